@@ -1,0 +1,10 @@
+from .core.bestmatches import Bestmatches as Bestmatches
+from .core.classes import Classes as Classes
+from .core.classes import ClassStyle as ClassStyle
+from .core.errors import InputError as InputError
+from .core.errors import SettingsError as SettingsError
+from .core.grid import Grid as Grid
+from .core.heights import Heights as Heights
+from .core.map import Map as Map
+from .core.names import Names as Names
+from .core.table import Table as Table

@@ -1,0 +1,45 @@
+"""What every command shares: notes on stderr, --quiet, an example, refusals in one line."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from esom.core.errors import InputError, SettingsError
+
+
+class Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(
+            click.Option(["-q", "--quiet"], is_flag=True, help="Print no notes or progress.")
+        )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        log = logging.getLogger("esom")
+        log.handlers = [Notes()]
+        log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)
+        try:
+            return super().invoke(ctx)
+        except SettingsError as error:
+            raise click.UsageError(str(error), ctx) from error
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise click.ClickException(f"out of memory: {error}") from error
+
+
+def subcommand(*examples: str) -> Callable[[Callable[..., None]], Command]:
+    """Make a function a command whose help ends with these command lines."""
+    return click.command(cls=Command, epilog="\n  ".join(["\b\nExample:", *examples]))

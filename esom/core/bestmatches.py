@@ -1,0 +1,34 @@
+"""Where rows lie on a map."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from esom.core.errors import Origin
+
+
+@dataclass(frozen=True, eq=False)
+class Bestmatches:
+    keys: np.ndarray
+    neurons: np.ndarray  # row * columns + column
+    shape: tuple[int, int]  # of the map
+    distances: np.ndarray | None = None  # from each row to its neuron; files do not keep them
+    origin: Origin | None = None
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.positions, dtype=dtype)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """The row and column of each bestmatch, counted from 0."""
+        return np.column_stack(np.divmod(self.neurons, self.shape[1]))
+
+    @property
+    def hits(self) -> np.ndarray:
+        """The number of rows on each neuron, in the map's shape."""
+        rows, columns = self.shape
+        return np.bincount(self.neurons, minlength=rows * columns).reshape(self.shape)

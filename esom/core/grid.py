@@ -1,0 +1,142 @@
+"""The geometry of a map: where its neurons lie, which are neighbours, how it wraps."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from esom.core.choices import GRID_DISTANCES, LATTICES, TOPOLOGIES, check_choice
+from esom.core.errors import SettingsError
+from esom.core.limits import MAX_NEURONS
+
+OUTSIDE = -1
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Neuron (row, column) has the index row * columns + column.
+
+    It lies at x = column, y = row. On a hexagonal lattice the odd rows are shifted half a cell
+    to the right and all rows are closer, so that each of the six neighbours is 1 away.
+    """
+
+    rows: int
+    columns: int
+    topology: str = "toroid"
+    lattice: str = "rect"
+    distance: str = "euclidean"
+
+    def __post_init__(self) -> None:
+        check_choice("topology", self.topology, TOPOLOGIES)
+        check_choice("lattice", self.lattice, LATTICES)
+        check_choice("grid distance", self.distance, GRID_DISTANCES)
+        if min(self.shape) < 1 or self.size > MAX_NEURONS:
+            raise SettingsError(
+                f"a map has 1 to {MAX_NEURONS:,} neurons, not {self.rows} x {self.columns}"
+            )
+        if self.hexagonal and self.wraps and self.rows % 2:
+            raise SettingsError("a hexagonal toroid needs an even number of rows to close its seam")
+        if self.hexagonal and self.distance != "euclidean":
+            raise SettingsError(
+                f"the {self.distance} grid distance follows two axes, and a hexagonal lattice has "
+                "three; use the euclidean one"
+            )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def wraps(self) -> bool:
+        return self.topology == "toroid"
+
+    @property
+    def hexagonal(self) -> bool:
+        return self.lattice == "hex"
+
+    @property
+    def row_height(self) -> float:
+        return math.sqrt(3) / 2 if self.hexagonal else 1.0
+
+    @property
+    def period(self) -> tuple[float, float]:
+        """The width and height after which a toroid repeats."""
+        return self.columns, self.rows * self.row_height
+
+    def locate(self, row: np.ndarray, column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of cells, also of those beyond the edge."""
+        return column + row % 2 * (self.hexagonal / 2), row * self.row_height
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """The x and y of every neuron."""
+        return np.column_stack(self.locate(*np.divmod(np.arange(self.size), self.columns)))
+
+    def length(self, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
+        """The grid distance that an offset spans."""
+        combine = {"euclidean": np.hypot, "manhattan": np.add, "max": np.maximum}[self.distance]
+        return combine(np.abs(dx), np.abs(dy))
+
+    def offsets(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The dx and dy of the shortest way from one neuron to another."""
+        offset = self.points[second] - self.points[first]
+        if self.wraps:
+            offset -= np.round(offset / self.period) * self.period
+        return offset[..., 0], offset[..., 1]
+
+    def index(self, row: np.ndarray, column: np.ndarray) -> np.ndarray:
+        """The neuron in each cell: wrapped on a toroid, OUTSIDE beyond a planar map's edge."""
+        wrapped = row % self.rows * self.columns + column % self.columns
+        if self.wraps:
+            return wrapped
+        inside = (row >= 0) & (row < self.rows) & (column >= 0) & (column < self.columns)
+        return np.where(inside, wrapped, OUTSIDE)
+
+    def padded(self, rows: int, columns: int) -> np.ndarray:
+        """The neuron in each cell of the map and of a margin around it, as `index` gives it."""
+        row, column = np.ogrid[-rows : self.rows + rows, -columns : self.columns + columns]
+        return self.index(row, column).astype(np.int32)
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """For every neuron its 8 neighbours, or 6 on a hexagonal lattice; OUTSIDE where none is."""
+        cells = self.padded(1, 1)
+        steps = [(r, c) for r in range(3) for c in range(3) if (r, c) != (1, 1)]
+        around = np.stack([cells[r : r + self.rows, c : c + self.columns] for r, c in steps], -1)
+        if self.hexagonal:
+            odd = np.arange(self.rows)[:, None, None] % 2
+            around = np.where(odd, around[..., [1, 2, 3, 4, 6, 7]], around[..., [0, 1, 3, 4, 5, 6]])
+        around = around.reshape(self.size, -1)
+        # A toroid of one row or column wraps onto the neuron itself.
+        return np.where(around == np.arange(self.size)[:, None], np.int32(OUTSIDE), around)
+
+    def edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs of neighbours, lower index first."""
+        first, slot = np.nonzero(self.neighbours > np.arange(self.size)[:, None])
+        return first, self.neighbours[first, slot]
+
+    def blend(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The four neurons around each point and their shares in a bilinear interpolation."""
+        x, y = np.broadcast_arrays(x, y)
+        neurons, shares = [], []
+        for row, row_share in self._bracket(y / self.row_height, self.rows):
+            shift, _ = self.locate(row, np.zeros_like(row))
+            for column, share in self._bracket(x - shift, self.columns):
+                neurons.append(row * self.columns + column)
+                shares.append(row_share * share)
+        return np.stack(neurons, -1), np.stack(shares, -1)
+
+    def _bracket(self, at: np.ndarray, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The two cells of one axis around each place, with their shares."""
+        below = np.floor(at)
+        mode = "wrap" if self.wraps else "clip"
+        cells, lower = np.arange(count), below.astype(np.intp)
+        return [
+            (cells.take(lower, mode=mode), 1 - (at - below)),  # type: ignore[call-overload]
+            (cells.take(lower + 1, mode=mode), at - below),  # type: ignore[call-overload]
+        ]

@@ -1,0 +1,3 @@
+"""The largest inputs that are accepted, all far above real use."""
+
+MAX_NEURONS = 25_000_000
