@@ -7,4 +7,6 @@ from .core.grid import Grid as Grid
 from .core.heights import Heights as Heights
 from .core.map import Map as Map
 from .core.names import Names as Names
+from .core.preparation import normalize as normalize
+from .core.scaler import Scaler as Scaler
 from .core.table import Table as Table

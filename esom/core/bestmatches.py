@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.errors import Origin
+from esom.core.errors import InputError, Origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +32,13 @@ class Bestmatches:
         """The number of rows on each neuron, in the map's shape."""
         rows, columns = self.shape
         return np.bincount(self.neurons, minlength=rows * columns).reshape(self.shape)
+
+    def check(self, shape: tuple[int, int]) -> None:
+        """Refuse bestmatches that were made on a map of another shape."""
+        if self.shape != shape:
+            raise InputError(
+                "bestmatches on {} x {} neurons, but the map has {} x {}".format(
+                    *self.shape, *shape
+                ),
+                self.origin,
+            )

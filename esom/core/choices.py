@@ -10,6 +10,12 @@ TOPOLOGIES = ("toroid", "planar")
 LATTICES = ("rect", "hex")
 GRID_DISTANCES = ("euclidean", "manhattan", "max")
 
+SCALINGS = {
+    "z": "mean 0 and standard deviation 1",
+    "robust": "like z, but little moved by outliers",
+    "range": "from 0 to 1",
+}
+
 # The p of each Lp norm; None for the distances that measure an angle.
 DISTANCES = {
     "euclidean": 2.0,

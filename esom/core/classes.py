@@ -1,11 +1,15 @@
 """The class of each row or, in a class mask, of each neuron."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from esom.core.errors import Origin
+from esom.core.errors import InputError, Origin
+from esom.core.keys import ABSENT, find_keys
+
+log = logging.getLogger(__name__)
 
 NO_CLASS = 0
 
@@ -25,3 +29,42 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def name(self, number: int) -> str:
+        return self.styles[number].name if number in self.styles else str(number)
+
+    def of(self, keys: np.ndarray) -> np.ndarray:
+        """The class of each of these rows; NO_CLASS for a key that is not listed."""
+        if self.shape:
+            raise InputError("a class mask, where the classes of rows are needed", self.origin)
+        places = find_keys(keys, self.keys)
+        absent = places == ABSENT
+        if absent.all():
+            raise InputError("none of its keys belongs to one of the rows", self.origin)
+        if len(keys) == len(self) and absent[0] and np.array_equal(keys, np.arange(len(keys))):
+            raise InputError(
+                "it has no key 0, but the rows are numbered from 0, as somoclu does in place of "
+                "their keys; `esom project` writes bestmatches with the data's keys",
+                self.origin,
+            )
+        if absent.any():
+            log.info("%d of %d rows are not listed in the classes.", absent.sum(), len(keys))
+        return np.where(absent, NO_CLASS, self.numbers[places])
+
+    def as_mask(self, shape: tuple[int, int]) -> np.ndarray:
+        """The class of each neuron, as rows x columns; refused if made for another map."""
+        size = shape[0] * shape[1]
+        if self.shape != shape if self.shape else len(self) != size:
+            made_for = "{} x {}".format(*self.shape) if self.shape else len(self)
+            raise InputError(
+                f"a mask for {made_for} neurons, but the map has {shape[0]} x {shape[1]} = {size}",
+                self.origin,
+            )
+        if (strays := self.keys[(self.keys < 0) | (self.keys >= size)]).size:
+            raise InputError(
+                f"key {strays[0]} is no neuron: a mask numbers them from 0 to {size - 1}",
+                self.origin,
+            )
+        numbers = np.full(size, NO_CLASS)
+        numbers[self.keys] = self.numbers
+        return numbers.reshape(shape)

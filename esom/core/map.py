@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.errors import InputError, Origin
+from esom.core.errors import Origin
 from esom.core.grid import Grid
+from esom.core.matching import match_columns
+from esom.core.scaler import Scaler
 from esom.core.table import Table, as_table
 
 
@@ -16,7 +18,7 @@ class Map:
     weights: np.ndarray  # rows x columns x dimensions, float32 or float64
     distance: str = "euclidean"
     columns: tuple[str, ...] | None = None  # the names of the dimensions
-    scaler: Any = None
+    scaler: Scaler | None = None
     training: dict[str, Any] = field(default_factory=dict)  # settings, as `esom.train` names them
     origin: Origin | None = None
 
@@ -31,7 +33,6 @@ class Map:
 
     def prepare(self, data: Any) -> Table:
         """Raw data in the space of the weights: the map's columns, scaled as in training."""
-        table = as_table(data)
-        if (width := table.values.shape[1]) != self.dimensions:
-            raise InputError(f"{width} columns, but the map has {self.dimensions}", table.origin)
-        return table
+        if self.scaler:
+            return self.scaler.apply(data)
+        return match_columns(as_table(data), self.columns, self.dimensions)

@@ -1,0 +1,68 @@
+"""From a user's table to the numbers that a map is trained on."""
+
+import logging
+from typing import Any
+
+import numpy as np
+
+from esom.core.errors import InputError
+from esom.core.matching import listed
+from esom.core.scaler import Scaler, numeric_names
+from esom.core.statistics import centre_and_spread
+from esom.core.table import Table, as_table
+
+log = logging.getLogger(__name__)
+
+DECIDING_SHARE = 0.95  # of the variance
+SAMPLED_ROWS = 5000
+
+
+def normalize(data: Any, method: str | None = "z", *, like: Any = None, **options: Any) -> Table:
+    """Scale columns, by the statistics of `like` if given. The options are `Scaler.fit`'s."""
+    table = as_table(data)
+    return Scaler.fit(table if like is None else like, method, **options).apply(table)
+
+
+def prepare_training(
+    data: Any, normalize: str | None = None, **options: Any
+) -> tuple[Table, Scaler | None]:
+    """The table to train on and the scaler that made it, if any was needed.
+
+    The options are `Scaler.fit`'s: log, arcsinh, cofactor and weights.
+    """
+    table = as_table(data)
+    scaler = Scaler.fit(table, normalize, **options)
+    needed = normalize or scaler.log or scaler.arcsinh or scaler.levels or {*scaler.weights} != {1}
+    if needed:
+        table = scaler.apply(table)
+    if missing := np.count_nonzero(np.isnan(table.values)):
+        if missing == table.values.size:
+            raise InputError("every value is missing", table.origin)
+        log.info(
+            "%s of %s values are missing; each row is compared on the columns it has.",
+            *(f"{missing:,}", f"{table.values.size:,}"),
+        )
+    if not normalize:
+        note_deciding_columns(table)
+    return table, scaler if needed else None
+
+
+def note_deciding_columns(table: Table) -> None:
+    """Say so if one column, or a few among many, hold nearly all the variance."""
+    sample = table.values[:: max(1, len(table) // SAMPLED_ROWS)]
+    varying = np.flatnonzero(np.fmax.reduce(sample) > np.fmin.reduce(sample))
+    if len(varying) < 2:
+        return
+    spreads = np.array([centre_and_spread(sample[:, j], "z")[1] for j in varying])
+    order = np.argsort(-spreads)
+    shares = np.cumsum((spreads[order] / spreads.max()) ** 2)
+    shares /= shares[-1]
+    count = shares.searchsorted(DECIDING_SHARE) + 1
+    if count <= np.clip(len(varying) // 2, 1, 3):
+        names = numeric_names(table.columns, sample.shape[1])
+        log.warning(
+            "The scale of %s decides the map (%.1f%% of the variance); "
+            "--normalize z gives every column the same say.",
+            listed([names[j] for j in varying[order[:count]]]),
+            100 * shares[count - 1],
+        )

@@ -1,0 +1,196 @@
+"""How raw columns become the dimensions of a map, kept so that new data can follow."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from fnmatch import fnmatchcase
+from typing import Any, Self
+
+import numpy as np
+
+from esom.core.choices import SCALINGS, check_choice
+from esom.core.errors import InputError, SettingsError
+from esom.core.matching import match_columns
+from esom.core.statistics import centre_and_spread
+from esom.core.table import Table, as_table
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """A numeric column becomes (transform(x) - centre) / spread * weight.
+
+    After these come the categories, with a column for each level that holds 0 or the weight.
+    """
+
+    method: str | None
+    columns: tuple[str, ...] | None  # the names of the numeric columns
+    centres: tuple[float, ...]
+    spreads: tuple[float, ...]
+    log: tuple[int, ...]  # the places of the columns that are transformed
+    arcsinh: tuple[int, ...]
+    cofactor: float
+    levels: dict[str, tuple[str, ...]]
+    weights: tuple[float, ...]  # one for each dimension
+
+    @classmethod
+    def fit(
+        cls,
+        data: Any,
+        method: str | None = None,
+        *,
+        log: Iterable[str | int] = (),
+        arcsinh: Iterable[str | int] = (),
+        cofactor: float = 1.0,
+        weights: Mapping[Any, float] | None = None,
+    ) -> Self:
+        """Learn the scaling from data. Columns go by name, pattern, or number from 1."""
+        table = as_table(data)
+        names = numeric_names(table.columns, width := table.values.shape[1])
+        logged, arcsinhed = pick(log, names), pick(arcsinh, names)
+        if both := sorted(set(logged) & set(arcsinhed)):
+            raise SettingsError(f"column {names[both[0]]!r} can take log or arcsinh, not both")
+        if not 0 < cofactor < np.inf or (cofactor != 1 and not arcsinhed):
+            raise SettingsError("the cofactor is a number above 0, for columns under arcsinh")
+        levels = {
+            name: tuple(sorted(set(column.tolist()) - {""}))
+            for name, column in table.categories.items()
+        }
+        factors = np.ones(width + len(levels))
+        for pattern, weight in (weights or {}).items():
+            if not 0 <= weight < np.inf:
+                raise SettingsError(f"the weight of {pattern!r} must be 0 or more, not {weight}")
+            factors[list(pick([pattern], [*names, *levels]))] = weight
+        factors = factors.repeat([1] * width + [len(each) for each in levels.values()])
+        scaler = cls(
+            method=method,
+            columns=table.columns,
+            centres=(0.0,) * width,
+            spreads=(1.0,) * width,
+            log=logged,
+            arcsinh=arcsinhed,
+            cofactor=float(cofactor),
+            levels=levels,
+            weights=tuple(factors.tolist()),
+        )
+        if method is None:
+            return scaler
+        check_choice("scaling method", method, SCALINGS)
+        found = [centre_and_spread(scaler._transformed(table, j), method) for j in range(width)]
+        return replace(
+            scaler, centres=tuple(c for c, _ in found), spreads=tuple(s for _, s in found)
+        )
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """The names of the dimensions."""
+        if not self.levels:
+            return self.columns
+        indicators = [f"{name}={level}" for name, each in self.levels.items() for level in each]
+        return (*numeric_names(self.columns, len(self.centres)), *indicators)
+
+    def apply(self, data: Any) -> Table:
+        """Scale in float64, whatever the data's own precision, which the result keeps."""
+        width = len(self.centres)
+        table = match_columns(as_table(data), self.columns, width, self.levels)
+        scaled = np.empty((len(table), len(self.weights)), table.values.dtype)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for j in range(width):
+                column = (self._transformed(table, j) - self.centres[j]) / self.spreads[j]
+                scaled[:, j] = column * self.weights[j]
+        if np.isinf(scaled[:, :width]).any() or np.isinf(self.spreads).any():
+            raise InputError("a value is infinite, or too large to scale", table.origin)
+        for name, levels in self.levels.items():
+            block = scaled[:, width : width + len(levels)]
+            one_hot(table.categories[name], name, levels, out=block)
+            block *= self.weights[width : width + len(levels)]
+            width += len(levels)
+        return replace(table, values=scaled, columns=self.names or table.columns, categories={})
+
+    def invert(self, values: np.ndarray) -> np.ndarray:
+        """Dimensions, along the last axis, in original units; a level reads as its share."""
+        weights = np.array(self.weights)
+        raw = values / np.where(weights, weights, np.inf)  # a weight of 0 leaves only the centre
+        numeric = raw[..., : len(self.centres)]
+        numeric *= self.spreads
+        numeric += self.centres
+        raw[..., self.log] = np.exp(raw[..., self.log])
+        raw[..., self.arcsinh] = np.sinh(raw[..., self.arcsinh]) * self.cofactor
+        return raw
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """The reverse of `to_dict`; InputError if it is not a scaler."""
+        try:
+            scaler = cls(
+                method=stored["method"],
+                columns=None if stored["columns"] is None else tuple(map(str, stored["columns"])),
+                cofactor=float(stored["cofactor"]),
+                levels={name: tuple(map(str, each)) for name, each in stored["levels"].items()},
+                **{
+                    key: tuple(map(float, stored[key])) for key in ("centres", "spreads", "weights")
+                },
+                **{key: tuple(map(int, stored[key])) for key in ("log", "arcsinh")},  # type: ignore[arg-type]
+            )
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise InputError(f"the scaler is damaged: {error!r}") from error
+        width = len(scaler.centres)
+        if not (
+            len(scaler.spreads) == len(numeric_names(scaler.columns, width)) == width
+            and len(scaler.weights) == width + sum(map(len, scaler.levels.values()))
+            and all(0 <= place < width for place in scaler.log + scaler.arcsinh)
+            and np.isfinite([*scaler.centres, *scaler.weights]).all()
+            and all(0 < divisor < np.inf for divisor in (*scaler.spreads, scaler.cofactor))
+        ):
+            raise InputError("the scaler is damaged: its parts do not fit together")
+        return scaler
+
+    def _transformed(self, table: Table, place: int) -> np.ndarray:
+        column = table.values[:, place].astype(np.float64)
+        if place in self.arcsinh:
+            return np.arcsinh(column / self.cofactor)
+        if place not in self.log:
+            return column
+        if (bad := np.flatnonzero(column <= 0)).size:
+            name = numeric_names(self.columns, len(self.centres))[place]
+            raise InputError(
+                f"column {name!r} has no logarithm at key {table.keys[bad[0]]}, where it is "
+                f"{column[bad[0]]:g}; arcsinh takes any value",
+                table.origin,
+            )
+        return np.log(column)
+
+
+def numeric_names(columns: Sequence[str] | None, width: int) -> Sequence[str]:
+    return [f"C{place + 1}" for place in range(width)] if columns is None else columns
+
+
+def pick(patterns: Iterable[str | int], names: Sequence[str]) -> tuple[int, ...]:
+    places: set[int] = set()
+    for pattern in map(str, [patterns] if isinstance(patterns, str) else patterns):
+        found = [j for j, name in enumerate(names) if name == pattern] or [
+            j for j, name in enumerate(names) if fnmatchcase(name, pattern) or pattern == str(j + 1)
+        ]
+        if not found:
+            raise SettingsError(f"no column to train on matches {pattern!r}")
+        places.update(found)
+    return tuple(sorted(places))
+
+
+def one_hot(column: np.ndarray, name: str, levels: Sequence[str], out: np.ndarray) -> None:
+    """A missing cell is missing in every level's column, and an unseen level is 0 in all."""
+    unseen, missing = -1, -2
+    places = {level: place for place, level in enumerate(levels)} | {"": missing}
+    codes = np.array([places.get(cell, unseen) for cell in column.tolist()])
+    out[:] = codes[:, None] == np.arange(len(levels))
+    out[codes == missing] = np.nan
+    if (new := column[codes == unseen]).size:
+        logger.info(
+            "Column %r has levels that the training data lacks, such as %r, in %d rows; "
+            "they count as none of the known ones.",
+            *(name, str(new[0]), new.size),
+        )
