@@ -77,6 +77,13 @@ class Grid:
         """The x and y of every neuron."""
         return np.column_stack(self.locate(*np.divmod(np.arange(self.size), self.columns)))
 
+    @property
+    def corners(self) -> np.ndarray:
+        """The x and y of a cell's corners from its centre, clockwise from the top."""
+        sides = 6 if self.hexagonal else 4
+        angle = (np.arange(sides) + (not self.hexagonal) / 2) * 2 * np.pi / sides
+        return np.column_stack([np.sin(angle), -np.cos(angle)]) / 2 / np.cos(np.pi / sides)
+
     def length(self, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
         """The grid distance that an offset spans."""
         combine = {"euclidean": np.hypot, "manhattan": np.add, "max": np.maximum}[self.distance]
