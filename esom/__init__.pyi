@@ -1,3 +1,10 @@
+from .analysis.heights import umatrix as umatrix
+from .analysis.landscapes import component_planes as component_planes
+from .analysis.landscapes import gaps as gaps
+from .analysis.landscapes import smoothed_histogram as smoothed_histogram
+from .analysis.landscapes import two_match as two_match
+from .analysis.projection import project as project
+from .analysis.quality import quality as quality
 from .core.bestmatches import Bestmatches as Bestmatches
 from .core.classes import Classes as Classes
 from .core.classes import ClassStyle as ClassStyle
@@ -10,3 +17,16 @@ from .core.names import Names as Names
 from .core.preparation import normalize as normalize
 from .core.scaler import Scaler as Scaler
 from .core.table import Table as Table
+from .core.table import as_table as as_table
+from .formats.bm import read_bestmatches as read_bestmatches
+from .formats.cls import read_classes as read_classes
+from .formats.cls import read_mask as read_mask
+from .formats.files import describe as describe
+from .formats.files import read as read
+from .formats.files import write as write
+from .formats.names import read_names as read_names
+from .formats.tables import read_table as read_table
+from .formats.umx import read_heights as read_heights
+from .formats.wts import read_map as read_map
+from .pictures.picture import render as render
+from .training.train import train as train

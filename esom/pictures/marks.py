@@ -1,0 +1,138 @@
+"""What is drawn over a background: bestmatches, hits, paths and borders."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from esom.pictures.palettes import Colour
+from esom.pictures.view import View
+
+INK = (30, 30, 35)
+WHITE = (255, 255, 255)
+FINE_PIXELS = 24_000_000  # of the enlarged layer that smooths the edges of shapes
+
+
+class Tally(NamedTuple):
+    """How many rows of each kind lie on each neuron that has any."""
+
+    neurons: np.ndarray
+    hits: np.ndarray
+    shares: list[list[tuple[int, int]]]  # for each neuron: kind and count, the commonest first
+
+    @classmethod
+    def of(cls, neurons: np.ndarray, kinds: np.ndarray) -> "Tally":
+        span = int(kinds.max(initial=0)) + 1
+        pairs, counts = np.unique(neurons.astype(np.int64) * span + kinds, return_counts=True)
+        order = np.lexsort((-counts, pairs // span))
+        shares = list(zip((pairs % span)[order].tolist(), counts[order].tolist(), strict=True))
+        occupied, first = np.unique(pairs // span, return_index=True)
+        spans = zip(first.tolist(), [*first[1:].tolist(), len(pairs)], strict=False)
+        return cls(occupied, np.add.reduceat(counts, first), [shares[a:b] for a, b in spans])
+
+    def majorities(self) -> "Tally":
+        return self._replace(shares=[each[:1] for each in self.shares])
+
+    def slices(self, which: int) -> Iterator[tuple[int, float, float]]:
+        """Each kind on a neuron, with the start and end of its part of a full turn."""
+        done, total = 0, int(self.hits[which])
+        for kind, count in self.shares[which]:
+            yield kind, done / total, (done + count) / total
+            done += count
+
+
+@contextmanager
+def fine_layer(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
+    """A pen for anti-aliased shapes, and the factor by which it wants coordinates enlarged."""
+    factor = int(np.clip(np.sqrt(FINE_PIXELS / (image.width * image.height)), 1, 4))
+    layer = Image.new("RGBa", (image.width * factor, image.height * factor))
+    yield ImageDraw.Draw(layer), factor
+    layer = layer.reduce(factor)
+    image.paste(layer, mask=layer)
+
+
+def dot_size(view: View, occupied: int) -> float:
+    """A diameter that shows colour, yet leaves the terrain in view."""
+    room = view.zoom * np.sqrt(view.grid.size / max(occupied, 1))
+    wanted = np.clip(0.75 * view.zoom, max(view.size) / 135, 28)
+    return float(max(min(wanted, 0.55 * room), 2))
+
+
+def draw_dots(
+    image: Image.Image, view: View, tally: Tally, colours: list[Colour], size: float
+) -> None:
+    """A dot on each bestmatch; a pie where classes share one."""
+    which, centres = view.places(tally.neurons)
+    rim = min(size / 11, 1.5)
+    with fine_layer(image) as (pen, factor):
+
+        def boxes(radius: float) -> list[list[float]]:
+            corner = np.rint((centres - radius) * factor)
+            return np.hstack([corner, corner + max(round(2 * radius * factor) - 1, 1)]).tolist()
+
+        # A light and a dark rim, so that one of them stands out on any ground.
+        if size >= 6:
+            for box in boxes(size / 2 + rim):
+                pen.ellipse(box, (200, 200, 200, 200))
+        if size >= 3:
+            for box in boxes(size / 2):
+                pen.ellipse(box, INK)
+        for index, box in zip(which.tolist(), boxes(size / 2 - rim), strict=True):
+            shares = tally.shares[index]
+            pen.ellipse(box, colours[shares[0][0]])
+            if len(shares) > 1:
+                for kind, start, end in tally.slices(index):
+                    pen.pieslice(box, 360 * start - 90, 360 * end - 90, colours[kind])
+
+
+def draw_hits(
+    image: Image.Image, view: View, tally: Tally, colours: list[Colour], most: int
+) -> None:
+    """Inner cells whose area, and each class's part of it, goes with the count."""
+    which, centres = view.places(tally.neurons)
+    corners = view.grid.corners * view.zoom
+    turns = np.arange(len(corners)) / len(corners)
+    wedges = {(0.0, 1.0): corners}
+    with fine_layer(image) as (pen, factor):
+        for index, centre in zip(which.tolist(), centres, strict=True):
+            scale = (tally.hits[index] / most) ** 0.5
+            for kind, start, end in tally.slices(index):
+                if (start, end) not in wedges:
+                    along = [start, *turns[(turns > start) & (turns < end)], end]
+                    rim = [np.interp(along, turns, axis, period=1) for axis in corners.T]
+                    wedges[start, end] = np.vstack([np.column_stack(rim), [0, 0]])
+                outline = (centre + wedges[start, end] * scale) * factor
+                pen.polygon(outline.ravel().tolist(), colours[kind])
+
+
+def draw_path(image: Image.Image, view: View, neurons: np.ndarray) -> None:
+    """Join consecutive neurons the short way, which on a toroid may leave and enter again."""
+    steps = np.column_stack([neurons[:-1], neurons[1:]])
+    first, second = np.unique(steps[neurons[:-1] != neurons[1:]], axis=0).T
+    offsets = np.column_stack(view.grid.offsets(first, second)) * view.zoom
+    ends, offsets = np.concatenate([first, second]), np.concatenate([offsets, -offsets])
+    order = np.argsort(ends, kind="stable")
+    visited, starts = np.unique(ends[order], return_index=True)
+    leaving = np.split(offsets[order], starts[1:])
+    which, centres = view.places(visited)
+    cover = Image.new("RGB", image.size)
+    with fine_layer(cover) as (pen, factor):
+        width = max(round(factor * np.clip(view.zoom / 8, 0.5, 2.5)), 1)
+        for index, (x, y) in zip(which.tolist(), (centres * factor).tolist(), strict=True):
+            for dx, dy in (leaving[index] * factor).tolist():
+                pen.line((x, y, x + dx, y + dy), (190, 0, 0), width)
+    image.paste(INK, mask=cover.getchannel(0))
+
+
+def draw_borders(image: Image.Image, regions: np.ndarray, colour: Colour) -> None:
+    """A line wherever one pixel's region differs from the next one's; `regions` may overhang."""
+    border = np.zeros(regions.shape, bool)
+    for labels, found in ((regions, border), (regions.T, border.T)):
+        differs = labels[1:] != labels[:-1]
+        found[1:] |= differs
+        found[:-1] |= differs
+    mask = Image.fromarray(border * np.uint8(230)).filter(ImageFilter.SMOOTH)
+    overhang = (mask.width - image.width) // 2
+    image.paste(colour, (-overhang, -overhang), mask)

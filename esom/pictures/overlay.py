@@ -1,0 +1,160 @@
+"""Everything that lies over a background: rows, their classes and names, a mask, the outline."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from esom.core.bestmatches import Bestmatches
+from esom.core.classes import NO_CLASS, Classes
+from esom.core.errors import InputError, SettingsError
+from esom.core.grid import OUTSIDE
+from esom.core.keys import ABSENT, find_keys
+from esom.core.names import Names
+from esom.pictures import marks
+from esom.pictures.labels import draw_labels
+from esom.pictures.legend import Entry
+from esom.pictures.palettes import CLASS_COLOURS, UNCLASSED, Colour, class_colour
+from esom.pictures.style import Style
+from esom.pictures.text import Type
+from esom.pictures.view import View
+
+HITS_COLOUR = (0, 114, 178)
+
+
+class Coding(NamedTuple):
+    """The classes that occur, and which of them each row or neuron has."""
+
+    kinds: np.ndarray
+    numbers: list[int]
+    names: list[str]
+    colours: list[Colour]
+
+    @classmethod
+    def of(cls, each: np.ndarray, classes: Classes) -> "Coding":
+        found, kinds = np.unique(each.ravel(), return_inverse=True)
+        numbers = found.tolist()
+        # A class keeps its colour from one picture to the next, unless the numbers are mere codes.
+        counted = numbers[0] >= 0 and numbers[-1] <= len(CLASS_COLOURS) + 2 * len(numbers)
+        names, colours = [], []
+        for rank, number in enumerate(numbers):
+            name, colour = classes.styles.get(number, ("", None))
+            own = class_colour(number - 1 if counted else rank) if number else UNCLASSED
+            names.append(name or f"Class {number}")
+            colours.append(colour or own)
+        return cls(kinds, numbers, names, colours)
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    shape: tuple[int, int]
+    style: Style
+    background: str
+    bestmatches: Bestmatches | None
+    classes: Classes | None
+    names: Names | None
+    mask: Classes | None
+
+    def __post_init__(self) -> None:
+        style, classed = self.style, self.classes is not None
+        if self.background == "mask" and self.mask is None:
+            raise SettingsError("the mask background needs a class mask (--mask)")
+        if (style.majority or style.per_class) and not classed:
+            raise SettingsError("--majority and --per-class need classes (--cls)")
+        if style.majority and self.names is not None:
+            raise SettingsError("a neuron is labelled by --names or by --majority, not both")
+        if self.bestmatches is not None:
+            self.bestmatches.check(self.shape)
+            if not len(self.bestmatches):
+                raise InputError("there are no bestmatches", self.bestmatches.origin)
+        elif classed or self.names is not None or style.path or self.background == "hits":
+            raise SettingsError("rows are drawn at their bestmatches; give --bm or --data")
+
+    @cached_property
+    def rows(self) -> Coding:
+        assert self.bestmatches is not None
+        if self.classes is not None:
+            return Coding.of(self.classes.of(self.bestmatches.keys), self.classes)
+        colour = HITS_COLOUR if self.background == "hits" else marks.INK
+        return Coding(np.zeros(len(self.bestmatches), int), [NO_CLASS], [], [colour])
+
+    @cached_property
+    def regions(self) -> Coding:
+        assert self.mask is not None
+        return Coding.of(self.mask.as_mask(self.shape), self.mask)
+
+    @cached_property
+    def most_hits(self) -> int:
+        """The count that fills a cell, the same in every panel."""
+        assert self.bestmatches is not None
+        kinds = self.rows.kinds * self.style.per_class
+        return int(
+            np.unique(kinds * np.prod(self.shape) + self.bestmatches.neurons, return_counts=True)[
+                1
+            ].max()
+        )
+
+    def entries(self) -> list[Entry]:
+        entries: list[Entry] = []
+        if self.classes is not None and not self.style.per_class and self.style.dot_size != 0:
+            entries += [
+                (*each, True) for each in zip(self.rows.names, self.rows.colours, strict=True)
+            ]
+        if self.mask is not None:
+            regions = zip(*self.regions[1:], strict=True)
+            entries += [(name, colour, False) for number, name, colour in regions if number]
+        return entries
+
+    def layer(self, view: View, type_: Type, kind: int | None = None) -> Image.Image:
+        """On a clear ground, with premultiplied alpha; `kind` picks the rows of one class."""
+        layer = Image.new("RGBa", view.size)
+        if self.mask is not None:
+            self._draw_regions(layer, view)
+        if self.background == "hits" and view.zoom >= 12:
+            marks.draw_borders(layer, view.neurons, marks.WHITE)
+        if view.ragged:
+            blank = view.neurons == OUTSIDE
+            layer.paste(marks.WHITE, mask=Image.fromarray(blank))
+            marks.draw_borders(layer, np.pad(blank, 1, constant_values=True), marks.INK)
+        if self.bestmatches is not None:
+            chosen = slice(None) if kind is None else self.rows.kinds == kind
+            self._draw_rows(layer, view, type_, chosen)
+        return layer
+
+    def _draw_regions(self, layer: Image.Image, view: View) -> None:
+        kinds, numbers, _, colours = self.regions
+        opacity = 255 if self.background == "mask" else 120
+        tints = np.column_stack([colours, np.not_equal(numbers, NO_CLASS) * opacity])
+        under = kinds.astype(np.int32)[view.neurons]
+        layer.paste(Image.fromarray(tints.astype(np.uint8)[under]).convert("RGBa"))
+        marks.draw_borders(layer, np.where(view.neurons == OUTSIDE, -1, under), marks.INK)
+
+    def _draw_rows(
+        self, layer: Image.Image, view: View, type_: Type, chosen: slice | np.ndarray
+    ) -> None:
+        assert self.bestmatches is not None
+        neurons = self.bestmatches.neurons[chosen]
+        tally = marks.Tally.of(neurons, self.rows.kinds[chosen])
+        size = self.style.dot_size
+        if size is None:
+            size = marks.dot_size(view, len(tally.neurons)) * (0.7 if self.classes is None else 1)
+        if self.style.path:
+            marks.draw_path(layer, view, neurons)
+        if self.background == "hits":
+            size = 0
+            marks.draw_hits(layer, view, tally, self.rows.colours, self.most_hits)
+        elif size:
+            marks.draw_dots(layer, view, tally, self.rows.colours, size)
+        if self.style.majority and self.classes is not None:
+            texts = [self.classes.name(number) for number in self.rows.numbers]
+            draw_labels(layer, view, tally.majorities(), texts, type_, size)
+        if self.names is not None:
+            places = find_keys(self.bestmatches.keys, self.names.keys)
+            if (places == ABSENT).all():
+                raise InputError("none of its keys belongs to one of the rows", self.names.origin)
+            named = places[chosen] != ABSENT
+            found, kinds = np.unique(self.names.names[places[chosen][named]], return_inverse=True)
+            tally = marks.Tally.of(neurons[named], kinds)
+            draw_labels(layer, view, tally, list(map(str, found)), type_, size)

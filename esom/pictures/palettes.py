@@ -1,0 +1,88 @@
+"""Colours for heights and for classes. Free of numpy, because `--help` lists the palettes."""
+
+import colorsys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from esom.core.choices import check_choice
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Colour = tuple[int, int, int]
+
+STEPS = 1024
+
+# Each is the name of a matplotlib colour map, or hex colours by their height from 0 to 1.
+PALETTES: dict[str, str | dict[float, str]] = {
+    "earthcolor": {
+        0: "4f8fc9",
+        0.015: "8cc0e3",
+        0.028: "4c9361",
+        0.12: "74ad6b",
+        0.25: "b5c982",
+        0.38: "e3d595",
+        0.52: "c9a268",
+        0.66: "9a6f47",
+        0.78: "a98f7b",
+        0.9: "e6ded6",
+        1: "ffffff",
+    },
+    # Safe for colour-blind readers.
+    "viridis": "viridis",
+    "cividis": "cividis",
+    "magma": "magma",
+    "blues": "Blues",
+    "blue-red": "RdBu_r",
+    # The Java tool's, after MATLAB's.
+    "gray": "gray",
+    "invgray": "gray_r",
+    **{name: name for name in ("jet", "hot", "cool", "bone", "copper", "pink")},
+    **{name: name for name in ("spring", "summer", "autumn", "winter")},
+    # The Java tool's own. Only their names are known, so these stand in for them.
+    "pcolor": "hot_r",
+    "pareto4": {0: "ffffff", 1 / 3: "ffe14d", 2 / 3: "e8502a", 1: "5c0a14"},
+    "paretoumx": "terrain",
+    "paretopmx": "YlOrRd",
+    "bwparetoumx": {0: "ffffff", 0.2: "f0f0f0", 0.8: "202020", 1: "000000"},
+    "bwparetopmx": {0: "000000", 0.2: "202020", 0.8: "f0f0f0", 1: "ffffff"},
+    "wingzcolors": "turbo",
+}
+
+# The first eight are Okabe and Ito's set for colour-blind readers.
+CLASS_COLOURS = (
+    *("d55e00", "0072b2", "f0e442", "cc79a7", "56b4e9", "e69f00", "222222", "009e73"),
+    *("6a2c91", "a50f2d", "9cf0d8", "ff4fd8", "7a4b1e", "c3b1f5", "1b2f7a", "8fe02a"),
+)
+UNCLASSED: Colour = (235, 235, 235)
+
+
+def gradient(palette: str | Sequence[Sequence[int]]) -> "np.ndarray":
+    """The red, green and blue of STEPS heights, from a name or from colours low to high."""
+    import numpy as np
+
+    heights = np.linspace(0, 1, STEPS)
+    if not isinstance(palette, str):
+        colours = np.asarray(palette, np.uint8)
+        return colours[np.arange(STEPS) * len(colours) // STEPS]
+    check_choice("palette", palette, PALETTES)
+    stops = PALETTES[palette]
+    if isinstance(stops, str):
+        from matplotlib import colormaps
+
+        return colormaps[stops](heights, bytes=True)[:, :3]
+    channels = zip(*map(bytes.fromhex, stops.values()), strict=True)
+    mixed = [np.interp(heights, list(stops), channel) for channel in channels]
+    return np.column_stack(mixed).round().astype(np.uint8)
+
+
+def class_colour(index: int) -> Colour:
+    """One of an endless series of colours, each far from those just before it."""
+    if index < len(CLASS_COLOURS):
+        red, green, blue = bytes.fromhex(CLASS_COLOURS[index])
+        return red, green, blue
+    # Irrational steps never return to a colour.
+    hue, light, rich = (index * step % 1 for step in (0.618034, 0.414214, 0.732051))
+    mixed = colorsys.hls_to_rgb(hue, 0.28 + 0.5 * light, 0.55 + 0.45 * rich)
+    red, green, blue = (round(255 * channel) for channel in mixed)
+    return red, green, blue

@@ -1,0 +1,73 @@
+"""Values as colours, with hill shading and contour lines."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from esom.pictures.palettes import STEPS, gradient
+from esom.pictures.style import Style
+from esom.pictures.view import View
+
+BAND = 64  # pixel rows lit at a time, which keeps the work in the cache
+CONTOUR_INK = (45, 32, 20)
+
+
+class Scale(NamedTuple):
+    colours: np.ndarray
+    low: float
+    high: float
+
+
+def paint(view: View, values: np.ndarray, style: Style) -> tuple[Image.Image, Scale]:
+    """Draw one value a neuron, and tell which colour stands for which value."""
+    assert style.palette is not None and style.clip is not None
+    low, high = np.percentile(values, [style.clip, 100 - style.clip]) if style.clip else (0, 0)
+    if low == high:
+        low, high = values.min(), values.max()
+    scale = Scale(gradient(style.palette), float(low), float(high))
+    # Far beyond the palette's end a value's size no longer matters, and must not leak to others.
+    levels = ((values.ravel() - low) / (high - low or 1)).clip(-0.5, 1.5)
+    if not (style.smooth or style.contours or style.shading):
+        return _coloured(levels[view.neurons], scale), scale
+    surface = view.smooth(levels)
+    image = _coloured(surface if style.smooth else levels[view.neurons], scale)
+    _add_relief(image, surface, view, style)
+    return image, scale
+
+
+def _coloured(levels: np.ndarray, scale: Scale) -> Image.Image:
+    steps = (levels * STEPS).clip(0, STEPS - 1).astype(np.uint16)
+    return Image.fromarray(scale.colours.take(steps, axis=0))
+
+
+def _add_relief(image: Image.Image, surface: np.ndarray, view: View, style: Style) -> None:
+    relief = view.zoom * max(4, np.sqrt(view.grid.size) / 50)
+    for top in range(0, image.height, BAND):
+        level = surface[top : top + BAND]
+        around = np.pad(surface[max(top - 1, 0) : top + BAND + 1], 1, mode="edge")
+        around = around[bool(top) :][: len(level) + 2]
+        east = (around[1:-1, 2:] - around[1:-1, :-2]) / 2
+        south = (around[2:, 1:-1] - around[:-2, 1:-1]) / 2
+        slope = np.sqrt(east * east + south * south)
+        if style.shading:  # lit from the upper left, as on maps
+            light = (east + south) / (1 / np.float32(relief) + slope)
+            _wash(image, top, (255, 255, 240), 0.3 * light)
+            _wash(image, top, (25, 25, 45), -0.42 * light)
+        if style.contours:
+            _wash(image, top, CONTOUR_INK, 0.5 * _lines(level, slope, style.contours))
+
+
+def _lines(level: np.ndarray, slope: np.ndarray, count: int) -> np.ndarray:
+    """How much of each pixel a contour covers, from its distance to the nearest one."""
+    spacing = 1 / (slope * (count + 1) + 1e-5)  # pixels from line to line
+    place = level * (count + 1)
+    away = np.abs(place - np.rint(place).clip(1, count)) * spacing
+    uncrowded = ((spacing - 1.5) / 5).clip(0, 1)  # lines that would merge into a smear fade out
+    level_ground = spacing > 1e4  # lies on a contour, or off it, all over
+    return (1 - away).clip(0, 1) * uncrowded * ~level_ground
+
+
+def _wash(image: Image.Image, top: int, colour: tuple[int, int, int], cover: np.ndarray) -> None:
+    mask = Image.fromarray((np.maximum(cover, 0) * 255).astype(np.uint8))
+    image.paste(colour, (0, top), mask)

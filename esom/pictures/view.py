@@ -1,0 +1,101 @@
+"""Which cells a picture shows, and where their pixels are."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from esom.core.grid import OUTSIDE, Grid
+
+REACH = 2  # cells that the interpolation reads on either side of a point
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    grid: Grid
+    cells: np.ndarray  # the neuron in each cell of a window on the plane; OUTSIDE where blank
+    start: tuple[int, int]  # the row and column of the window's first cell
+    zoom: float = 1  # pixels from one neuron to the next
+
+    @classmethod
+    def of(cls, grid: Grid, row: np.ndarray, column: np.ndarray) -> "View":
+        """A view of these cells, which on a toroid may lie beyond the map's edges."""
+        top, left = int(row.min()), int(column.min())
+        cells = np.full((row.max() - top + 1, column.max() - left + 1), OUTSIDE, np.int32)
+        cells[row - top, column - left] = grid.index(row, column)
+        return cls(grid, cells, (top, left))
+
+    @cached_property
+    def ragged(self) -> bool:
+        """Whether the cells leave part of the picture blank."""
+        return self.grid.hexagonal or bool((self.cells == OUTSIDE).any())
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The width and height in pixels."""
+        x, y = self._centres(np.arange(len(self.cells)), np.array(self.cells.shape[1] - 1))
+        width, height = np.array([x.max(), y.max()]) + self._margin
+        return max(round(width * self.zoom), 1), max(round(height * self.zoom), 1)
+
+    def places(self, neurons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell that shows one of these distinct neurons: which of them, and its pixel."""
+        which = np.full(self.grid.size + 1, -1, np.int32)  # the last entry answers for OUTSIDE
+        which[neurons] = np.arange(len(neurons))
+        found = which[self.cells]
+        row, column = np.nonzero(found >= 0)
+        return found[row, column], np.column_stack(self._centres(row, column)) * self.zoom
+
+    @cached_property
+    def neurons(self) -> np.ndarray:
+        """The neuron under each pixel, or OUTSIDE."""
+        cells = np.pad(self.cells, REACH, constant_values=OUTSIDE)
+        x, y = self._pixels
+        column = np.floor(x + 0.5).astype(np.intp)
+        under = np.take_along_axis(cells, column, axis=1)
+        if not self.grid.hexagonal:
+            return under[np.floor(y + 0.5).astype(np.intp)]
+        aside = np.square(x - column, dtype=np.float32)
+        row = y.astype(np.intp)
+        lead = ((1 - 2 * (y - row)) * self.grid.row_height**2).astype(np.float32)
+        return np.where(aside[row] - aside[row + 1] < lead[:, None], under[row], under[row + 1])
+
+    def smooth(self, values: np.ndarray) -> np.ndarray:
+        """One value a neuron as a smooth surface, one value a pixel."""
+        near = values.reshape(self.grid.shape).astype(np.float32)
+        for axis, (start, count) in enumerate(zip(self.start, self.cells.shape, strict=True)):
+            cells = np.arange(start - REACH, start + count + REACH)
+            near = near.take(cells, axis, mode="wrap" if self.grid.wraps else "clip")
+        x, y = self._pixels
+        return _spline(_spline(near.T, x.T).T, y[:, None])
+
+    @property
+    def _margin(self) -> np.ndarray:
+        return self.grid.corners.max(axis=0).round(12)
+
+    def _centres(self, row: np.ndarray, column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of the window's cells from its corner."""
+        top = self.start[0]
+        x, y = self.grid.locate(row + top, column)
+        return x + self._margin[0], y - top * self.grid.row_height + self._margin[1]
+
+    @cached_property
+    def _pixels(self) -> tuple[np.ndarray, np.ndarray]:
+        """In the window widened by REACH: where the pixels lie along each row, and among rows."""
+        rows = np.arange(-REACH, len(self.cells) + REACH)
+        left, top = self._centres(rows, np.array(-REACH))
+        x, y = ((np.arange(count) + 0.5) / self.zoom for count in self.size)
+        return x - left[:, None], (y - top[0]) / self.grid.row_height
+
+
+def _spline(values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The cubic B-spline of each column of `values`. It never overshoots, as interpolants do."""
+    below = at.astype(np.intp)
+    t = (at - below).astype(np.float32)
+    u = 1 - t
+    shares = (u**3 / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - u * u * (1 - u / 2), t**3 / 6)
+    rows = (below + step for step in range(-1, 3))
+    if at.shape[1] == 1:  # whole rows are much quicker to fetch
+        taps = (values.take(row[:, 0], axis=0, mode="clip") for row in rows)
+    else:
+        taps = (np.take_along_axis(values, row.clip(0, len(values) - 1), 0) for row in rows)
+    return np.asarray(sum(tap * share for tap, share in zip(taps, shares, strict=True)))
