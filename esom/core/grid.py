@@ -92,9 +92,28 @@ class Grid:
     def offsets(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The dx and dy of the shortest way from one neuron to another."""
         offset = self.points[second] - self.points[first]
-        if self.wraps:
-            offset -= np.round(offset / self.period) * self.period
-        return offset[..., 0], offset[..., 1]
+        return self._shortest(offset[..., 0], offset[..., 1])
+
+    def around(self, width: float, height: float) -> tuple[np.ndarray, ...]:
+        """The steps to all cells within this dx and dy, reaching none twice.
+
+        They come as rows and columns, then as dx and dy from an even and from an odd row.
+        """
+        steps = []
+        for side, reach in zip(self.shape, (height / self.row_height, width + 0.5), strict=True):
+            back, on = ((side - 1) // 2, side // 2) if self.wraps else (side - 1, side - 1)
+            cells = math.floor(reach + 1e-9)
+            steps.append(np.arange(-min(cells, back), min(cells, on) + 1))
+        down, across = np.repeat(steps[0], len(steps[1])), np.tile(steps[1], len(steps[0]))
+        start = np.array([[0], [1]])
+        (x, y), (x0, y0) = self.locate(start + down, across), self.locate(start, 0 * start)
+        return down, across, *self._shortest(x - x0, y - y0)
+
+    def _shortest(self, dx: np.ndarray, dy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if not self.wraps:
+            return dx, dy
+        width, height = self.period
+        return dx - np.round(dx / width) * width, dy - np.round(dy / height) * height
 
     def index(self, row: np.ndarray, column: np.ndarray) -> np.ndarray:
         """The neuron in each cell: wrapped on a toroid, OUTSIDE beyond a planar map's edge."""

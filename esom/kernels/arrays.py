@@ -1,0 +1,67 @@
+"""Arrays as kernels want them: in the right precision, padded and aligned."""
+
+import math
+
+import numpy as np
+
+from esom.core.errors import InputError
+from esom.kernels.jit import part
+from esom.kernels.lanes import WIDTH
+from esom.kernels.metric import Metric
+
+SAMPLE = 256
+
+
+def has_gaps(rows: np.ndarray) -> bool:
+    return bool(np.isnan(rows.min(initial=0)))
+
+
+def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
+    """float32, which is twice as fast, unless these numbers would lose something in it."""
+    power = metric.order
+    largest = max(
+        max(np.fmax.reduce(a, None, initial=0), -np.fmin.reduce(a, None, initial=0)) for a in arrays
+    )
+    digits = power * math.log10(largest or 1)
+    if abs(digits) > 280:
+        raise InputError(
+            f"values that reach {largest:.3g} are out of range for the {metric.distance} "
+            "distance; normalize the data"
+        )
+    if digits > 30 or power > 4:
+        return np.float64
+    ordered = np.sort(arrays[0][:: len(arrays[0]) // SAMPLE + 1], axis=0).astype(np.float64)
+    steps, sizes = np.diff(ordered, axis=0), np.abs(ordered[1:])
+    # Steps that drown in an offset, as in timestamps, or whose powers would underflow.
+    lost = (steps > 0) & (steps < np.maximum(sizes * 2.0**-16, 1e-30 ** (1 / power)))
+    if np.any(lost.sum(axis=0) > 0.1 * (steps > 0).sum(axis=0)):
+        return np.float64
+    if metric.centred and np.any(np.ptp(ordered, axis=1) < 0.1 * np.abs(ordered[:, 0])):
+        return np.float64
+    return np.float32
+
+
+def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    spare = np.zeros(size + WIDTH, dtype)
+    start = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    return spare[start : start + size].reshape(shape)
+
+
+def whole_vectors(count: int) -> int:
+    return -(-count // WIDTH) * WIDTH
+
+
+def padded(vectors: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """A copy with zero columns added, up to a whole number of vectors."""
+    count, width = vectors.shape
+    copy = aligned((count, whole_vectors(width)), dtype)
+    copy[:, :width] = vectors
+    return copy
+
+
+@part
+def copy_row(rows: np.ndarray, row: int, into: np.ndarray) -> None:
+    for k in range(rows.shape[1]):
+        into[k] = rows[row, k]

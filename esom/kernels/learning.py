@@ -1,0 +1,188 @@
+"""Moving neurons toward rows. Weights are padded to whole vectors."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from esom.core.grid import OUTSIDE
+from esom.kernels.arrays import copy_row
+from esom.kernels.jit import kernel, part
+from esom.kernels.lanes import WIDTH, if_known, load, store
+from esom.kernels.metric import Metric, pair_cost
+
+WHOLE_MAP = -1
+
+
+class Stencil(NamedTuple):
+    """The neighbourhood of every neuron, as offsets into a table that has done the wrapping."""
+
+    cells: np.ndarray  # Grid.padded, flat
+    places: np.ndarray  # where each neuron is in `cells`
+    shifts: np.ndarray  # from a neuron's place to those of its neighbourhood
+    strengths: np.ndarray  # for each shift, as seen from an even and from an odd row
+    columns: int
+
+
+class Windows(NamedTuple):
+    """For each row, the part of the map to search."""
+
+    cells: np.ndarray  # Grid.padded by half the map
+    centres: np.ndarray
+    reaches: np.ndarray  # in cells each way, or WHOLE_MAP
+    columns: int
+
+
+@part
+def _pull(
+    weights: np.ndarray, stencil: Stencil, target: np.ndarray, winner: int, rate: float, own: Any
+) -> None:
+    cells, shifts, strengths = stencil.cells, stencil.shifts, stencil.strengths
+    place, parity, width = stencil.places[winner], winner // stencil.columns & 1, len(target)
+    for entry in range(len(shifts)):
+        neuron = cells[np.uintp(place + shifts[entry])]
+        if own[0] <= neuron < own[1]:
+            step = rate * strengths[parity, entry]
+            for at in range(0, width, WIDTH):
+                x, w = load(target, at), load(weights, neuron * width + at)
+                store(weights, neuron * width + at, w + if_known(x, x - w) * step)
+
+
+@kernel
+def pull(
+    weights: np.ndarray,
+    stencil: Stencil,
+    targets: np.ndarray,
+    rows: np.ndarray,
+    winners: np.ndarray,
+    rate: float,
+    own: tuple[int, int],
+) -> None:
+    """One row after another, move its winner's neighbourhood toward it.
+
+    Only the neurons in the range `own` are touched, so that threads can share the map.
+    """
+    target = np.zeros(weights.shape[1], weights.dtype)
+    for i in range(len(rows)):
+        copy_row(targets, rows[i], target)
+        _pull(weights, stencil, target, winners[i], rate, own)
+
+
+@part
+def _search_window(
+    metric: Metric, weights: np.ndarray, probe: np.ndarray, windows: Windows, row: int
+) -> tuple[int, float]:
+    best, lowest = 0, np.inf
+    if windows.reaches[row] == WHOLE_MAP:
+        for neuron in range(len(weights)):
+            cost = pair_cost(metric, probe, weights, neuron)
+            if cost < lowest:
+                best, lowest = neuron, cost
+        return best, lowest
+    margin_down, margin_across = len(weights) // windows.columns // 2, windows.columns // 2
+    down, across = min(windows.reaches[row], margin_down), min(windows.reaches[row], margin_across)
+    centre_row, centre_column = divmod(windows.centres[row], windows.columns)
+    for r in range(margin_down - down, margin_down + down + 1):
+        for c in range(margin_across - across, margin_across + across + 1):
+            neuron = windows.cells[centre_row + r, centre_column + c]
+            if neuron != OUTSIDE:
+                cost = pair_cost(metric, probe, weights, neuron)
+                if (cost, neuron) < (lowest, best):
+                    best, lowest = neuron, cost
+    return best, lowest
+
+
+@kernel
+def search_windows(
+    metric: Metric,
+    weights: np.ndarray,
+    windows: Windows,
+    probes: np.ndarray,
+    rows: np.ndarray,
+    winners: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    probe = np.full(weights.shape[1], np.nan, weights.dtype)
+    for i in range(len(rows)):
+        copy_row(probes, rows[i], probe)
+        winners[i], costs[i] = _search_window(metric, weights, probe, windows, rows[i])
+
+
+@kernel
+def search_and_pull(
+    metric: Metric,
+    weights: np.ndarray,
+    windows: Windows,
+    probes: np.ndarray,
+    rows: np.ndarray,
+    winners: np.ndarray,
+    costs: np.ndarray,
+    stencil: Stencil,
+    targets: np.ndarray,
+    rate: float,
+) -> None:
+    """The textbook online step, for one row after another."""
+    probe = np.full(weights.shape[1], np.nan, weights.dtype)
+    for i in range(len(rows)):
+        copy_row(probes, rows[i], probe)
+        winners[i], costs[i] = _search_window(metric, weights, probe, windows, rows[i])
+        copy_row(targets, rows[i], probe)
+        _pull(weights, stencil, probe, winners[i], rate, (0, len(weights)))
+
+
+@kernel
+def number_groups(winners: np.ndarray, neurons: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct winners in the order they appear, and the place of each winner among them."""
+    places, count = np.full(neurons, -1, np.int32), 0
+    distinct, groups = np.empty(len(winners), np.int32), np.empty(len(winners), np.int32)
+    for i in range(len(winners)):
+        if places[winners[i]] < 0:
+            places[winners[i]], distinct[count] = count, winners[i]
+            count += 1
+        groups[i] = places[winners[i]]
+    return distinct[:count], groups
+
+
+@kernel
+def add_up(
+    values: np.ndarray, rows: np.ndarray, groups: np.ndarray, sums: np.ndarray, counts: np.ndarray
+) -> None:
+    """Add rows to their groups. `counts` has one column, or one for each if rows have gaps."""
+    for i in range(len(rows)):
+        row, group = np.uintp(rows[i]), np.uintp(groups[i])
+        for k in range(values.shape[1]):
+            sums[group, k] += 0 if np.isnan(values[row, k]) else values[row, k]
+        for k in range(counts.shape[1]):
+            counts[group, k] += not np.isnan(values[row, k])
+
+
+@kernel
+def spread(
+    totals: np.ndarray,
+    stencil: Stencil,
+    sums: np.ndarray,
+    winners: np.ndarray,
+    own: tuple[int, int],
+) -> None:
+    """Add each winner's sums to its neighbourhood's totals, weighted by strength."""
+    cells, shifts, width = stencil.cells, stencil.shifts, totals.shape[1]
+    for i in range(len(winners)):
+        place, parity = stencil.places[winners[i]], winners[i] // stencil.columns & 1
+        for entry in range(len(shifts)):
+            neuron = cells[np.uintp(place + shifts[entry])]
+            if own[0] <= neuron < own[1]:
+                strength = stencil.strengths[parity, entry]
+                for at in range(0, width, WIDTH):
+                    added = load(sums, i * width + at) * strength
+                    store(totals, neuron * width + at, load(totals, neuron * width + at) + added)
+
+
+@kernel
+def mix(vectors: np.ndarray, sources: np.ndarray, shares: np.ndarray, out: np.ndarray) -> None:
+    """out[i] is the sum of vectors[sources[i]] times shares[i], which add up to 1."""
+    width = out.shape[1]
+    for i in range(len(out)):
+        for at in range(0, width, WIDTH):
+            mixed = base = load(vectors, sources[i, 0] * width + at)
+            for j in range(1, sources.shape[1]):  # by differences, so a constant stays constant
+                mixed = mixed + (load(vectors, sources[i, j] * width + at) - base) * shares[i, j]
+            store(out, i * width + at, mixed)

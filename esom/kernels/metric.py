@@ -1,0 +1,180 @@
+"""The distances, each written once for all kernels.
+
+Kernels rank by a cost that is cheap to sum up: the distance without its final root. Its
+`order`-th root, the span, obeys the triangle inequality, which lets a search skip neurons.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import NativeValue, intrinsic, models, overload, register_model, unbox
+
+from esom.core.choices import norm_power
+from esom.kernels.jit import PART_OPTIONS, part
+from esom.kernels.lanes import WIDTH, absolute, greatest, if_known, like, load, maximum, total
+from esom.kernels.lanes import power as lanes_power
+from esom.kernels.lanes import sqrt as lanes_sqrt
+
+
+class Metric:
+    """Each metric is a numba type of its own: a kernel is compiled for it and never branches."""
+
+    def __init__(self, distance: str, gaps: bool) -> None:
+        self.distance = distance
+        self.gaps = gaps  # whether rows may hold NaN
+        self.power = norm_power(distance)
+        self.centred = distance == "correlation"
+        self.order = 2.0 if self.angular else 1.0 if self.power == math.inf else max(self.power, 1)
+        self._numba_type_ = MetricType(self)
+
+    @property
+    def angular(self) -> bool:
+        return self.power is None
+
+    @property
+    def exact_slack(self) -> float:
+        """How many tile radii a search must allow to miss nothing, rounding included."""
+        # An angle over some columns can exceed the angle over all of them by any amount.
+        return 1e30 if self.angular and self.gaps else 1.001
+
+    def probes(self, rows: np.ndarray) -> np.ndarray:
+        """Rows as kernels compare them: of length 1 where only their direction counts."""
+        if not self.angular:
+            return rows
+        if self.centred:
+            rows = rows - np.fmin.reduce(rows, axis=1, keepdims=True)  # a flat row is exactly 0
+            known = np.count_nonzero(~np.isnan(rows), axis=1, keepdims=True)
+            rows -= np.nansum(rows, axis=1, keepdims=True) / np.maximum(known, 1)
+        length = np.sqrt(np.nansum(rows * rows, axis=1, keepdims=True))
+        return rows / np.where(length > 0, length, 1)
+
+    def distances(self, costs: np.ndarray) -> np.ndarray:
+        return costs if self.power in (None, math.inf) else costs ** (1 / self.power)
+
+    def cost(self, distance: float) -> float:
+        return distance if self.power in (None, math.inf) else distance**self.power
+
+
+class MetricType(types.Phantom):
+    def __init__(self, metric: Metric) -> None:
+        self.gaps, self.power, self.order = metric.gaps, metric.power, metric.order
+        self.angular, self.centred = metric.angular, metric.centred
+        super().__init__(f"Metric({metric.power or metric.distance}, {metric.gaps})")
+
+
+register_model(MetricType)(models.OpaqueModel)
+unbox(MetricType)(lambda kind, value, c: NativeValue(c.context.get_dummy_value()))
+get_metric = functools.cache(Metric)
+
+
+def _for_each_metric(choose: Any) -> Any:
+    """Make `choose`, which returns the code for a metric, a function that kernels can call."""
+    overload(choose, jit_options=PART_OPTIONS, strict=False)(choose)
+    return choose
+
+
+@intrinsic
+def order(_: Any, metric: MetricType) -> Any:
+    return types.float64(metric), lambda context, *_: context.get_constant(
+        types.float64, metric.order
+    )
+
+
+@_for_each_metric
+def known(metric: Metric, x: Any, value: Any) -> Any:
+    """The value, or 0 where x is missing."""
+    if metric.gaps:
+        return lambda metric, x, value: if_known(x, value)
+    return lambda metric, x, value: value
+
+
+@_for_each_metric
+def no_sums(metric: Metric, zero: Any) -> Any:
+    if metric.angular:
+        return lambda metric, zero: (zero, zero, zero, zero)
+    return lambda metric, zero: zero
+
+
+@_for_each_metric
+def add_term(metric: Metric, sums: Any, x: Any, w: Any) -> Any:
+    """Take one more column of a probe x and of weights w into the sums."""
+    p = metric.power
+
+    def angle(metric: Any, sums: Any, x: Any, w: Any) -> Any:
+        products, squares, plain, count = sums
+        w, one = known(metric, x, w), known(metric, x, like(w, 1))
+        return products + known(metric, x, x) * w, squares + w * w, plain + w, count + one
+
+    def square(metric: Any, sums: Any, x: Any, w: Any) -> Any:
+        gap = known(metric, x, x - w)
+        return sums + gap * gap
+
+    def largest(metric: Any, sums: Any, x: Any, w: Any) -> Any:
+        return maximum(absolute(x - w), sums)  # NaN loses the comparison
+
+    def raised(metric: Any, sums: Any, x: Any, w: Any) -> Any:
+        return sums + lanes_power(absolute(known(metric, x, x - w)), p)
+
+    return {None: angle, 2: square, math.inf: largest}.get(p, raised)
+
+
+@_for_each_metric
+def costs_of(metric: Metric, sums: Any) -> Any:
+    """The cost in each lane. A vector without a direction is at right angles to all others."""
+    centred = metric.centred
+
+    def angle(metric: Any, sums: Any) -> Any:
+        products, squares, plain, count = sums
+        if centred:
+            squares = maximum(squares - plain * plain / count, squares * 1e-12)
+        return maximum(1 - products / lanes_sqrt(maximum(squares, 1e-37)), 0)
+
+    return angle if metric.angular else lambda metric, sums: sums
+
+
+@_for_each_metric
+def _merged_cost(metric: Metric, sums: Any) -> Any:
+    """The one cost of sums whose lanes hold different columns."""
+
+    def angle(metric: Any, sums: Any) -> Any:
+        a, b, c, d = sums
+        merged = like(a, total(a)), like(a, total(b)), like(a, total(c)), like(a, total(d))
+        return greatest(costs_of(metric, merged))
+
+    if metric.power == math.inf:
+        return lambda metric, sums: greatest(sums)
+    return angle if metric.angular else lambda metric, sums: total(sums)
+
+
+@part
+def pair_cost(metric: Metric, probe: np.ndarray, weights: np.ndarray, neuron: int) -> float:
+    """From a probe padded with NaN to one of the padded weights. The metric must allow gaps."""
+    sums = no_sums(metric, like(load(probe, 0), 0))
+    for at in range(0, len(probe), WIDTH):
+        sums = add_term(metric, sums, load(probe, at), load(weights, neuron * len(probe) + at))
+    return _merged_cost(metric, sums)
+
+
+@part
+def panel_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any) -> Any:
+    """From each of four rows to the 16 vectors of its panel; four keep the processor busy."""
+    width = panels.shape[1]
+    zero = like(load(panels, 0), 0)
+    a = b = c = d = no_sums(metric, zero)
+    for k in range(width):
+        w0, w1 = (
+            load(panels, (at[0] * width + k) * WIDTH),
+            load(panels, (at[1] * width + k) * WIDTH),
+        )
+        w2, w3 = (
+            load(panels, (at[2] * width + k) * WIDTH),
+            load(panels, (at[3] * width + k) * WIDTH),
+        )
+        a = add_term(metric, a, like(zero, probes[rows[0], k]), w0)
+        b = add_term(metric, b, like(zero, probes[rows[1], k]), w1)
+        c = add_term(metric, c, like(zero, probes[rows[2], k]), w2)
+        d = add_term(metric, d, like(zero, probes[rows[3], k]), w3)
+    return costs_of(metric, a), costs_of(metric, b), costs_of(metric, c), costs_of(metric, d)

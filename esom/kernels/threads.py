@@ -1,0 +1,55 @@
+"""Running a kernel on pieces of a job, side by side."""
+
+import functools
+import math
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numba
+
+from esom.core.errors import SettingsError
+
+# Work is counted in multiply-adds, of which a core does some ten billion a second.
+WORTH_A_THREAD = 4e6
+LONGEST_CALL = 2e9  # Python answers Ctrl-C only between calls
+
+_threads = ContextVar("threads", default=numba.config.NUMBA_NUM_THREADS)
+_pool = functools.cache(ThreadPoolExecutor)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@contextmanager
+def limit_threads(count: int | None) -> Iterator[None]:
+    """Use this many threads inside the block; None changes nothing."""
+    if count is not None and count < 1:
+        raise SettingsError(f"threads must be at least 1, not {count}")
+    token = _threads.set(count or _threads.get())
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def in_parallel(task: Callable[[slice], object], count: int, work: float) -> None:
+    """Call `task` on slices that cover range(count). It must not matter where they are cut."""
+    threads = min(_threads.get(), int(work / WORTH_A_THREAD) or 1)
+    pieces = _slices(count, threads * math.ceil(work / threads / LONGEST_CALL))
+    if threads == 1:
+        for piece in pieces:
+            task(piece)
+    else:
+        list(_pool(_threads.get()).map(task, pieces))
+
+
+def in_order(count: int, work: float) -> list[slice]:
+    """Slices of range(count), each short enough for one call."""
+    return _slices(count, math.ceil(work / LONGEST_CALL))
+
+
+def _slices(count: int, pieces: int) -> list[slice]:
+    length = math.ceil(count / max(pieces, 1)) or 1
+    return [slice(start, min(start + length, count)) for start in range(0, count, length)]

@@ -1,0 +1,154 @@
+"""The weights under training, and the steps that algorithms are made of."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from esom.kernels import learning
+from esom.kernels.arrays import aligned, padded, whole_vectors
+from esom.kernels.learning import Stencil, Windows
+from esom.kernels.metric import Metric, get_metric
+from esom.kernels.threads import in_order, in_parallel
+from esom.kernels.tiles import Tiles
+from esom.training.stage import Stage
+
+
+class Learner:
+    """Holds the data and the working map in memory. `rows` are always indices into the data."""
+
+    def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
+        self.data, self.probes, self.metric = data, metric.probes(data), metric
+        self.width = data.shape[1]
+        self.stage, self.weights = stage, padded(vectors, data.dtype)
+        self._tiles: Tiles | None = None
+        self._tiles_are_current = False
+
+    def vectors(self, stage: Stage) -> np.ndarray:
+        """The weights as they are on any stage, as neurons x columns."""
+        return self._resampled(stage)[:, : self.width].copy()
+
+    def move_to(self, stage: Stage) -> None:
+        if stage != self.stage:
+            self._tiles, self._tiles_are_current = None, False
+            self.stage, self.weights = stage, self._resampled(stage)
+
+    def _resampled(self, stage: Stage) -> np.ndarray:
+        if stage == self.stage:
+            return self.weights
+        sources, shares = stage.blend_from(self.stage)
+        weights = aligned((stage.grid.size, self.weights.shape[1]), self.weights.dtype)
+        in_parallel(
+            lambda at: learning.mix(self.weights, sources[at], shares[at], weights[at]),
+            len(weights),
+            16 * weights.size,
+        )
+        return weights
+
+    def search(self, rows: np.ndarray, slack: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's winner, its cost, and the slack that was needed to find it."""
+        if self._tiles is None:
+            self._tiles = Tiles(self.stage.grid, self.width, self.data.dtype, self.metric)
+        if not self._tiles_are_current:
+            self._tiles.fill(self.weights)
+            self._tiles_are_current = True
+        winners, costs, needed = self._tiles.search(self.probes, rows, slack)
+        return winners[:, 0], costs[:, 0], needed
+
+    def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
+        winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))
+        fixed = get_metric(self.metric.distance, True), self.weights, windows, self.probes
+        in_parallel(
+            lambda at: learning.search_windows(*fixed, rows[at], winners[at], costs[at]),
+            len(rows),
+            self._window_work(rows, windows),
+        )
+        return winners, costs
+
+    def search_and_pull(
+        self, rows: np.ndarray, windows: Windows, stencil: Stencil, rate: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Online learning, in which each search sees the update of the row before."""
+        winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))
+        fixed = get_metric(self.metric.distance, True), self.weights, windows, self.probes
+        work = self._window_work(rows, windows) + self._update_work(len(rows), stencil)
+        for at in in_order(len(rows), work):
+            learning.search_and_pull(
+                *fixed, rows[at], winners[at], costs[at], stencil, self.data, rate
+            )
+        self._tiles_are_current = False
+        return winners, costs
+
+    def pull_to_rows(
+        self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float
+    ) -> None:
+        self._pull(self.data, rows, winners, stencil, rate)
+
+    def pull_to_means(
+        self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float
+    ) -> None:
+        """One update for each winner, toward the mean of its rows, in the order they first won."""
+        winners, sums, counts = self._add_up(rows, winners)
+        with np.errstate(invalid="ignore"):
+            means = np.divide(sums, counts, out=np.empty(sums.shape, self.data.dtype))
+        self._pull(means, np.arange(len(means)), winners, stencil, rate)
+
+    def average(self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil) -> None:
+        """Set each neuron to the mean of the rows that reach it, weighted by strength."""
+        winners, sums, counts = self._add_up(rows, winners)
+        order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
+        width, used = self.width, self.width + counts.shape[1]
+        both = aligned((len(winners), whole_vectors(used)), self.data.dtype)
+        both[:, :width], both[:, width:used], winners = sums[order], counts[order], winners[order]
+        totals = aligned((len(self.weights), both.shape[1]), both.dtype)
+        self._update(
+            lambda at, own: learning.spread(totals, stencil, both[at], winners[at], own),
+            len(winners),
+            stencil,
+        )
+        reach = totals[:, width:used]
+        np.divide(totals[:, :width], reach, out=self.weights[:, :width], where=reach > 0)
+
+    def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The distinct winners in the order they first won, and the sums and counts of their rows."""
+        distinct, groups = learning.number_groups(winners, len(self.weights))
+        sums = np.zeros((len(distinct), self.width))
+        counts = np.zeros((len(distinct), self.width if self.metric.gaps else 1))
+        learning.add_up(self.data, rows, groups, sums, counts)
+        return distinct, sums, counts
+
+    def _pull(
+        self,
+        targets: np.ndarray,
+        rows: np.ndarray,
+        winners: np.ndarray,
+        stencil: Stencil,
+        rate: float,
+    ) -> None:
+        self._update(
+            lambda at, own: learning.pull(
+                self.weights, stencil, targets, rows[at], winners[at], rate, own
+            ),
+            len(rows),
+            stencil,
+        )
+
+    def _update(
+        self, task: Callable[[slice, tuple[int, int]], None], count: int, stencil: Stencil
+    ) -> None:
+        """Each thread takes all updates in order, and applies them to its own neurons."""
+        work = self._update_work(count, stencil)
+        for at in in_order(count, work):
+            in_parallel(
+                lambda own, at=at: task(at, (own.start, own.stop)),  # type: ignore[misc]
+                len(self.weights),
+                work * (at.stop - at.start) / count,
+            )
+        self._tiles_are_current = False
+
+    def _update_work(self, count: int, stencil: Stencil) -> int:
+        return 2 * count * len(stencil.shifts) * self.weights.shape[1]
+
+    def _window_work(self, rows: np.ndarray, windows: Windows) -> float:
+        reach = windows.reaches[rows].astype(float)
+        cells = np.where(reach == learning.WHOLE_MAP, np.inf, (2 * reach + 1) ** 2)
+        return 4 * np.minimum(cells, len(self.weights)).sum() * self.weights.shape[1]

@@ -1,0 +1,63 @@
+"""What the starts need to know of the data."""
+
+from functools import cached_property
+
+import numpy as np
+
+from esom.core.grid import Grid
+
+SAMPLE = 20_000  # a start gains nothing from more rows
+
+
+class Summary:
+    def __init__(self, rows: np.ndarray, random: np.random.Generator) -> None:
+        self.rows, self.width = rows, rows.shape[1]
+        some = (
+            rows if len(rows) <= SAMPLE else rows[random.choice(len(rows), SAMPLE, replace=False)]
+        )
+        known = ~np.isnan(some)
+        # Measured from one of its own values, a constant column's mean is exact.
+        base = np.fmin.reduce(some)
+        if np.isnan(base).any():
+            base = np.where(np.isnan(base), self.low, base)
+        count = np.maximum(known.sum(axis=0), 1)
+        shifted = np.where(known, some - base, 0)
+        centre = shifted.sum(axis=0, dtype=np.float64) / count
+        self.mean = base + centre
+        self.deviations = np.where(known, shifted - centre, 0)
+        self.sd = np.sqrt(np.einsum("ij,ij->j", self.deviations, self.deviations) / count)
+
+    @cached_property
+    def low(self) -> np.ndarray:
+        return np.fmin.reduce(self.rows)
+
+    @cached_property
+    def high(self) -> np.ndarray:
+        return np.fmax.reduce(self.rows)
+
+    def sample(self, count: int, random: np.random.Generator) -> np.ndarray:
+        rows = self.rows[random.choice(len(self.rows), count, replace=count > len(self.rows))]
+        return np.where(np.isnan(rows), self.mean, rows)
+
+    def principal_plane(self, grid: Grid) -> np.ndarray:
+        """Two standard deviations each way on the first two components, the first lengthwise."""
+        axes = self._principal_axes()
+        extent = np.ptp(grid.points, axis=0)
+        places = (2 * grid.points - extent) / np.where(extent > 0, extent, 1)
+        if grid.rows > grid.columns:
+            places = places[:, ::-1]
+        return self.mean + 2 * np.einsum("ij,jk->ik", places[:, : len(axes)], axes)
+
+    def _principal_axes(self) -> np.ndarray:
+        """The first two components, each as long as its standard deviation."""
+        from threadpoolctl import threadpool_limits
+
+        data = self.deviations / np.sqrt(len(self.deviations))
+        with threadpool_limits(1):  # the last digits would depend on the machine's cores
+            if len(data) < self.width:
+                axes = np.linalg.eigh(data @ data.T)[1].T[::-1][:2] @ data
+            else:
+                variances, vectors = np.linalg.eigh(data.T @ data)
+                axes = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:2]
+        leading = np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1)
+        return axes * np.sign(leading)
