@@ -15,6 +15,7 @@ class Bestmatches:
     shape: tuple[int, int]  # of the map
     distances: np.ndarray | None = None  # from each row to its neuron; files do not keep them
     origin: Origin | None = None
+    keyless: bool = False  # somoclu drops the keys, and numbers the rows from 0 in their place
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -1,4 +1,43 @@
 """The largest inputs that are accepted, all far above real use."""
 
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from esom.core.errors import InputError, Origin
+
+MAX_ROWS = 1_000_000_000
+MAX_COLUMNS = 100_000
+MAX_LINE = 16_000_000  # characters
 MAX_NEURONS = 25_000_000
 MAX_PIXELS = 250_000_000
+
+
+@cache
+def memory() -> float:
+    """The bytes that the machine has, or its container if that is less."""
+    found = [float("inf")]
+    with suppress(AttributeError, ValueError, OSError):
+        found.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(ValueError, OSError):
+            found.append(int(Path("/sys/fs/cgroup", limit).read_text()))
+    return min(found)
+
+
+def check_memory(size: int, what: str, origin: Origin | None = None) -> None:
+    """Refuse, before allocating, what would leave no room to work on it."""
+    if size > memory() / 2:
+        raise InputError(
+            f"{what} would take {size / 1e9:,.1f} GB, over half of the {memory() / 1e9:,.1f} GB "
+            "of memory",
+            origin,
+        )
+
+
+def check_size(rows: int, columns: int, origin: Origin | None, cell: int = 8) -> None:
+    for count, limit, what in (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"):
+        if count > limit:
+            raise InputError(f"{count:,} {what} are more than the limit of {limit:,}", origin)
+    check_memory(rows * columns * cell, f"{rows:,} x {columns:,} values", origin)

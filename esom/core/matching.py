@@ -18,7 +18,7 @@ def match_columns(
 ) -> Table:
     """The table with just these numeric columns, in this order, and these categories."""
     found = table.values.shape[1]
-    offered = [*(table.columns or ()), *table.categories, *table.extras]
+    offered = [*(table.columns or ()), *table.categories, *table.extras, table.key]
     positional = names is None or by_position(names, table.columns, found, offered)
     wanted = [*(() if positional else names or ()), *categories]
     absent = [name for name in wanted if name not in offered]
@@ -68,7 +68,7 @@ def column_of(table: Table, name: str) -> np.ndarray:
     """A column in whichever role it was read: a few new rows can look unlike the old ones."""
     if table.columns and name in table.columns:
         return table.values[:, table.columns.index(name)]
-    return (table.categories | table.extras)[name]
+    return ({table.key: table.keys} | table.categories | table.extras)[name]
 
 
 def numbers_of(table: Table, name: str) -> np.ndarray:

@@ -1,0 +1,149 @@
+"""A table as its source holds it, before its columns have roles."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+
+from esom.core.errors import InputError, Origin, SettingsError
+
+# Words for a missing value that are no category's name either; in lower case.
+UNKNOWN = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>", "#nv"})
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    titles: tuple[str, ...] | None
+    numbers: np.ndarray  # the columns that are not among `others`, side by side
+    others: dict[int, np.ndarray]  # by their place in the source
+    lines: np.ndarray | None = None  # on which each row starts
+    origin: Origin | None = None
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def width(self) -> int:
+        return self.numbers.shape[1] + len(self.others)
+
+    def separate(self) -> list[np.ndarray]:
+        numbers = iter(self.numbers.T)
+        return [self.others[j] if j in self.others else next(numbers) for j in range(self.width)]
+
+    def fault(self, row: int, cause: str) -> InputError:
+        if self.origin is None or self.lines is None:
+            return InputError(f"row {row + 1}: {cause}", self.origin)
+        return InputError(cause, Origin(self.origin.file, int(self.lines[row])))
+
+    def check_keys(self, keys: np.ndarray) -> np.ndarray:
+        """These keys of the rows, unless one is repeated."""
+        if not (keys[1:] > keys[:-1]).all():
+            _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+            if (repeats := np.flatnonzero(first[group] != np.arange(len(keys)))).size:
+                row, earlier = repeats[0], first[group[repeats[0]]]
+                at = f"row {earlier + 1}" if self.lines is None else f"line {self.lines[earlier]}"
+                raise self.fault(row, f"key {keys.tolist()[row]!r} is repeated from {at}")
+        return keys
+
+
+def find_columns(patterns: str | int | Iterable[str | int], names: Sequence[str]) -> list[int]:
+    """Places of columns given by name, wildcard, number from 1, range, or a list with commas."""
+    places: dict[int, None] = {}
+    for pattern in map(str, [patterns] if isinstance(patterns, str | int) else patterns):
+        first, _, last = pattern.partition("-")
+        found = [j for j, name in enumerate(names) if name == pattern] or [
+            j for j, name in enumerate(names) if fnmatchcase(name.lower(), pattern.lower())
+        ]
+        if not found and "," in pattern:
+            found = find_columns(map(str.strip, pattern.split(",")), names)
+        elif not found and first.isdecimal() and (last or first).isdecimal():
+            inside = 1 <= int(first) <= int(last or first) <= len(names)
+            found = list(range(int(first) - 1, int(last or first))) if inside else []
+        if not found:
+            some = ", ".join(names[:12]) + f" and {len(names) - 12} more" * (len(names) > 12)
+            raise SettingsError(f"no column {pattern!r} among {some}")
+        places |= dict.fromkeys(found)
+    return list(places)
+
+
+def distinct_names(titles: Iterable[str]) -> list[str]:
+    """A name for each column: its title, with a count if that is repeated, or its place."""
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for place, title in enumerate(titles, 1):
+        name = stem = title or f"column {place}"
+        while name in names:
+            seen[stem] += 1
+            name = f"{stem}.{seen[stem]}"
+        names[name] = None
+    return list(names)
+
+
+def is_text(column: np.ndarray) -> bool:
+    return column.dtype.kind not in "fiub"
+
+
+def as_text(column: np.ndarray) -> np.ndarray:
+    """An array of str objects, empty where a number is missing."""
+    if is_text(column):
+        return column.astype(object, copy=False)
+    text = np.array([cell.removesuffix(".0") for cell in column.astype(str).tolist()], object)
+    return np.where(column == column, text, "")
+
+
+def as_integers(column: np.ndarray) -> np.ndarray | None:
+    """The column as int64, if that loses nothing."""
+    try:
+        with np.errstate(invalid="ignore"):
+            integers = column.astype(np.int64, copy=False)
+    except (ValueError, OverflowError):
+        return None
+    return integers if is_text(column) or (integers == column).all() else None
+
+
+def from_arrow_column(column: Any) -> np.ndarray:
+    """Numbers as numbers, and all else as text. (`to_numpy` would import pandas.)"""
+    import pyarrow as pa
+
+    if pa.types.is_boolean(column.type) or pa.types.is_null(column.type):
+        column = column.cast(pa.int8())
+    if pa.types.is_decimal(column.type) or pa.types.is_float16(column.type):
+        column = column.cast(pa.float64())
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        batch = pa.RecordBatch.from_arrays([column], [""])
+        return np.asarray(batch.to_tensor(null_to_nan=column.null_count > 0))[:, 0]
+    return np.array(["" if cell is None else str(cell) for cell in column.to_pylist()], object)
+
+
+def from_arrow(table: Any, origin: Origin | None = None) -> Columns:
+    titles = tuple("" if name == "__index_level_0__" else name for name in table.column_names)
+    arrays = [from_arrow_column(column.combine_chunks()) for column in table.columns]
+    return Columns(titles, np.empty((len(table), 0)), dict(enumerate(arrays)), origin=origin)
+
+
+def from_array(data: Any, origin: Origin | None = None) -> Columns:
+    """Rows x columns of numbers, not copied if they are float32 or float64; or records."""
+    try:
+        values = data if isinstance(data, np.ndarray) else np.asarray(data)
+        if values.dtype.names and values.ndim == 1:
+            fields = [values[name] for name in values.dtype.names]
+            arrays = [as_text(f.astype(str)) if is_text(f) else f.reshape(len(f)) for f in fields]
+            empty = np.empty((len(values), 0))
+            return Columns(values.dtype.names, empty, dict(enumerate(arrays)), origin=origin)
+        if values.dtype.kind in "cmM":
+            raise TypeError(f"its type is {values.dtype}")
+        values = values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"expected rows x columns of numbers: {error}", origin) from error
+    if values.ndim != 2 or not values.size:
+        shape = values.shape
+        raise InputError(f"expected rows x columns of numbers, not the shape {shape}", origin)
+    return Columns(
+        None,
+        np.asarray(np.ma.filled(values, np.nan) if hasattr(values, "mask") else values),
+        {},
+        origin=origin,
+    )

@@ -1,0 +1,32 @@
+"""A table's label as classes, and its text as names."""
+
+import numpy as np
+
+from esom.core.classes import NO_CLASS, Classes, ClassStyle
+from esom.core.columns import UNKNOWN, as_integers, as_text, is_text
+from esom.core.errors import InputError
+from esom.core.names import Names
+from esom.core.table import Table
+
+
+def classes_of(table: Table) -> Classes:
+    """Whole numbers stay what they are; other labels are numbered from 1 in sorted order."""
+    if table.label is None:
+        raise InputError("no column of classes; name it with --label", table.origin)
+    labels = table.extras[table.label]
+    numbers = None if is_text(labels) else as_integers(np.nan_to_num(labels, nan=NO_CLASS))
+    if numbers is not None:
+        return Classes(table.keys, numbers, origin=table.origin)
+    names = [name.strip() for name in as_text(labels).tolist()]
+    levels = sorted(name for name in set(names) if name.lower() not in UNKNOWN)
+    numbering = {name: number for number, name in enumerate(levels, 1)}
+    numbers = np.array([numbering.get(name, NO_CLASS) for name in names])
+    styles = {number: ClassStyle(name) for name, number in numbering.items()}
+    return Classes(table.keys, numbers, styles, origin=table.origin)
+
+
+def names_of(table: Table) -> Names:
+    fields = {name: as_text(column) for name, column in table.fields().items() if is_text(column)}
+    if not fields:
+        raise InputError("no column of text to take names from", table.origin)
+    return Names(table.keys, fields, table.origin)

@@ -1,0 +1,108 @@
+"""Outputs that appear whole or not at all."""
+
+import errno
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from esom.core.errors import SettingsError
+
+AnyPath = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+STAGE = ".esom-partial-"  # then the writing process's id
+
+
+@contextmanager
+def outputs(
+    paths: Iterable[AnyPath], inputs: Iterable[AnyPath | None] = ()
+) -> Iterator[list[Path]]:
+    """Yield a temporary path of the same name for each output, and put them in place on success.
+
+    An output that cannot be written, or that is one of the inputs, is refused on entry.
+    """
+    targets = [Path(path) for path in paths]
+    _check_distinct(targets, [Path(path) for path in inputs if path is not None])
+    with ExitStack() as stack:
+        staged = {stack.enter_context(_stage(target)): target for target in targets}
+        try:
+            yield list(staged)
+            _commit(staged)
+        except OSError as error:
+            if isinstance(error.filename, str | Path):
+                error.filename = str(staged.get(Path(error.filename), error.filename))
+            raise
+
+
+def _is_stream(path: Path) -> bool:
+    """Standard output, a pipe or a device: written into, never replaced."""
+    if str(path) in (STANDARD_STREAM, "/dev/stdout"):
+        return True
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _check_distinct(targets: list[Path], inputs: list[Path]) -> None:
+    files = [target for target in targets if not _is_stream(target)]
+    if len({os.path.realpath(file) for file in files}) < len(files):
+        raise SettingsError("two outputs have the same name")
+    for file in files:
+        if file.exists() and any(source.exists() and file.samefile(source) for source in inputs):
+            raise SettingsError(f"{file} is an input; choose another name for the output")
+
+
+@contextmanager
+def _stage(target: Path) -> Iterator[Path]:
+    """A hidden folder beside the target, so that a rename can put the file in place."""
+    folder = None if _is_stream(target) else Path(os.path.realpath(target)).parent
+    try:
+        if target.is_dir():
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        stage = tempfile.TemporaryDirectory(prefix=f"{STAGE}{os.getpid()}-", dir=folder)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot be written: {error.strerror}", str(target)) from error
+    with stage as name:
+        yield Path(name, target.name)
+        _sweep(Path(name), target.name)
+
+
+def _sweep(stage: Path, name: str) -> None:
+    """Remove what killed runs left of this output."""
+    for other in stage.parent.glob(f"{STAGE}*-*") if os.name == "posix" else ():
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(other.name.removeprefix(STAGE).split("-")[0]), 0)  # sends nothing
+            except ProcessLookupError:
+                if (other / name).exists() or any(other.glob(f"{STAGE}*")):
+                    shutil.rmtree(other)
+                else:
+                    other.rmdir()
+
+
+def _commit(staged: dict[Path, Path]) -> None:
+    moves = []
+    for source, target in staged.items():
+        with source.open("r+b") as file:
+            if str(target) in (STANDARD_STREAM, "/dev/stdout"):
+                shutil.copyfileobj(file, sys.stdout.buffer)
+                sys.stdout.buffer.flush()
+            elif _is_stream(target):
+                with target.open("wb") as stream:
+                    shutil.copyfileobj(file, stream)
+            else:
+                os.fsync(file.fileno())  # some file systems report a full disk only now
+                if target.exists():
+                    shutil.copymode(target, source)
+                moves.append((source, os.path.realpath(target)))
+    try:
+        for source, place in moves:
+            source.replace(place)
+    except KeyboardInterrupt:  # too late to stop: half a set of files is worse than all of it
+        for source, place in moves:
+            if source.exists():
+                source.replace(place)
+        raise

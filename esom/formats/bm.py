@@ -1,0 +1,46 @@
+"""The .bm format: the row and column of each key's bestmatch."""
+
+from typing import BinaryIO
+
+import numpy as np
+
+from esom.core.bestmatches import Bestmatches
+from esom.formats.atomic import AnyPath
+from esom.formats.header import Header, write_header
+from esom.formats.layout import BLANKS, Kind
+from esom.formats.source import open_text
+
+
+def read_bestmatches(path: AnyPath, encoding: str | None = None) -> Bestmatches:
+    with open_text(path, encoding) as text:
+        header = Header.read(text, ".bm")
+        shape = header.shape()
+        count = header.numbers(1, 1, "the number of rows")[0]
+        layout = header.layout([Kind.WHOLE] * 3, titles=("key", "row", "column"))
+        rows = header.rows(layout, count, stated=1)
+    keys, *position = rows.separate()
+    # Only R adds a toroid flag to the size, and only R counts from 1.
+    base = int(len(header.lines[0].integers()) > 2)
+    places = np.column_stack(position) - base
+    if (outside := np.flatnonzero(((places < 0) | (places >= shape)).any(axis=1))).size:
+        row, column = places[outside[0]] + base
+        raise rows.fault(
+            outside[0],
+            f"row {row}, column {column} is outside the map of {shape[0]} x {shape[1]} neurons, "
+            f"counted from {base}",
+        )
+    return Bestmatches(
+        rows.check_keys(keys),
+        places[:, 0] * shape[1] + places[:, 1],
+        shape,
+        origin=rows.origin,
+        keyless=layout.delimiter == BLANKS and np.array_equal(keys, np.arange(count)),
+    )
+
+
+def write_bestmatches(bestmatches: Bestmatches, file: BinaryIO) -> None:
+    from esom.formats.arrow import write_rows
+
+    write_header(file, ["{} {}".format(*bestmatches.shape)], [len(bestmatches)])
+    delimiter = BLANKS if bestmatches.keyless else "\t"  # so that it stays known as somoclu's
+    write_rows(file, [bestmatches.keys, *bestmatches.positions.T], delimiter)

@@ -1,0 +1,97 @@
+"""The .cls format: the class of each key or, in a mask, of each neuron."""
+
+import logging
+import re
+from typing import BinaryIO
+
+import numpy as np
+
+from esom.core.classes import NO_CLASS, Classes, ClassStyle
+from esom.core.errors import InputError
+from esom.core.labels import classes_of
+from esom.formats.atomic import AnyPath
+from esom.formats.header import Header, Line, write_header
+from esom.formats.layout import BLANKS, Kind
+from esom.formats.source import open_text, suffix_of
+from esom.formats.tables import TABLE_SUFFIXES, read_table
+
+log = logging.getLogger(__name__)
+
+UNASSIGNED = ClassStyle("NO_CLASS", (255, 255, 255))
+# Other programs allow no comments and only %n on line 1, so a mask's shape ends class 0's name.
+SHAPE = re.compile(r"(.*?) ?\(map (\d{1,9})x(\d{1,9})\)")
+
+
+def read_classes(path: AnyPath, encoding: str | None = None) -> Classes:
+    """From a .cls, or from the label column of a table."""
+    if suffix_of(path) in TABLE_SUFFIXES:
+        return classes_of(read_table(path, encoding=encoding, train=False))
+    return _read(path, encoding, mask=suffix_of(path) == ".cmx")
+
+
+def read_mask(path: AnyPath, encoding: str | None = None) -> Classes:
+    """Like `read_classes`, but another program's mask may leave out the neurons of no class."""
+    return _read(path, encoding, mask=True)
+
+
+def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:
+    with open_text(path, encoding) as text:
+        header = Header.read(text, ".cls")
+        count = header.numbers(0, 1, "the number of rows")[0] if header.lines else None
+        layout = header.layout([Kind.WHOLE, Kind.NUMBER], titles=("key", "class"))
+        styles = dict(filter(None, (_style(line, layout.delimiter) for line in header.lines[1:])))
+        shape = None
+        if NO_CLASS in styles and (match := SHAPE.fullmatch(styles[NO_CLASS].name)):
+            shape = int(match[2]), int(match[3])
+            styles[NO_CLASS] = styles[NO_CLASS]._replace(name=match[1])
+            if styles[NO_CLASS] == UNASSIGNED:
+                del styles[NO_CLASS]
+        rows = header.rows(layout, count, exact=not mask or shape is not None)
+    keys, numbers = rows.separate()
+    rows.check_keys(keys)
+    if blank := np.isnan(numbers).sum():
+        log.info("%s: %d rows have no class, and get class %d.", text.name, blank, NO_CLASS)
+    numbers = np.nan_to_num(numbers, nan=NO_CLASS)
+    if (odd := np.flatnonzero((numbers % 1 != 0) | (np.abs(numbers) > 2**53))).size:
+        raise rows.fault(odd[0], f"class {numbers[odd[0]]:g} is not a whole number")
+    numbers = numbers.astype(np.int64)
+    if count is not None and len(keys) < count:
+        # A list that is cut short starts with every neuron or names class 0; a sparse one does not.
+        unbroken = (
+            np.array_equal(keys - keys[:1], np.arange(len(keys))) and not (keys[:1] > 1).any()
+        )
+        if unbroken or (numbers == NO_CLASS).any() or keys.min() < 0 or keys.max() >= count:
+            raise header.truncated(len(keys), count)
+        listed, numbers = numbers, np.full(count, NO_CLASS)
+        numbers[keys], keys = listed, np.arange(count)
+    return Classes(keys, numbers, styles, shape, rows.origin)
+
+
+def _style(line: Line, delimiter: str) -> tuple[int, ClassStyle] | None:
+    """From `%number name red green blue`; None for a line of column types or titles."""
+    delimiter = "\t" if "\t" in line.text.strip("% \t") else delimiter
+    cells = line.cells(delimiter)
+    if len(cells) == 1:
+        cells = line.cells(BLANKS)
+    if len(cells) < 2 or not re.fullmatch(r"-?\d{1,18}", cells[0]) or cells == ["9", "1"]:
+        return None
+    if len(cells) < 4 or not all(re.fullmatch(r"\d{1,9}", cell) for cell in cells[-3:]):
+        return int(cells[0]), ClassStyle(" ".join(cells[1:]))
+    red, green, blue = map(int, cells[-3:])
+    if max(red, green, blue) > 255:
+        raise InputError("red, green and blue run from 0 to 255", line.origin)
+    return int(cells[0]), ClassStyle(" ".join(cells[1:-3]) or cells[0], (red, green, blue))
+
+
+def write_classes(classes: Classes, file: BinaryIO) -> None:
+    from esom.formats.arrow import write_rows
+
+    keys, numbers, styles = classes.keys, classes.numbers, dict(classes.styles)
+    if classes.shape:
+        name, colour = styles.get(NO_CLASS, UNASSIGNED)
+        styles[NO_CLASS] = ClassStyle("{} (map {}x{})".format(name, *classes.shape), colour)
+        numbers = classes.as_mask(classes.shape).ravel()
+        keys = np.arange(len(numbers))
+    lines = ([number, name, *(colour or ())] for number, (name, colour) in sorted(styles.items()))
+    write_header(file, [len(keys)], *lines)
+    write_rows(file, [keys, numbers])

@@ -1,0 +1,149 @@
+"""Reading any file into its value, and writing any value to its file."""
+
+import gzip
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from inspect import signature
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from esom.core.bestmatches import Bestmatches
+from esom.core.classes import Classes
+from esom.core.errors import SettingsError
+from esom.core.heights import Heights
+from esom.core.labels import classes_of, names_of
+from esom.core.map import Map
+from esom.core.names import Names
+from esom.core.table import Table, as_table
+from esom.formats import binary, bm, cls, names, umx, wts
+from esom.formats.atomic import AnyPath, outputs
+from esom.formats.delimited import write_delimited
+from esom.formats.lrn import write_lrn
+from esom.formats.source import suffix_of
+from esom.formats.tables import read_any_table, read_table
+
+READERS: dict[str, Callable[..., Any]] = {
+    ".wts": wts.read_map,
+    ".bm": bm.read_bestmatches,
+    ".umx": umx.read_heights,
+    ".cls": cls.read_classes,
+    ".cmx": cls.read_mask,
+    ".names": names.read_names,
+}
+Writer = Callable[[Any, BinaryIO], None]
+TABLE_WRITERS: dict[str, Writer] = {
+    ".lrn": write_lrn,
+    ".csv": partial(write_delimited, delimiter=","),
+    ".tsv": partial(write_delimited, delimiter="\t"),
+    ".txt": partial(write_delimited, delimiter="\t"),
+    ".xlsx": binary.write_xlsx,
+    ".parquet": binary.write_parquet,
+    ".npy": binary.write_npy,
+    ".cls": lambda table, file: cls.write_classes(classes_of(table), file),
+    ".names": lambda table, file: names.write_names(names_of(table), file),
+}
+# The first of each is for a name that has no suffix.
+WRITERS: dict[type, dict[str, Writer]] = {
+    Table: TABLE_WRITERS,
+    Map: {".wts": wts.write_map},
+    Bestmatches: {".bm": bm.write_bestmatches},
+    Heights: {".umx": umx.write_heights},
+    Classes: {".cls": cls.write_classes, ".cmx": cls.write_classes},
+    Names: {".names": names.write_names},
+}
+PICTURE_WRITERS: dict[str, Writer] = {".png": lambda image, file: image.save(file, "PNG")}
+# What such a name promises, a value that cannot be written so must not pretend to be.
+KNOWN_SUFFIXES = {*READERS, *TABLE_WRITERS, ".png", ".jpg", ".jpeg", ".pdf", ".svg", ".gif"}
+KNOWN_SUFFIXES |= {".xls", ".ods", ".json", ".html", ".zip", ".bz2", ".xz", ".npz"}
+
+
+def read(path: AnyPath, **options: Any) -> Any:
+    """The Map, Bestmatches, Heights, Classes or Names that the suffix names; else a Table."""
+    suffix = suffix_of(path)
+    reader = READERS.get(suffix, read_table)
+    allowed = signature(reader).parameters if suffix in READERS else options
+    if unfit := [name for name in options if name not in allowed]:
+        raise SettingsError(f"the option {unfit[0]!r} does not apply to a {suffix} file")
+    return reader(path, **options)
+
+
+def write(value: Any, path: AnyPath, format: str | None = None) -> None:
+    """Write a value, a picture, an array or a data frame, whole or not at all.
+
+    The format is the suffix's unless it is given, as in "csv". A further .gz compresses.
+    """
+    if hasattr(value, "getpixel"):
+        writers = PICTURE_WRITERS
+    else:
+        value = value if type(value) in WRITERS else as_table(value)
+        writers = WRITERS[type(value)]
+    suffix = f".{format}" if format else suffix_of(path)
+    if suffix not in writers and (format or suffix in KNOWN_SUFFIXES):
+        raise SettingsError(f"this result is written as {', '.join(writers)}, not as {suffix}")
+    with outputs([path]) as (staged,):
+        try:
+            with ExitStack() as stack:
+                file: Any = stack.enter_context(staged.open("wb"))
+                if staged.suffix.lower() == ".gz":
+                    file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))
+                writers.get(suffix, next(iter(writers.values())))(value, file)
+        except OSError as error:
+            error.filename = str(staged)  # a full disk names no file
+            raise
+
+
+def describe(path: AnyPath, **options: Any) -> dict[str, Any]:
+    """What a file holds, as plain values."""
+    if (suffix := suffix_of(path)) in READERS:
+        kind, value = suffix[1:], read(path, **options)
+    elif "topology" in options:
+        raise SettingsError("only a .wts has a topology to override")
+    else:
+        kind, value = read_any_table(path, **options)
+    facts: dict[str, Any] = {"format": kind}
+    shape = None
+    match value:
+        case Table():
+            facts |= {
+                "count": len(value),
+                "dimensions": value.values.shape[1],
+                "missing": int(np.isnan(value.values).sum()),
+                "names": value.columns,
+                "categories": list(value.categories) or None,
+                "label": value.label,
+                "ignored": [name for name in value.extras if name != value.label] or None,
+            }
+        case Map():
+            shape = value.grid.shape
+            facts |= {
+                "dimensions": value.dimensions,
+                "topology": value.grid.topology,
+                "lattice": value.grid.lattice,
+                "grid_distance": value.grid.distance,
+                "distance": value.distance,
+                "names": value.columns,
+                "normalize": value.scaler and value.scaler.method,
+                "training": value.training or None,
+            }
+        case Heights():
+            shape = value.values.shape
+            facts |= {"minimum": float(value.values.min()), "maximum": float(value.values.max())}
+        case Bestmatches():
+            shape = value.shape
+            facts |= {"count": len(value), "neurons_hit": len(np.unique(value.neurons))}
+        case Classes():
+            shape = value.shape
+            numbers, counts = np.unique(value.numbers, return_counts=True)
+            facts["count"] = len(value)
+            facts["classes"] = [
+                {"number": number, "name": value.name(number), "count": count}
+                for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
+            ]
+        case Names():
+            facts |= {"count": len(value), "fields": list(value.fields)}
+    size = dict(zip(("rows", "columns"), shape or (), strict=False))
+    return {
+        key: fact for key, fact in ({"format": kind} | size | facts).items() if fact is not None
+    }

@@ -1,0 +1,60 @@
+"""The .names format: text about each key, between tabs."""
+
+import re
+from typing import BinaryIO
+
+import numpy as np
+
+from esom.core.columns import as_text, distinct_names
+from esom.core.labels import names_of
+from esom.core.names import Names
+from esom.formats.atomic import AnyPath
+from esom.formats.header import Header, one_line, write_header
+from esom.formats.layout import BLANKS, Kind, Layout, split, trimmed
+from esom.formats.source import open_text, suffix_of
+from esom.formats.tables import TABLE_SUFFIXES, read_table
+
+# Quotes are part of a name, unless they enclose all of it as a spreadsheet's do.
+QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def _usual_titles(count: int) -> list[str]:
+    return ["name", "description", *(f"text {n}" for n in range(3, count + 1))][:count]
+
+
+def read_names(path: AnyPath, encoding: str | None = None) -> Names:
+    """From a .names, or from the text columns of a table."""
+    if suffix_of(path) in TABLE_SUFFIXES:
+        return names_of(read_table(path, encoding=encoding, train=False))
+    with open_text(path, encoding) as text:
+        header = Header.read(text, ".names")
+        count = header.numbers(0, 1, "the number of rows")[0] if header.lines else None
+        after_key = re.match(r'\s*[\d".]* *([\t;,])', "".join(header.sample[:1]))
+        delimiter = after_key[1] if after_key else BLANKS
+        quoted = delimiter != "\t" or header.sample[0].startswith('"')
+        worded = [line for line in header.lines[1:] if not line.only_integers()]
+        titles = worded[-1].cells(delimiter)[1:] if worded else []
+        widths = [len(trimmed(cells)) - 1 for _, cells in split(header.sample, delimiter, quoted)]
+        width = max([1, len(titles), *(widths if after_key else ())])
+        kinds = (Kind.WHOLE, *[Kind.TEXT] * width)
+        rows = header.rows(Layout(kinds, delimiter, quoted=quoted, padded=True), count)
+    keys, *columns = rows.separate()
+    if not quoted:
+        columns = [np.array([_unquoted(cell) for cell in column], object) for column in columns]
+    titles = distinct_names(titles + _usual_titles(width)[len(titles) :])
+    return Names(rows.check_keys(keys), dict(zip(titles, columns, strict=True)), rows.origin)
+
+
+def _unquoted(cell: str) -> str:
+    match = cell.startswith('"') and QUOTED.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell
+
+
+def write_names(names: Names, file: BinaryIO) -> None:
+    write_header(file, [len(names)])
+    if list(names.fields) != _usual_titles(len(names.fields)):
+        write_header(file, ["Key", *names.fields])
+    for row in zip(names.keys.tolist(), *map(as_text, names.fields.values()), strict=True):
+        cells = map(one_line, row)
+        safe = ('"{}"'.format(c.replace('"', '""')) if QUOTED.fullmatch(c) else c for c in cells)
+        file.write("{}\n".format("\t".join(safe)).encode())

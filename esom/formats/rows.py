@@ -1,0 +1,164 @@
+"""The rows of every text format, parsed a block at a time.
+
+Large, regular blocks go through pyarrow. Small ones, and any that pyarrow turns down, go through
+Python, which takes irregular spelling and knows the line of each fault.
+"""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from esom.core.columns import Columns, as_text
+from esom.core.errors import InputError, Origin
+from esom.core.limits import check_size
+from esom.formats.cells import Spelling
+from esom.formats.layout import COMMENT, Kind, Layout, split, trimmed
+from esom.formats.parallel import in_order
+from esom.formats.source import Block, Text
+
+SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow takes
+_EXACT_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,17})\n)*+")
+
+
+def read_chunks(text: Text, layout: Layout) -> Iterator[Columns]:
+    """The remaining rows, a few megabytes at a time."""
+    blocks = text.blocks(layout.quoted)
+    return in_order(partial(_parse, layout=layout, file=text.name), blocks)
+
+
+def read_rows(text: Text, layout: Layout, origin: Origin, most: int | None = None) -> Columns:
+    """All the remaining rows, or enough to show that there are more than `most`."""
+    numbers = bytearray()  # grows in place, where joining a list of chunks would double the memory
+    others: dict[int, list[np.ndarray]] = {}
+    lines = [np.empty(0, np.int64)]
+    count = 0
+    for chunk in filter(len, read_chunks(text, layout)):
+        count += len(chunk)
+        check_size(
+            count,
+            len(layout.kinds),
+            Origin(text.name, int(chunk.lines[-1])),
+            chunk.numbers.itemsize,
+        )
+        numbers += chunk.numbers.data
+        lines.append(chunk.lines)
+        for index, column in chunk.others.items():
+            others.setdefault(index, []).append(column)
+        if most is not None and count > most:
+            break
+    joined = {
+        index: _join(others.get(index, lines[:1]))
+        for index, kind in enumerate(layout.kinds)
+        if kind != Kind.NUMBER
+    }
+    matrix = np.frombuffer(numbers, layout.dtype).reshape(count, len(layout.kinds) - len(joined))
+    return Columns(layout.titles, matrix, joined, np.concatenate(lines), origin)
+
+
+def _join(parts: list[np.ndarray]) -> np.ndarray:
+    mixed = len({part.dtype for part in parts}) > 1
+    return np.concatenate([as_text(part) for part in parts] if mixed else parts)
+
+
+def _parse(block: Block, layout: Layout, file: str) -> Columns:
+    parsed = None
+    if block.data.isspace():
+        block = block._replace(data=b"")
+    if len(block.data) > SMALL:
+        from esom.formats.arrow import parse_regular
+
+        parsed = parse_regular(block, layout)
+    numbers, others, lines = parsed or _parse_any(block, layout, file)
+    return Columns(layout.titles, numbers, others, lines, Origin(file, block.line))
+
+
+def _parse_any(
+    block: Block, layout: Layout, file: str
+) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
+    rows, lines = [], []
+    width = len(layout.kinds)
+    source: Iterable[str] = io.StringIO(block.data.decode())
+    if layout.comments and b"#" in block.data:
+        source = ("\n" if COMMENT.match(line) else line for line in source)
+    for index, cells in split(source, layout.delimiter, layout.quoted):
+        if not any(map(str.strip, cells)):
+            continue
+        if len(cells) != width:
+            if COMMENT.match(cells[0]):
+                continue
+            cells = _mend(cells, layout, Origin(file, block.line + index))
+        rows.append(cells)
+        lines.append(block.line + index)
+    numbers = np.empty((len(rows), layout.kinds.count(Kind.NUMBER)), layout.dtype)
+    others: dict[int, np.ndarray] = {}
+    for index, column in enumerate(zip(*rows, strict=True)):
+        try:
+            values = convert(column, layout.kinds[index], layout.spelling)
+        except CellError as error:
+            title = repr(layout.titles[index]) if layout.titles else index + 1
+            cause = f"column {title}: {error.cause}{layout.advice}"
+            raise InputError(cause, Origin(file, lines[error.row])) from None
+        if layout.kinds[index] == Kind.NUMBER:
+            with np.errstate(over="ignore"):
+                numbers[:, index - len(others)] = values
+        else:
+            others[index] = values
+    return numbers, others, np.array(lines, np.int64)
+
+
+def _mend(cells: list[str], layout: Layout, origin: Origin) -> list[str]:
+    """Take a row with delimiters at its end, or with spaces for some tabs. No value may shift."""
+    width = len(layout.kinds)
+    cells = trimmed(cells + [""] * (width * layout.padded), width)
+    if layout.delimiter == "\t" and Kind.TEXT not in layout.kinds and all(map(str.strip, cells)):
+        words = " ".join(cells).split()
+        cells = words if len(words) == width else cells
+    if len(cells) != width:
+        raise InputError(f"{len(cells)} fields where {width} are expected", origin)
+    return cells
+
+
+@dataclass
+class CellError(Exception):
+    row: int
+    cause: str
+
+
+def convert(cells: Sequence[str], kind: Kind, spelling: Spelling) -> np.ndarray:
+    if kind == Kind.TEXT:
+        return np.array(cells, object)
+    joined = "\n".join(cells) + "\n"
+    if (
+        kind != Kind.NUMBER
+        and _EXACT_INTEGERS.fullmatch(joined)
+        and joined.count("\n") == len(cells)
+    ):
+        return np.array(cells, np.int64)
+    if kind == Kind.CODE:
+        return np.array(cells, object)
+    if kind == Kind.WHOLE:
+        return _each(cells, spelling.whole, np.int64)
+    plain = "_" not in joined and not (spelling.decimal == "," and "." in joined)
+    if plain and not spelling.missing:
+        try:
+            values = np.array(list(map(float, cells)))
+            if not np.isinf(values).any():
+                return values
+        except ValueError:
+            pass
+    return _each(cells, spelling.number, np.float64)
+
+
+def _each(cells: Sequence[str], read: Callable[[str], Any], dtype: type) -> np.ndarray:
+    known = {}
+    for cell in dict.fromkeys(cells):
+        try:
+            known[cell] = read(cell)
+        except ValueError as error:
+            raise CellError(cells.index(cell), str(error)) from None
+    return np.array([known[cell] for cell in cells], dtype)

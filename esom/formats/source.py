@@ -1,0 +1,148 @@
+"""An input's bytes, and its text in blocks of whole lines."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import numpy as np
+
+from esom.core.errors import InputError, Origin, SettingsError
+from esom.core.limits import MAX_LINE, MAX_ROWS
+from esom.formats.atomic import STANDARD_STREAM, AnyPath
+
+HEAD = 1 << 20  # the bytes that decide a file's type and encoding
+BLOCK = 1 << 21
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+
+
+def name_of(path: AnyPath) -> str:
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
+def suffix_of(path: AnyPath) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
+    """A file or standard input, unpacked if it is gzip."""
+    with ExitStack() as stack:
+        piped = str(path) == STANDARD_STREAM
+        raw: Any = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+        stream = io.BufferedReader(raw, HEAD)
+        try:
+            if stream.peek().startswith(b"\x1f\x8b"):
+                raw = stack.enter_context(gzip.GzipFile(fileobj=stream))
+                stream = io.BufferedReader(raw, HEAD)
+            yield stream
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"damaged gzip data: {error}", Origin(name_of(path))) from error
+
+
+class Block(NamedTuple):
+    data: bytes  # UTF-8, with LF for every line end
+    line: int  # the number of the first line
+    length: int  # in lines
+
+
+class Text:
+    """Lines to look ahead at and to skip, then the rest in blocks."""
+
+    def __init__(self, stream: TextIO, name: str) -> None:
+        self.name = name
+        self.line = 1  # the number of the first line that is still to come
+        self._stream = stream
+        self._ahead: list[str] = []
+
+    @classmethod
+    def decode(cls, stream: io.BufferedReader, name: str, encoding: str | None = None) -> "Text":
+        if encoding is None and not (head := stream.peek()).isascii():
+            import chardet
+
+            guess = chardet.detect(
+                head, max_bytes=HEAD, include_encodings=ENCODINGS, no_match_encoding="cp1252"
+            )
+            encoding = guess["encoding"]
+        try:
+            return cls(io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape"), name)
+        except LookupError as error:
+            raise SettingsError(f"unknown encoding {encoding!r}") from error
+
+    def origin(self, ahead: int = 0) -> Origin:
+        return Origin(self.name, self.line + ahead)
+
+    def peek(self, count: int) -> list[str]:
+        """The next lines, without their ends; fewer if they are very long."""
+        size = 0
+        while len(self._ahead) < count and (size < BLOCK or len(self._ahead) < 8):
+            line = self._read(0, self.line + len(self._ahead))
+            if not line:
+                break
+            self._encode(line, self.line + len(self._ahead))
+            self._ahead.append(line.removesuffix("\n"))
+            size += len(line)
+        return self._ahead[:count]
+
+    def skip(self, count: int) -> None:
+        self.peek(count)
+        del self._ahead[:count]
+        self._advance(count)
+
+    def blocks(self, quoted: bool) -> Iterator[Block]:
+        """All that is left. With `quoted`, no block ends inside a quoted field."""
+        text = "".join(f"{line}\n" for line in self._ahead)
+        self._ahead = []
+        while text := text + self._read(BLOCK, self.line):
+            if quoted and '"' in text and text.count('"') % 2:
+                text += self._close_quote()
+            data = self._encode(text, self.line)
+            length = int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))) + 1
+            yield Block(data, self.line, length)
+            self._advance(length)
+            text = ""
+
+    def _close_quote(self) -> str:
+        lines = []
+        for _ in range(1000):  # a lone quote, as in 5" nail, never closes
+            lines.append(self._read(0, self.line))
+            if lines[-1].count('"') % 2:
+                break
+        return "".join(lines)
+
+    def _advance(self, count: int) -> None:
+        self.line += count
+        if self.line > 2 * MAX_ROWS:
+            raise InputError(f"more than the limit of {MAX_ROWS:,} rows", self.origin())
+
+    def _read(self, size: int, line: int) -> str:
+        """That many characters, and on to the end of the line."""
+        try:
+            text, rest = self._stream.read(size), self._stream.readline(MAX_LINE + 1)
+        except UnicodeError as error:
+            raise InputError(f"cannot be decoded: {error}", Origin(self.name)) from error
+        if len(rest) > MAX_LINE:
+            where = Origin(self.name, line + text.count("\n"))
+            raise InputError(f"a line longer than the limit of {MAX_LINE:,} characters", where)
+        return text + rest
+
+    def _encode(self, text: str, line: int) -> bytes:
+        try:
+            if (at := text.find("\0")) < 0:
+                return text.encode()
+        except UnicodeEncodeError as error:
+            at = error.start
+        raise InputError(
+            "not text, or text in an encoding that --encoding must name",
+            Origin(self.name, line + text.count("\n", 0, at)),
+        )
+
+
+@contextmanager
+def open_text(path: AnyPath, encoding: str | None = None) -> Iterator[Text]:
+    with open_bytes(path) as stream:
+        yield Text.decode(stream, name_of(path), encoding)

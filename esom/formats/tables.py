@@ -1,0 +1,107 @@
+"""The one reader of DATA. A file's content tells its format, so a pipe needs no name."""
+
+import io
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from esom.core.columns import Columns
+from esom.core.errors import InputError, Origin
+from esom.core.limits import check_memory
+from esom.core.roles import Roles
+from esom.core.table import Table
+from esom.formats.atomic import AnyPath
+from esom.formats.delimited import read_delimited
+from esom.formats.header import CONTENTS, PADDING, SAMPLE
+from esom.formats.layout import COMMENT
+from esom.formats.lrn import read_lrn
+from esom.formats.options import DELIMITER_NAMES, Options
+from esom.formats.source import BLOCK, Text, name_of, open_bytes, suffix_of
+
+TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy")
+SIGNATURES = {
+    b"PAR1": "parquet",
+    b"\x93NUMPY": "npy",
+    b"PK\x03\x04": "xlsx",
+    b"\xd0\xcf\x11\xe0": "xls",
+}
+
+
+def read_table(path: AnyPath, **options: Any) -> Table:
+    """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or gzip; "-" is standard input.
+
+    Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
+    `missing` lists further words or numbers for a gap. `delimiter`, `decimal`, `encoding`,
+    `header`, `skip` and `sheet` settle what the file leaves in doubt. With `train=False` the table
+    need hold no data, and none of its text becomes a category.
+    """
+    return read_any_table(path, **options)[1]
+
+
+def read_any_table(
+    path: AnyPath,
+    *,
+    missing: str | Iterable[str | float] = (),
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    skip: int = 0,
+    sheet: str | int | None = None,
+    train: bool = True,
+    **roles: Any,
+) -> tuple[str, Table]:
+    """The name of the format that was found, and the table."""
+    words = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
+    delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter)
+    options = Options(Roles(**roles), words, delimiter, decimal, header, skip)
+    origin = Origin(name_of(path))
+    declared: dict[int, str] = {}
+    with open_bytes(path) as stream:
+        head = stream.peek()
+        kind = next((kind for mark, kind in SIGNATURES.items() if head.startswith(mark)), "")
+        if kind:
+            source = _read_binary(kind, _seekable(stream, origin), origin, options, sheet)
+        elif (suffix := suffix_of(path)) in (".xlsx", ".parquet", ".npy"):
+            raise InputError(f"its content is not that of a {suffix} file", origin)
+        elif _has_esom_header(text := Text.decode(stream, origin.file, encoding), suffix):
+            kind, (source, declared) = "lrn", read_lrn(text, options)
+        else:
+            kind, source = "tsv" if suffix == ".tsv" else "csv", read_delimited(text, options)
+    guess = len(declared) < source.width and (kind != "npy" or source.titles is not None)
+    table = options.roles.assign(source, declared, guess, train)
+    for word in words:
+        with suppress(ValueError):  # a number such as -999 is missing however it is spelled
+            table.values[table.values == float(word)] = np.nan
+    return kind, table
+
+
+def _has_esom_header(text: Text, suffix: str) -> bool:
+    lines = (line for line in text.peek(SAMPLE) if line.strip(PADDING) and not COMMENT.match(line))
+    counted = re.fullmatch(r'\s*"?%[\s,;"]*\d+([\s,;"].*)?', next(lines, ""))
+    return suffix in CONTENTS or bool(counted)
+
+
+def _seekable(stream: io.BufferedReader, origin: Origin) -> BinaryIO:
+    if stream.seekable() and isinstance(stream.raw, io.BufferedReader):
+        return stream
+    held = io.BytesIO()
+    while held.write(stream.read(BLOCK)):
+        check_memory(held.tell(), "unpacking it", origin)
+    held.seek(0)
+    return held
+
+
+def _read_binary(
+    kind: str, file: BinaryIO, origin: Origin, options: Options, sheet: str | int | None
+) -> Columns:
+    from esom.formats import binary
+
+    if kind in ("parquet", "npy"):
+        return (binary.read_npy if kind == "npy" else binary.read_parquet)(file, origin)
+    text = binary.read_sheet(file, origin, sheet)
+    return read_delimited(text, replace(options, delimiter="\t"))

@@ -1,0 +1,183 @@
+"""The .wts format: a map's weights, after comments that make it the whole model."""
+
+import json
+import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from esom.core import java
+from esom.core.choices import norm_power
+from esom.core.errors import InputError
+from esom.core.grid import Grid
+from esom.core.limits import check_size
+from esom.core.map import Map
+from esom.core.scaler import Scaler
+from esom.core.seam import likely_topology
+from esom.formats.atomic import AnyPath
+from esom.formats.header import Header, Line, finite, write_header
+from esom.formats.layout import Kind
+from esom.formats.source import open_text
+
+log = logging.getLogger(__name__)
+
+VERSION = 1
+OURS = "esom."  # starts the key of each of our comments, whose value is JSON
+PRECISIONS = {"float32": np.float32, "float64": np.float64}
+# Java's comment keys, with the setting that each holds.
+CHOICES = {
+    "a": ("algorithm", java.ALGORITHMS),
+    "i": ("init", java.STARTS),
+    "n": ("kernel", java.KERNELS),
+}
+SCHEDULES = {"rc": "radius", "lc": "rate"}
+
+
+def write_map(model: Map, file: BinaryIO) -> None:
+    from esom.formats.arrow import write_rows
+
+    grid = model.grid
+    weights = (
+        model.vectors if model.vectors.dtype == np.float32 else np.asarray(model.vectors, float)
+    )
+    ours = {
+        "format": VERSION,
+        "grid": {"topology": grid.topology, "lattice": grid.lattice, "distance": grid.distance},
+        "distance": model.distance,
+        "precision": weights.dtype.name,
+        "columns": model.columns,
+        "scaler": model.scaler and model.scaler.to_dict(),
+        "training": {key: value for key, value in model.training.items() if key != "threads"},
+    }
+    comments = _java_comments(model) | {
+        OURS + key: json.dumps(value, default=lambda number: number.item())
+        for key, value in ours.items()
+        if value
+    }
+    file.write("".join(f"# {key} = {value}\n" for key, value in comments.items()).encode())
+    write_header(file, [f"{grid.rows} {grid.columns}"], [model.dimensions], [1] * model.dimensions)
+    write_rows(file, list(weights.T))
+
+
+def _java_comments(model: Map) -> dict[str, Any]:
+    def spelled(choices: dict, name: Any) -> Any:
+        return choices[name].comment if name in choices else name
+
+    settings = model.training
+    found = {key: spelled(choices, settings.get(name)) for key, (name, choices) in CHOICES.items()}
+    found["e"] = settings.get("epochs")
+    found["g"] = spelled(java.GRIDS, (model.grid.topology, model.grid.distance))
+    found["d"] = spelled(java.DISTANCES, model.distance)
+    for key, what in SCHEDULES.items():
+        parts = [settings.get(name) for name in (f"{what}_cooling", f"start_{what}", f"end_{what}")]
+        if None not in parts:
+            found[key] = f"{spelled(java.COOLINGS, parts[0])} ({parts[1]:g}->{parts[2]:g})"
+    order = ("a", "e", "i", "g", "d", "n", "rc", "lc")
+    return {key: found[key] for key in order if found.get(key) is not None}
+
+
+def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = None) -> Map:
+    """`topology` overrides the file's, which is told from the weights if the file names none."""
+    with open_text(path, encoding) as text:
+        header = Header.read(text, ".wts")
+        shape = header.shape()
+        dimensions = header.numbers(1, 1, "the number of dimensions")[0]
+        if not dimensions:
+            raise InputError("a map needs at least one dimension", header.lines[1].origin)
+        check_size(1, dimensions, header.lines[1].origin)
+        stated = _foreign_facts(header, dimensions) | _our_facts(header, shape, dimensions)
+        layout = header.layout(
+            [Kind.NUMBER] * dimensions, dtype=stated.pop("precision", np.float64)
+        )
+        rows = header.rows(layout, shape[0] * shape[1])
+    weights = finite(rows, "weight").reshape(*shape, dimensions)
+    if "grid" not in stated:
+        stated["grid"] = Grid(*shape, topology or likely_topology(weights))
+        if topology is None:
+            note = "%s names no topology; its weights look %s (--topology overrides)."
+            log.info(note, text.name, stated["grid"].topology)
+    elif topology:
+        stated["grid"] = replace(stated["grid"], topology=topology)
+    return Map(weights=weights, origin=rows.origin, **stated)
+
+
+def _settings(header: Header) -> dict[str, Line]:
+    """The value of each `key = value` comment."""
+    parts = ((line.text.partition("="), line.origin) for line in header.comments)
+    return {key.strip(): Line(value.strip(), at) for (key, sign, value), at in parts if sign}
+
+
+def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
+    """The fields of a Map that Java's comments or R's header lines give."""
+    rows, columns, *toroid = header.lines[0].integers()
+    said = {key: line.text for key, line in _settings(header).items()}
+    facts: dict[str, Any] = {}
+    if grid := java.by_spelling(java.GRIDS).get(said.get("g")):
+        facts["grid"] = Grid(rows, columns, grid[0], distance=grid[1])
+    elif toroid:
+        facts["grid"] = Grid(rows, columns, "toroid" if toroid[0] else "planar")
+    if "d" in said:
+        facts["distance"] = java.by_spelling(java.DISTANCES).get(said["d"], said["d"])
+        with _blaming(_settings(header)["d"]):
+            norm_power(facts["distance"])
+    if len(header.lines) > 3 and len(names := header.lines[3].cells("\t")) == dimensions:
+        facts["columns"] = tuple(names)
+    training = facts["training"] = {
+        name: java.by_spelling(choices).get(said[key], said[key])
+        for key, (name, choices) in CHOICES.items()
+        if key in said
+    }
+    if re.fullmatch(r"\d{1,9}", said.get("e", "")):
+        training["epochs"] = int(said["e"])
+    for key, what in SCHEDULES.items():
+        if match := re.fullmatch(r"(\S+) \((\d+\.?\d*)->(\d+\.?\d*)\)", said.get(key, "")):
+            training[f"{what}_cooling"] = java.by_spelling(java.COOLINGS).get(match[1], match[1])
+            training[f"start_{what}"], training[f"end_{what}"] = float(match[2]), float(match[3])
+    return facts
+
+
+def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[str, Any]:
+    def version(number: int) -> None:
+        if number > VERSION:
+            raise ValueError(f"format {number} needs a newer esom; this one reads {VERSION}")
+
+    def distance(name: str) -> str:
+        norm_power(name)
+        return name
+
+    def one_each(value: Any, count: int) -> Any:
+        if count != dimensions:
+            raise ValueError(f"this describes {count} dimensions, but the map has {dimensions}")
+        return value
+
+    readers: dict[str, Callable[[Any], Any]] = {
+        "format": version,
+        "grid": lambda stored: Grid(*shape, **stored),
+        "distance": distance,
+        "precision": PRECISIONS.__getitem__,
+        "columns": lambda names: one_each(tuple(map(str, names)), len(names)),
+        "scaler": lambda stored: one_each(Scaler.from_dict(stored), len(stored["weights"])),
+        "training": dict,
+    }
+    facts = {}
+    for key, line in _settings(header).items():
+        if key.startswith(OURS):
+            with _blaming(line):
+                name = key.removeprefix(OURS)
+                facts[name] = readers[name](json.loads(line.text))
+    facts.pop("format", None)
+    return facts
+
+
+@contextmanager
+def _blaming(line: Line) -> Iterator[None]:
+    try:
+        yield
+    except (json.JSONDecodeError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise InputError(f"a damaged setting: {error}", line.origin) from error
+    except ValueError as error:
+        raise InputError(str(error), line.origin) from error
