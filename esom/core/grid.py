@@ -123,6 +123,14 @@ class Grid:
         inside = (row >= 0) & (row < self.rows) & (column >= 0) & (column < self.columns)
         return np.where(inside, wrapped, OUTSIDE)
 
+    def cells_around(self, x: np.ndarray, y: np.ndarray) -> tuple[range, range]:
+        """The rows and columns of a box around these points; on a toroid it may pass the seam."""
+        spans = []
+        for at, side in zip((y / self.row_height, x), self.shape, strict=True):
+            first, end = math.floor(at.min()) - 1, math.ceil(at.max()) + 1
+            spans.append(range(first, end) if self.wraps else range(max(first, 0), min(end, side)))
+        return spans[0], spans[1]
+
     def padded(self, rows: int, columns: int) -> np.ndarray:
         """The neuron in each cell of the map and of a margin around it, as `index` gives it."""
         row, column = np.ogrid[-rows : self.rows + rows, -columns : self.columns + columns]

@@ -1,15 +1,18 @@
 """A trained map: the whole model."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from esom.core.errors import Origin
+from esom.core.errors import InputError, Origin
 from esom.core.grid import Grid
 from esom.core.matching import match_columns
 from esom.core.scaler import Scaler
 from esom.core.table import Table, as_table
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +39,16 @@ class Map:
         if self.scaler:
             return self.scaler.apply(data)
         return match_columns(as_table(data), self.columns, self.dimensions)
+
+    def comparable(self, data: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The keys and prepared values of the rows that can have a bestmatch."""
+        table = self.prepare(data)
+        empty = np.isnan(table.values[:, 0])
+        if empty.any():
+            empty[empty] = np.isnan(table.values[empty]).all(axis=1)
+        if empty.all():
+            raise InputError("every value is missing", table.origin)
+        if not empty.any():
+            return table.keys, table.values
+        log.info("Rows without any value get no bestmatch: %d.", empty.sum())
+        return table.keys[~empty], table.values[~empty]

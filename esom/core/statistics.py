@@ -1,5 +1,7 @@
 """The centre and spread of a column, by each scaling method."""
 
+from typing import Any
+
 import numpy as np
 
 IQR_PER_SD = 1.349  # of a normal distribution
@@ -38,6 +40,11 @@ def known(column: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
+def unit_of(low: Any, high: Any) -> Any:
+    """A power of two to divide by: that is exact, and keeps the square of 1e200 in range."""
+    return np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+
+
 def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
     """A constant column has the spread 1, so that scaling only centres it."""
     values = known(column)
@@ -46,8 +53,7 @@ def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
     low, high = values.min(), values.max()
     if low == high:
         return float(low), 1.0
-    # Dividing by a power of two is exact, and keeps squares of 1e200 and 1e-200 in range.
-    unit = 2.0 ** (int(np.frexp(max(-low, high))[1]) - 1)
+    unit = float(unit_of(low, high))
     values /= unit
     centre, spread = STATISTICS[method](values)
     return float(centre) * unit, float(spread) * unit

@@ -1,0 +1,92 @@
+"""How well a map represents data."""
+
+from typing import Any
+
+import numpy as np
+
+from esom.analysis.masks import majority
+from esom.analysis.neighbourhoods import neighbourhood_scores
+from esom.core.classes import Classes
+from esom.core.errors import InputError, SettingsError
+from esom.core.limits import MAX_CONFUSED_CLASSES
+from esom.core.map import Map
+from esom.kernels.search import nearest
+
+
+def quality(
+    map: Map,
+    data: Any,
+    classes: Classes | None = None,
+    *,
+    mask: Classes | None = None,
+    neighbours: int = 10,
+    sample: int = 5000,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """The figures of `esom quality --json`, in the map's own scaling and distance.
+
+    Above `sample` rows, trustworthiness and continuity come from sample x sample pairs of rows.
+    """
+    if neighbours < 1 or sample < 4 * neighbours:
+        raise SettingsError("give at least 1 neighbour, and a sample of at least 4 times as many")
+    if mask is not None and classes is None:
+        raise SettingsError("a mask is judged against the rows' classes, so give those too")
+    masked = None if mask is None else mask.as_mask(map.grid.shape).ravel()
+    keys, rows = map.comparable(data)
+    best, distances = nearest(rows, map.vectors, map.grid, map.distance, count=2)
+    neurons = best[:, 0]
+    adjacent = (map.grid.neighbours[neurons] == best[:, -1:]).any(axis=1) | (map.grid.size == 1)
+    report = {
+        "count": len(rows),
+        "quantization_error": float(distances[:, 0].mean()),
+        "topographic_error": float(np.mean(~adjacent)),
+        **neighbourhood_report(map, rows, neurons, neighbours, sample, seed),
+    }
+    if classes is not None:
+        listed = np.isin(keys, classes.keys)
+        report |= class_report(classes, classes.of(keys)[listed], neurons[listed], masked)
+    return report
+
+
+def neighbourhood_report(
+    map: Map, rows: np.ndarray, neurons: np.ndarray, neighbours: int, sample: int, seed: int
+) -> dict[str, Any]:
+    # Few rows ranked among many come closer to the whole table's figure than the reverse.
+    among = min(len(rows), 4 * sample)
+    scored = min(among, sample * sample // among)
+    chosen = np.arange(len(rows))
+    if sampled := scored < len(rows):
+        chosen = np.random.default_rng(seed).choice(len(rows), among, replace=False)
+    rows, neurons = rows[chosen], neurons[chosen]
+    if (gaps := np.isnan(rows)).any():
+        rows = np.where(gaps, map.vectors[neurons], rows)
+    k = min(neighbours, (among - 1) // 2)
+    scores = neighbourhood_scores(rows, neurons, map.grid, map.distance, k, scored) if k else None
+    return {
+        "trustworthiness": scores and scores[0],
+        "continuity": scores and scores[1],
+        "neighbours": k,
+        "sample": {"scored": scored, "among": among, "seed": seed} if sampled else None,
+    }
+
+
+def class_report(
+    classes: Classes, actual: np.ndarray, neurons: np.ndarray, masked: np.ndarray | None
+) -> dict[str, Any]:
+    """Each row's class against its neuron's: by the mask if there is one, else by majority."""
+    hit, commonest = majority(neurons, actual)
+    given = commonest[hit.searchsorted(neurons)]
+    report: dict[str, Any] = {"purity": float(np.mean(given == actual))}
+    if masked is not None:
+        given = masked[neurons]
+        report["accuracy"] = float(np.mean(given == actual))
+    numbers = np.union1d(actual, given)
+    if (size := len(numbers)) > MAX_CONFUSED_CLASSES:
+        raise InputError(f"{size} classes; the limit is {MAX_CONFUSED_CLASSES}", classes.origin)
+    cells = numbers.searchsorted(actual) * size + numbers.searchsorted(given)
+    report["confusion"] = {
+        "classes": numbers.tolist(),
+        "names": [classes.name(number) for number in numbers.tolist()],
+        "counts": np.bincount(cells, minlength=size * size).reshape(size, size).tolist(),
+    }
+    return report
