@@ -25,8 +25,10 @@ from .formats.files import describe as describe
 from .formats.files import read as read
 from .formats.files import write as write
 from .formats.names import read_names as read_names
+from .formats.rgb import read_palette as read_palette
 from .formats.tables import read_table as read_table
 from .formats.umx import read_heights as read_heights
 from .formats.wts import read_map as read_map
+from .pictures.animation import animate as animate
 from .pictures.picture import render as render
 from .training.train import train as train

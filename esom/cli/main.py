@@ -14,6 +14,8 @@ COMMANDS = (
     "classify",
     "quality",
     "info",
+    "render",
+    "animate",
 )
 
 

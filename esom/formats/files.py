@@ -20,6 +20,7 @@ from esom.core.table import Table, as_table
 from esom.formats import binary, bm, cls, names, umx, wts
 from esom.formats.atomic import AnyPath, outputs
 from esom.formats.delimited import write_delimited
+from esom.formats.film import write_film
 from esom.formats.lrn import write_lrn
 from esom.formats.source import suffix_of
 from esom.formats.tables import read_any_table, read_table
@@ -54,8 +55,12 @@ WRITERS: dict[type, dict[str, Writer]] = {
     Names: {".names": names.write_names},
 }
 PICTURE_WRITERS: dict[str, Writer] = {".png": lambda image, file: image.save(file, "PNG")}
+FILM_WRITERS: dict[str, Writer] = {
+    suffix: partial(write_film, format=suffix[1:]) for suffix in (".gif", ".webp", ".png")
+}
 # What such a name promises, a value that cannot be written so must not pretend to be.
 KNOWN_SUFFIXES = {*READERS, *TABLE_WRITERS, ".png", ".jpg", ".jpeg", ".pdf", ".svg", ".gif"}
+KNOWN_SUFFIXES |= {".webp", ".tif", ".tiff", ".eps", ".mp4"}
 KNOWN_SUFFIXES |= {".xls", ".ods", ".json", ".html", ".zip", ".bz2", ".xz", ".npz"}
 
 
@@ -76,6 +81,8 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
     """
     if hasattr(value, "getpixel"):
         writers = PICTURE_WRITERS
+    elif isinstance(value, list) and value and hasattr(value[0], "getpixel"):
+        writers = FILM_WRITERS
     else:
         value = value if type(value) in WRITERS else as_table(value)
         writers = WRITERS[type(value)]

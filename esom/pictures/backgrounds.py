@@ -34,8 +34,8 @@ BACKGROUNDS = {
     ),
     "component": Background(
         "component planes in original units",
-        lambda som, **given: esom.component_planes(som, **given),
-        ("components",),
+        lambda som, component=(): esom.component_planes(som, component),
+        ("component",),
         "viridis",
         terrain=False,
     ),

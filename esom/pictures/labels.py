@@ -24,7 +24,7 @@ def draw_labels(
     widest = 0.95 * view.zoom if roomy else 16 * type_.size
     most = max(int((view.zoom / 2 - dot / 2) / type_.size * (1 if dot else 2)), 1)
     fitted = cache(lambda text: type_.fit(text, widest))
-    drawn = cache(lambda text: type_.line(text, halo=HALO).convert("RGBa"))
+    drawn = cache(lambda text: type_.line(text, halo=HALO))
     taken = np.zeros(view.size[::-1], bool)
     which, centres = view.places(tally.neurons)
     order = np.argsort(-tally.hits[which], kind="stable")
@@ -49,7 +49,7 @@ def draw_labels(
         labelled.add(index)
         for number, line in enumerate(map(drawn, lines)):
             place = left + (width - line.width) // 2, top + number * type_.size - HALO
-            layer.paste(line, place, line)
+            layer.alpha_composite(line, place)
     if len(labelled) < len(tally.neurons):
         log.info(
             "There is room to label %d of %d neurons; a larger --zoom fits more.",

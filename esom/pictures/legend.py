@@ -42,7 +42,7 @@ def sheet(panels: Sequence[tuple[str, Image.Image]], type_: Type) -> Image.Image
 
 
 def footer(
-    entries: Sequence[Entry], caption: str | None, scale: Scale | None, width: int, type_: Type
+    groups: Sequence[list[Entry]], caption: str | None, scale: Scale | None, width: int, type_: Type
 ) -> list[Image.Image]:
     """What goes under a map: the colour bar and the classes, side by side if they fit."""
     parts = []
@@ -51,13 +51,12 @@ def footer(
         key += [colour_bar(scale, 17 * type_.size, type_)] if scale else []
         beside = sum(part.width for part in key) + type_.size <= width
         parts.append(stack(key, type_.size // 2, across=beside))
-    if not entries:
-        return parts
-    if parts and (room := width - parts[0].width - 2 * type_.size) > 0:
-        classes = class_list(entries, room, type_)
+    if parts and len(groups) == 1 and len(groups[0]) <= MANY_ENTRIES:
+        room = width - parts[0].width - 2 * type_.size
+        classes = class_list(groups[0], room, type_)
         if classes.width <= room and classes.height < 3 * type_.height:
             return [stack([classes, *parts], width - classes.width - parts[0].width, across=True)]
-    return [*parts, class_list(entries, width, type_)]
+    return [*parts, *(class_list(entries, width, type_) for entries in groups)]
 
 
 def class_list(entries: Sequence[Entry], width: int, type_: Type) -> Image.Image:
@@ -68,7 +67,7 @@ def class_list(entries: Sequence[Entry], width: int, type_: Type) -> Image.Image
     widest = 30 * size if len(entries) > MANY_ENTRIES else 65 * size
     lines = []
     for name, colour, dot in entries[:MOST_ENTRIES]:
-        swatch = Image.new("RGB", (size, type_.height), WHITE)
+        swatch = Image.new("RGBA", (size, type_.height))
         with fine_layer(swatch) as (pen, factor):
             centre = (size * factor / 2, type_.height * factor / 2)
             shape = (centre, (0.42 if dot else 0.62) * size * factor)

@@ -45,19 +45,21 @@ class Tally(NamedTuple):
 
 @contextmanager
 def fine_layer(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
-    """A pen for anti-aliased shapes, and the factor by which it wants coordinates enlarged."""
+    """A pen for anti-aliased shapes, and the factor by which it wants coordinates enlarged.
+
+    A translucent colour is given premultiplied by its alpha.
+    """
     factor = int(np.clip(np.sqrt(FINE_PIXELS / (image.width * image.height)), 1, 4))
     layer = Image.new("RGBa", (image.width * factor, image.height * factor))
     yield ImageDraw.Draw(layer), factor
-    layer = layer.reduce(factor)
-    image.paste(layer, mask=layer)
+    image.alpha_composite(layer.reduce(factor).convert("RGBA"))
 
 
-def dot_size(view: View, occupied: int) -> float:
+def dot_size(view: View, rows: int) -> float:
     """A diameter that shows colour, yet leaves the terrain in view."""
-    room = view.zoom * np.sqrt(view.grid.size / max(occupied, 1))
+    room = view.zoom * np.sqrt(1 + view.grid.size / rows)
     wanted = np.clip(0.75 * view.zoom, max(view.size) / 135, 28)
-    return float(max(min(wanted, 0.55 * room), 2))
+    return float(max(min(wanted, 0.48 * room), 2))
 
 
 def draw_dots(
@@ -117,13 +119,11 @@ def draw_path(image: Image.Image, view: View, neurons: np.ndarray) -> None:
     visited, starts = np.unique(ends[order], return_index=True)
     leaving = np.split(offsets[order], starts[1:])
     which, centres = view.places(visited)
-    cover = Image.new("RGB", image.size)
-    with fine_layer(cover) as (pen, factor):
+    with fine_layer(image) as (pen, factor):
         width = max(round(factor * np.clip(view.zoom / 8, 0.5, 2.5)), 1)
         for index, (x, y) in zip(which.tolist(), (centres * factor).tolist(), strict=True):
             for dx, dy in (leaving[index] * factor).tolist():
-                pen.line((x, y, x + dx, y + dy), (190, 0, 0), width)
-    image.paste(INK, mask=cover.getchannel(0))
+                pen.line((x, y, x + dx, y + dy), (20, 20, 25, 190), width)
 
 
 def draw_borders(image: Image.Image, regions: np.ndarray, colour: Colour) -> None:
@@ -133,6 +133,6 @@ def draw_borders(image: Image.Image, regions: np.ndarray, colour: Colour) -> Non
         differs = labels[1:] != labels[:-1]
         found[1:] |= differs
         found[:-1] |= differs
-    mask = Image.fromarray(border * np.uint8(230)).filter(ImageFilter.SMOOTH)
-    overhang = (mask.width - image.width) // 2
-    image.paste(colour, (-overhang, -overhang), mask)
+    lines = Image.new("RGBA", regions.shape[::-1], colour)
+    lines.putalpha(Image.fromarray(border * np.uint8(230)).filter(ImageFilter.SMOOTH))
+    image.alpha_composite(lines, source=((lines.width - image.width) // 2,) * 2)

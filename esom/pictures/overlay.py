@@ -89,27 +89,29 @@ class Overlay:
     def most_hits(self) -> int:
         """The count that fills a cell, the same in every panel."""
         assert self.bestmatches is not None
-        kinds = self.rows.kinds * self.style.per_class
-        return int(
-            np.unique(kinds * np.prod(self.shape) + self.bestmatches.neurons, return_counts=True)[
-                1
-            ].max()
-        )
+        panels = self.rows.kinds * self.style.per_class
+        cells = panels * np.prod(self.shape) + self.bestmatches.neurons
+        return int(np.unique_counts(cells).counts.max())
 
-    def entries(self) -> list[Entry]:
-        entries: list[Entry] = []
+    def caption(self) -> str | None:
+        if self.background != "hits":
+            return None
+        return f"A full cell holds {self.most_hits:,} row{'s' * (self.most_hits > 1)}"
+
+    def entries(self) -> list[list[Entry]]:
+        """For the legend: the classes of rows, and those of regions."""
+        groups = []
         if self.classes is not None and not self.style.per_class and self.style.dot_size != 0:
-            entries += [
-                (*each, True) for each in zip(self.rows.names, self.rows.colours, strict=True)
-            ]
+            rows = zip(self.rows.names, self.rows.colours, strict=True)
+            groups.append([(name, colour, True) for name, colour in rows])
         if self.mask is not None:
             regions = zip(*self.regions[1:], strict=True)
-            entries += [(name, colour, False) for number, name, colour in regions if number]
-        return entries
+            groups.append([(name, colour, False) for number, name, colour in regions if number])
+        return [group for group in groups if group]
 
     def layer(self, view: View, type_: Type, kind: int | None = None) -> Image.Image:
-        """On a clear ground, with premultiplied alpha; `kind` picks the rows of one class."""
-        layer = Image.new("RGBa", view.size)
+        """On a clear ground; `kind` picks the rows of one class."""
+        layer = Image.new("RGBA", view.size)
         if self.mask is not None:
             self._draw_regions(layer, view)
         if self.background == "hits" and view.zoom >= 12:
@@ -125,10 +127,10 @@ class Overlay:
 
     def _draw_regions(self, layer: Image.Image, view: View) -> None:
         kinds, numbers, _, colours = self.regions
-        opacity = 255 if self.background == "mask" else 120
+        opacity = 200 if self.background == "mask" else 140
         tints = np.column_stack([colours, np.not_equal(numbers, NO_CLASS) * opacity])
         under = kinds.astype(np.int32)[view.neurons]
-        layer.paste(Image.fromarray(tints.astype(np.uint8)[under]).convert("RGBa"))
+        layer.paste(Image.fromarray(tints.astype(np.uint8)[under]))
         marks.draw_borders(layer, np.where(view.neurons == OUTSIDE, -1, under), marks.INK)
 
     def _draw_rows(
@@ -139,7 +141,9 @@ class Overlay:
         tally = marks.Tally.of(neurons, self.rows.kinds[chosen])
         size = self.style.dot_size
         if size is None:
-            size = marks.dot_size(view, len(tally.neurons)) * (0.7 if self.classes is None else 1)
+            size = marks.dot_size(view, len(self.bestmatches)) * (
+                0.7 if self.classes is None else 1
+            )
         if self.style.path:
             marks.draw_path(layer, view, neurons)
         if self.background == "hits":

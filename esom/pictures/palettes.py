@@ -32,6 +32,7 @@ PALETTES: dict[str, str | dict[float, str]] = {
     "viridis": "viridis",
     "cividis": "cividis",
     "magma": "magma",
+    "stone": {0: "ffffff", 0.4: "c4c2be", 1: "55524e"},
     "blues": "Blues",
     "blue-red": "RdBu_r",
     # The Java tool's, after MATLAB's.
@@ -54,7 +55,7 @@ CLASS_COLOURS = (
     *("d55e00", "0072b2", "f0e442", "cc79a7", "56b4e9", "e69f00", "222222", "009e73"),
     *("6a2c91", "a50f2d", "9cf0d8", "ff4fd8", "7a4b1e", "c3b1f5", "1b2f7a", "8fe02a"),
 )
-UNCLASSED: Colour = (235, 235, 235)
+UNCLASSED: Colour = (255, 255, 255)
 
 
 def gradient(palette: str | Sequence[Sequence[int]]) -> "np.ndarray":

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from esom.core.errors import SettingsError
+from esom.pictures.backgrounds import Background
 
 MOST_CONTOURS = 1000
 
@@ -39,3 +41,20 @@ class Style:
         for name, most in (("clip", 49), ("contours", MOST_CONTOURS), ("dot_size", 1000)):
             if not 0 <= (value := getattr(self, name) or 0) <= most:
                 raise SettingsError(f"{name.replace('_', ' ')} is from 0 to {most}, not {value}")
+
+    def completed(self, background: Background, tinted: bool) -> "Style":
+        """With the background's own look wherever the choice is left to it."""
+        smooth = background.terrain if self.smooth is None else self.smooth
+        relief = background.terrain and smooth
+        own: dict[str, Any] = {
+            # A mask's tints keep their hue only over grey.
+            "palette": "stone" if tinted and background.terrain else background.palette,
+            "clip": 1 if background.terrain else 0,
+            "smooth": smooth,
+            "contours": 14 if relief else 0,
+            "shading": relief,
+        }
+        given = [name for name in own if getattr(self, name) is not None]
+        if given and not background.planes:
+            raise SettingsError(f"this background has no heights for --{given[0]} to act on")
+        return replace(self, **{name: own[name] for name in own if name not in given})

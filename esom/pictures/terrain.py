@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from esom.core.heights import Heights
 from esom.pictures.palettes import STEPS, gradient
 from esom.pictures.style import Style
 from esom.pictures.view import View
 
 BAND = 64  # pixel rows lit at a time, which keeps the work in the cache
+PLAIN = (222, 224, 227)
 CONTOUR_INK = (45, 32, 20)
 
 
@@ -19,8 +21,11 @@ class Scale(NamedTuple):
     high: float
 
 
-def paint(view: View, values: np.ndarray, style: Style) -> tuple[Image.Image, Scale]:
+def paint(view: View, heights: Heights | None, style: Style) -> tuple[Image.Image, Scale | None]:
     """Draw one value a neuron, and tell which colour stands for which value."""
+    if heights is None:
+        return Image.new("RGB", view.size, PLAIN), None
+    values = np.asarray(heights.values, float)
     assert style.palette is not None and style.clip is not None
     low, high = np.percentile(values, [style.clip, 100 - style.clip]) if style.clip else (0, 0)
     if low == high:

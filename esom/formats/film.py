@@ -1,0 +1,10 @@
+"""Animations: a list of pictures, each with its milliseconds in `info["duration"]`."""
+
+from typing import Any, BinaryIO
+
+
+def write_film(frames: list[Any], file: BinaryIO, format: str) -> None:
+    durations = [frame.info.get("duration", 400) for frame in frames]
+    frames[0].save(
+        file, format, save_all=True, append_images=frames[1:], duration=durations, loop=0
+    )

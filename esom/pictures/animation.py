@@ -1,0 +1,63 @@
+"""Training as a film."""
+
+import re
+from collections.abc import Iterable
+from itertools import repeat
+from typing import Any
+
+from PIL import Image
+
+from esom.core.bestmatches import Bestmatches
+from esom.core.errors import InputError, SettingsError
+from esom.core.map import Map
+from esom.pictures.marks import WHITE
+from esom.pictures.picture import render
+
+SIDE = 800
+PAUSE = 1500  # milliseconds on the finished map, before the film starts again
+
+
+def animate(
+    maps: Iterable[Map],
+    background: str = "u",
+    *,
+    bestmatches: Iterable[Bestmatches | None] | None = None,
+    seconds: float = 0.4,
+    title: str | None = None,
+    **options: Any,
+) -> list[Image.Image]:
+    """A frame for each snapshot, with the options of `render`. One map is held at a time."""
+    if options.get("island"):
+        raise SettingsError("an island changes its outline from frame to frame; use --tiled")
+    frames, first = [], None
+    for som, rows in zip(maps, bestmatches or repeat(None), strict=bestmatches is not None):
+        first = first or som.grid
+        if som.grid.shape != first.shape:
+            cause = "{} x {} neurons, but the first snapshot has {} x {}"
+            raise InputError(cause.format(*som.grid.shape, *first.shape), som.origin)
+        heading = ": ".join(filter(None, [title, _epoch(som) or f"Frame {len(frames) + 1}"]))
+        given = {"side": SIDE, "title": heading} | options
+        frames.append(render(som, background, bestmatches=rows, **given))
+    if not frames:
+        raise SettingsError("an animation needs at least one map")
+    size = max(frame.width for frame in frames), max(frame.height for frame in frames)
+    frames = [_on_page(frame, size) for frame in frames]
+    for frame in frames:
+        frame.info["duration"] = round(1000 * seconds)
+    frames[-1].info["duration"] += PAUSE
+    return frames
+
+
+def _epoch(som: Map) -> str | None:
+    named = som.origin and re.search(r"\.e(\d+)\.wts(\.gz)?$", som.origin.file)
+    epoch = int(named[1]) if named else som.training.get("epochs")
+    return None if epoch is None else f"Epoch {epoch}"
+
+
+def _on_page(frame: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """A legend may grow as training goes on, but a film has one size."""
+    if frame.size == size:
+        return frame
+    page = Image.new("RGB", size, WHITE)
+    page.paste(frame)
+    return page
