@@ -1,3 +1,4 @@
+from .analysis.heights import center as center
 from .analysis.heights import umatrix as umatrix
 from .analysis.landscapes import component_planes as component_planes
 from .analysis.landscapes import gaps as gaps

@@ -1,19 +1,62 @@
-"""The landscapes of a map."""
+"""The landscapes of a map: U-, P- and U*-matrix."""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from esom.analysis.density import densities
+from esom.core.choices import HEIGHTS, check_choice
+from esom.core.errors import SettingsError
 from esom.core.grid import OUTSIDE
 from esom.core.heights import Heights
 from esom.core.map import Map
 from esom.kernels.distances import pair_distances
 
 
-def umatrix(map: Map) -> Heights:
-    """The mean distance from each neuron to its neighbours, scaled to run from 0 to 1."""
-    heights = mean_neighbour_distance(map)
+def umatrix(
+    map: Map,
+    kind: str = "u",
+    data: Any = None,
+    radius: float | None = None,
+    percentile: float | None = None,
+) -> Heights:
+    """U and U* run from 0 to 1; P is a number of rows.
+
+    P and U* count the rows of `data` within `radius` of each neuron, in the map's scaling and
+    distance. Unless given, the radius is a `percentile` of the distances between rows.
+    """
+    check_choice("kind of heights", kind, HEIGHTS)
+    if kind == "u":
+        if radius is not None or percentile is not None:
+            raise SettingsError("a radius or percentile is for the kinds p and ustar")
+        return Heights(from_0_to_1(mean_neighbour_distance(map)))
+    if data is None:
+        raise SettingsError(f"the kind {kind} counts rows, so it needs the data")
+    density = densities(map, map.comparable(data)[1], radius, percentile).reshape(map.grid.shape)
+    if kind == "p":
+        return Heights(density)
+    return Heights(from_0_to_1(lowered(mean_neighbour_distance(map), density)))
+
+
+def center(map: Map, data: Any) -> Map:
+    """A toroid rolled so that its densest neuron is at (0, 0), the middle of the tiled view."""
+    if not map.grid.wraps:
+        raise SettingsError("only a toroid can be centred; a planar map has edges")
+    densest = int(umatrix(map, "p", data).values.argmax())
+    return replace(map, weights=map.vectors[map.grid.rolled(densest)])
+
+
+def lowered(heights: np.ndarray, density: np.ndarray) -> np.ndarray:
+    """U* (Ultsch 2005): each height times the share of neurons with a greater density."""
+    denser = density.size - np.sort(density, axis=None).searchsorted(density, "right")
+    return heights * denser / density.size if denser.any() else heights
+
+
+def from_0_to_1(heights: np.ndarray) -> np.ndarray:
     span = np.ptp(heights)
     # Heights that differ only by rounding are level.
-    return Heights((heights - heights.min()) / (span if span > 1e-12 * heights.max() else np.inf))
+    return (heights - heights.min()) / (span if span > 1e-12 * heights.max() else np.inf)
 
 
 def mean_neighbour_distance(map: Map) -> np.ndarray:

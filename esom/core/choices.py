@@ -16,6 +16,13 @@ SCALINGS = {
     "range": "from 0 to 1",
 }
 
+HEIGHTS = {
+    "u": "U-matrix, the distance between neighbours",
+    "p": "P-matrix, the density of the data",
+    "ustar": "U*-matrix, U lowered where the data is dense",
+}
+DENSITY_PERCENTILE = 5  # of the distances between rows: the default radius of P and U*
+
 # The p of each Lp norm; None for the distances that measure an angle.
 DISTANCES = {
     "euclidean": 2.0,

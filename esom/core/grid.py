@@ -123,6 +123,13 @@ class Grid:
         inside = (row >= 0) & (row < self.rows) & (column >= 0) & (column < self.columns)
         return np.where(inside, wrapped, OUTSIDE)
 
+    def rolled(self, neuron: int) -> np.ndarray:
+        """The neuron that comes to each cell when a toroid slides this one to (0, 0)."""
+        down, across = divmod(neuron, self.columns)
+        row, column = np.ogrid[: self.rows, : self.columns]
+        # Two half-cell shifts of hexagonal rows add up to a whole cell.
+        return self.index(row + down, column + across + self.hexagonal * (row * down % 2))
+
     def cells_around(self, x: np.ndarray, y: np.ndarray) -> tuple[range, range]:
         """The rows and columns of a box around these points; on a toroid it may pass the seam."""
         spans = []

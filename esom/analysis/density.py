@@ -1,0 +1,68 @@
+"""How many rows lie near each neuron."""
+
+import logging
+import math
+
+import numpy as np
+
+from esom.core.choices import DENSITY_PERCENTILE
+from esom.core.errors import SettingsError
+from esom.core.grid import OUTSIDE
+from esom.core.map import Map
+from esom.kernels.distances import cross_distances
+from esom.kernels.search import count_within, nearest
+
+log = logging.getLogger(__name__)
+
+SAMPLE = 2000  # rows whose pairs give the radius, and the fewest that are counted
+WORK = 4e10  # rows x neurons x columns that are counted in full: about a second at worst
+
+
+def densities(
+    map: Map, rows: np.ndarray, radius: float | None = None, percentile: float | None = None
+) -> np.ndarray:
+    """For each neuron the rows within the radius, averaged with its neighbours' counts."""
+    if radius is not None and percentile is not None:
+        raise SettingsError("give a radius or a percentile, not both")
+    if radius is not None and not 0 < radius < math.inf:
+        raise SettingsError(f"the radius must be a number above 0, not {radius}")
+    if percentile is not None and not 0 < percentile <= 100:
+        raise SettingsError(f"the percentile must be above 0 and at most 100, not {percentile}")
+    counted = completed(map, sample(rows, max(SAMPLE, int(WORK / map.weights.size))))
+    if radius is None:
+        percentile = percentile or DENSITY_PERCENTILE
+        radius = pair_percentile(sample(counted, SAMPLE), map.distance, percentile)
+        log.info("Density radius %.6g: percentile %g of the rows' distances.", radius, percentile)
+    if len(counted) < len(rows):
+        log.info("Density is estimated from %d of the %d rows.", len(counted), len(rows))
+    counts = count_within(counted, map.vectors, map.grid, map.distance, radius)
+    around = map.grid.neighbours
+    inside = around != OUTSIDE
+    means = (counts + (counts[around] * inside).sum(axis=1)) / (1 + inside.sum(axis=1))
+    return means * (len(rows) / len(counted))
+
+
+def pair_percentile(rows: np.ndarray, distance: str, percentile: float) -> float:
+    """Of the distances between rows; the least above 0 where duplicates would make it 0."""
+    pairs = cross_distances(rows, rows, distance)[np.tri(len(rows), k=-1, dtype=bool)]
+    if not pairs.any():
+        return 0.0
+    return float(max(np.percentile(pairs, percentile), pairs[pairs > 0].min()))
+
+
+def sample(rows: np.ndarray, count: int) -> np.ndarray:
+    """At most this many rows, drawn with seed 0 and kept in their order."""
+    if len(rows) <= count:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
+
+
+def completed(map: Map, rows: np.ndarray) -> np.ndarray:
+    """Rows with their gaps filled from their bestmatches; skipping gaps would shorten distances."""
+    gaps = np.isnan(rows)
+    if not (some := gaps.any(axis=1)).any():
+        return rows
+    best = nearest(rows[some], map.vectors, map.grid, map.distance)[0][:, 0]
+    rows = rows.copy()
+    rows[gaps] = map.vectors[best][gaps[some]]
+    return rows
