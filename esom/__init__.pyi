@@ -1,5 +1,6 @@
 from .analysis.heights import center as center
 from .analysis.heights import umatrix as umatrix
+from .analysis.joining import join as join
 from .analysis.landscapes import component_planes as component_planes
 from .analysis.landscapes import gaps as gaps
 from .analysis.landscapes import smoothed_histogram as smoothed_histogram

@@ -14,6 +14,7 @@ COMMANDS = (
     "classify",
     "quality",
     "info",
+    "convert",
     "render",
     "animate",
 )

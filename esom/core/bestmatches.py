@@ -1,11 +1,14 @@
 """Where rows lie on a map."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from esom.core.errors import InputError, Origin
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,19 @@ class Bestmatches:
         """The number of rows on each neuron, in the map's shape."""
         rows, columns = self.shape
         return np.bincount(self.neurons, minlength=rows * columns).reshape(self.shape)
+
+    def keyed(self, keys: np.ndarray) -> "Bestmatches":
+        """Ready to join to the rows with these keys, which keyless bestmatches take in order."""
+        if not self.keyless or keys is self.keys:
+            return self
+        if len(keys) != len(self):
+            raise InputError(
+                f"somoclu's {len(self)} row numbers cannot be matched to {len(keys)} keys; "
+                "`esom project` writes bestmatches with the data's keys",
+                self.origin,
+            )
+        log.info("The bestmatches have somoclu's row numbers, and take the keys in their order.")
+        return replace(self, keys=keys, keyless=False)
 
     def check(self, shape: tuple[int, int]) -> None:
         """Refuse bestmatches that were made on a map of another shape."""

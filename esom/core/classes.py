@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esom.core.errors import InputError, Origin
-from esom.core.keys import ABSENT, find_keys
+from esom.core.keys import ABSENT, join_keys
 
 log = logging.getLogger(__name__)
 
@@ -37,16 +37,8 @@ class Classes:
         """The class of each of these rows; NO_CLASS for a key that is not listed."""
         if self.shape:
             raise InputError("a class mask, where the classes of rows are needed", self.origin)
-        places = find_keys(keys, self.keys)
+        places = join_keys(keys, self.keys, self.origin)
         absent = places == ABSENT
-        if absent.all():
-            raise InputError("none of its keys belongs to one of the rows", self.origin)
-        if len(keys) == len(self) and absent[0] and np.array_equal(keys, np.arange(len(keys))):
-            raise InputError(
-                "it has no key 0, but the rows are numbered from 0, as somoclu does in place of "
-                "their keys; `esom project` writes bestmatches with the data's keys",
-                self.origin,
-            )
         if absent.any():
             log.info("%d of %d rows are not listed in the classes.", absent.sum(), len(keys))
         return np.where(absent, NO_CLASS, self.numbers[places])

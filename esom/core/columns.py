@@ -94,6 +94,12 @@ def as_text(column: np.ndarray) -> np.ndarray:
     return np.where(column == column, text, "")
 
 
+def as_levels(column: np.ndarray) -> np.ndarray:
+    """The column as a category: text without outer spaces, empty where it is missing."""
+    cells = map(str.strip, as_text(column).tolist())
+    return np.array(["" if cell.lower() in UNKNOWN else cell for cell in cells], object)
+
+
 def as_integers(column: np.ndarray) -> np.ndarray | None:
     """The column as int64, if that loses nothing."""
     try:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from esom.core.errors import InputError, Origin
+
 ABSENT = -1
 
 
@@ -12,3 +14,20 @@ def find_keys(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
     order = np.argsort(keys, kind="stable")
     found = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
     return np.where(keys[found] == wanted, found, ABSENT)
+
+
+def join_keys(wanted: np.ndarray, keys: np.ndarray, origin: Origin | None) -> np.ndarray:
+    """Like `find_keys`, but refuse keys that are of other rows or shifted by one."""
+    places = find_keys(wanted, keys)
+    absent = int((places == ABSENT).sum())
+    if absent == len(wanted):
+        raise InputError("none of its keys belongs to one of the rows", origin)
+    if absent == 1 and len(keys) == len(wanted):
+        spans = [(int(each.min()), int(each.max())) for each in (keys, wanted)]
+        if sorted(spans) == [(0, len(keys) - 1), (1, len(keys))]:
+            raise InputError(
+                "its keys run from {} to {} and the rows' from {} to {}, so each would meet its "
+                "neighbour; renumber one of them".format(*spans[0], *spans[1]),
+                origin,
+            )
+    return places

@@ -41,6 +41,8 @@ def check_size(rows: int, columns: int, origin: Origin | None, cell: int = 8) ->
         if count > limit:
             raise InputError(f"{count:,} {what} are more than the limit of {limit:,}", origin)
     check_memory(rows * columns * cell, f"{rows:,} x {columns:,} values", origin)
+
+
 MAX_OUTLINE_SPAN = 100_000  # cells that one region's polygon spans, each way
 MAX_CONFUSED_CLASSES = 2_000
 MAX_CORRELATED_COLUMNS = 2_000

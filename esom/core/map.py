@@ -24,6 +24,7 @@ class Map:
     scaler: Scaler | None = None
     training: dict[str, Any] = field(default_factory=dict)  # settings, as `esom.train` names them
     origin: Origin | None = None
+    fingerprint: tuple[str, ...] | None = None  # of the bestmatches that were saved with it
 
     @property
     def dimensions(self) -> int:

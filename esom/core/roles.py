@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from esom.core.columns import (
-    UNKNOWN,
     Columns,
     as_integers,
-    as_text,
+    as_levels,
     distinct_names,
     find_columns,
     is_text,
@@ -27,7 +26,7 @@ MOST_LEVELS = 50  # text with more distinct values is a category only on request
 # Matched against a title's words, in lower case and joined by spaces. The first to fit decides.
 HINTS = (
     (KEY, re.compile(r"key|id|(.* )(id|key)|id .*|(sample|patient|subject|row|case|user)id")),
-    (KEY, re.compile(r"index|idx|nr|row|row ?(names?|number|no)|unnamed 0|level 0|")),
+    (KEY, re.compile(r"index|idx|nr|row|column|row ?(names?|number|no)|unnamed 0|level 0|")),
     (LABEL, re.compile(r"(.* )?(class|label)( name)?|cls|classes|labels|klasse")),
     (LABEL, re.compile(r"target|species|variety|diagnosis|outcome|cluster|group|category")),
     (IGNORED, re.compile(r"(.* )?(date|datetime)|date .*|date time|datum|unnamed \d+.*")),
@@ -127,7 +126,7 @@ def _guess(roles: dict[int, str], source: Columns, columns: list[np.ndarray], re
                     source.check_keys(keys)
                 # pandas counts rows from 0; without its index they would have the keys 1 to n.
                 counted = rank > 0 and _counts_rows(column) and column[0] == 0
-                if keys is None or counted or len(np.unique(keys)) < len(keys):
+                if keys is None or counted or not np.diff(np.sort(keys)).all():
                     roles[place] = IGNORED
     if 0 not in roles and len(source) >= 10 and len(free) > 1 and _counts_rows(columns[0]):
         roles[0] = IGNORED if KEY in roles.values() or columns[0][0] == 0 else KEY
@@ -167,8 +166,7 @@ def _table(
         elif role == DATA and not is_text(column):
             numeric.append(place)
         elif role == DATA and train:
-            known = [text if text.lower() not in UNKNOWN else "" for text in map(str.strip, column)]
-            categories[name] = as_text(np.array(known, object))
+            categories[name] = as_levels(column)
         elif titled or not _is_missing(column).all():
             extras[name] = column.copy()
             label = name if role == LABEL else label

@@ -28,45 +28,50 @@ def parse_regular(
     data, delimiter, width = block.data, layout.delimiter.encode(), len(layout.kinds)
     if layout.delimiter == BLANKS:
         data = b"\n".join([b" ".join(line.split()) for line in data.splitlines()])
-    number = pa.from_numpy_dtype(layout.dtype)
-    types = [{Kind.NUMBER: number, Kind.WHOLE: pa.int64()}.get(k, pa.utf8()) for k in layout.kinds]
     if data.count(delimiter, 0, data.find(b"\n")) == width and b'"' not in data:
         data = data.replace(delimiter + b"\n", b"\n")  # some programs end each row with one
-    names = [str(index) for index in range(width)]
+    # Looking for every word for a gap slows the parser by a tenth.
+    batch = _parse(data, layout, [""]) or _parse(data, layout, [*NULLS, *layout.spelling.missing])
+    if batch is None or len(batch) != block.length:
+        return None
+    numeric = [index for index, kind in enumerate(layout.kinds) if kind == Kind.NUMBER]
+    numbers: np.ndarray = np.empty((len(batch), 0), layout.dtype)
+    if numeric:
+        numbers = np.asarray(batch.select(numeric).to_tensor(null_to_nan=True))
+    may_be_empty = all(batch[index].null_count for index in numeric)
+    if np.isinf(numbers).any() or (may_be_empty and delimiter * (width - 1) + b"\n" in data):
+        return None
+    others = {}
+    for index, kind in enumerate(layout.kinds):
+        if kind != Kind.NUMBER:
+            column = _exact_integers(batch[index]) if kind == Kind.CODE else batch[index]
+            # Python's parser finds the gap's line, and drops the spaces after a delimiter.
+            if column.null_count or (column.type == pa.utf8() and delimiter + b" " in data):
+                return None
+            others[index] = from_arrow_column(column).copy()
+    return numbers, others, np.arange(block.line, block.line + block.length)
+
+
+def _parse(data: bytes, layout: Layout, nulls: list[str]) -> pa.RecordBatch | None:
+    types = {Kind.NUMBER: pa.from_numpy_dtype(layout.dtype), Kind.WHOLE: pa.int64()}
+    schema = {str(index): types.get(kind, pa.utf8()) for index, kind in enumerate(layout.kinds)}
     try:
         table = csv.read_csv(
             pa.BufferReader(data),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(delimiter=layout.delimiter, quote_char=layout.quoted and '"'),
+            csv.ReadOptions(column_names=list(schema), use_threads=False, block_size=len(data) + 1),
+            csv.ParseOptions(
+                delimiter=layout.delimiter, quote_char=b'"' in data and layout.quoted and '"'
+            ),
             csv.ConvertOptions(
-                column_types=dict(zip(names, types, strict=True)),
-                null_values=[*NULLS, *layout.spelling.missing],
+                column_types=schema,
+                null_values=nulls,
                 decimal_point=layout.spelling.decimal or ".",
                 check_utf8=False,
             ),
         )
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != block.length:
-        return None
-    (batch,) = table.combine_chunks().to_batches()
-    numeric = [index for index, kind in enumerate(layout.kinds) if kind == Kind.NUMBER]
-    numbers = np.empty((len(batch), 0), layout.dtype)
-    if numeric:
-        numbers = np.asarray(batch.select(numeric).to_tensor(null_to_nan=True))
-    may_be_empty = all(batch[index].null_count for index in numeric)
-    if np.isinf(numbers).any() or (may_be_empty and delimiter * (width - 1) + b"\n" in data):
-        return None
-    if pa.utf8() in types and layout.quoted and b" " in data and delimiter + b" " in data:
-        return None  # a space after a delimiter is no part of the text
-    others = {}
-    for index, kind in enumerate(layout.kinds):
-        if kind != Kind.NUMBER:
-            if batch[index].null_count:
-                return None
-            column = _exact_integers(batch[index]) if kind == Kind.CODE else batch[index]
-            others[index] = from_arrow_column(column).copy()
-    return numbers, others, np.arange(block.line, block.line + block.length)
+    return next(iter(table.combine_chunks().to_batches()), None)
 
 
 def _exact_integers(text: pa.Array) -> pa.Array:

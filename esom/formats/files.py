@@ -1,16 +1,20 @@
 """Reading any file into its value, and writing any value to its file."""
 
 import gzip
+import logging
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from inspect import signature
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
+from esom.core.columns import is_text
 from esom.core.errors import SettingsError
 from esom.core.heights import Heights
 from esom.core.labels import classes_of, names_of
@@ -24,6 +28,8 @@ from esom.formats.film import write_film
 from esom.formats.lrn import write_lrn
 from esom.formats.source import suffix_of
 from esom.formats.tables import read_any_table, read_table
+
+log = logging.getLogger(__name__)
 
 READERS: dict[str, Callable[..., Any]] = {
     ".wts": wts.read_map,
@@ -99,6 +105,25 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
         except OSError as error:
             error.filename = str(staged)  # a full disk names no file
             raise
+
+
+def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | Names]]:
+    """Split off the text that a .lrn cannot hold, for the files beside it that do not exist yet."""
+    stem = Path(str(lrn).removesuffix(".gz"))
+    text = [name for name, column in table.extras.items() if is_text(column)]
+    beside: dict[Path, Classes | Names] = {}
+    for suffix, titles in (
+        (".cls", set(text) & {table.label}),
+        (".names", set(text) - {table.label}),
+    ):
+        if titles and (path := stem.with_suffix(suffix)).exists():
+            log.info("%s exists, and is left as it is.", path)
+        elif titles:
+            rest = {name: column for name, column in table.extras.items() if name not in titles}
+            beside[path] = classes_of(table) if suffix == ".cls" else names_of(table)
+            log.info("%s holds %s.", path, ", ".join(name for name in text if name in titles))
+            table = replace(table, extras=rest)
+    return table, beside
 
 
 def describe(path: AnyPath, **options: Any) -> dict[str, Any]:

@@ -15,7 +15,7 @@ import numpy as np
 
 from esom.core.columns import Columns, as_text
 from esom.core.errors import InputError, Origin
-from esom.core.limits import check_size
+from esom.core.limits import check_size, memory
 from esom.formats.cells import Spelling
 from esom.formats.layout import COMMENT, Kind, Layout, split, trimmed
 from esom.formats.parallel import in_order
@@ -33,31 +33,33 @@ def read_chunks(text: Text, layout: Layout) -> Iterator[Columns]:
 
 def read_rows(text: Text, layout: Layout, origin: Origin, most: int | None = None) -> Columns:
     """All the remaining rows, or enough to show that there are more than `most`."""
-    numbers = bytearray()  # grows in place, where joining a list of chunks would double the memory
+    width = layout.kinds.count(Kind.NUMBER)
+    numbers: np.ndarray = np.empty((most or 0, width), layout.dtype)
     others: dict[int, list[np.ndarray]] = {}
-    lines = [np.empty(0, np.int64)]
+    lines: list[Any] = [np.empty(0, np.int64)]
     count = 0
     for chunk in filter(len, read_chunks(text, layout)):
-        count += len(chunk)
-        check_size(
-            count,
-            len(layout.kinds),
-            Origin(text.name, int(chunk.lines[-1])),
-            chunk.numbers.itemsize,
-        )
-        numbers += chunk.numbers.data
+        start, count = count, count + len(chunk)
+        check_size(count, len(layout.kinds), chunk.origin, numbers.itemsize)
+        if count > len(numbers):
+            # Room that is never filled costs no memory, so the array grows in a few long strides.
+            room = int(min(12 * count, memory() / 2 / max(width, 1) / numbers.itemsize + 1))
+            numbers, filled = np.empty((room, width), layout.dtype), numbers[:start]
+            numbers[:start] = filled
+            del filled
+        numbers[start:count] = chunk.numbers
         lines.append(chunk.lines)
         for index, column in chunk.others.items():
             others.setdefault(index, []).append(column)
         if most is not None and count > most:
             break
+    numbers.resize((count, width), refcheck=False)
     joined = {
         index: _join(others.get(index, lines[:1]))
         for index, kind in enumerate(layout.kinds)
         if kind != Kind.NUMBER
     }
-    matrix = np.frombuffer(numbers, layout.dtype).reshape(count, len(layout.kinds) - len(joined))
-    return Columns(layout.titles, matrix, joined, np.concatenate(lines), origin)
+    return Columns(layout.titles, numbers, joined, np.concatenate(lines), origin)
 
 
 def _join(parts: list[np.ndarray]) -> np.ndarray:
@@ -94,7 +96,7 @@ def _parse_any(
             cells = _mend(cells, layout, Origin(file, block.line + index))
         rows.append(cells)
         lines.append(block.line + index)
-    numbers = np.empty((len(rows), layout.kinds.count(Kind.NUMBER)), layout.dtype)
+    numbers: np.ndarray = np.empty((len(rows), layout.kinds.count(Kind.NUMBER)), layout.dtype)
     others: dict[int, np.ndarray] = {}
     for index, column in enumerate(zip(*rows, strict=True)):
         try:

@@ -16,7 +16,7 @@ from esom.core.limits import MAX_LINE, MAX_ROWS
 from esom.formats.atomic import STANDARD_STREAM, AnyPath
 
 HEAD = 1 << 20  # the bytes that decide a file's type and encoding
-BLOCK = 1 << 21
+BLOCK = 1 << 20
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 

@@ -52,6 +52,7 @@ def write_map(model: Map, file: BinaryIO) -> None:
         "columns": model.columns,
         "scaler": model.scaler and model.scaler.to_dict(),
         "training": {key: value for key, value in model.training.items() if key != "threads"},
+        "fingerprint": model.fingerprint,
     }
     comments = _java_comments(model) | {
         OURS + key: json.dumps(value, default=lambda number: number.item())
@@ -162,6 +163,7 @@ def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[
         "columns": lambda names: one_each(tuple(map(str, names)), len(names)),
         "scaler": lambda stored: one_each(Scaler.from_dict(stored), len(stored["weights"])),
         "training": dict,
+        "fingerprint": tuple,
     }
     facts = {}
     for key, line in _settings(header).items():

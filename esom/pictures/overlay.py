@@ -11,7 +11,7 @@ from esom.core.bestmatches import Bestmatches
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import OUTSIDE
-from esom.core.keys import ABSENT, find_keys
+from esom.core.keys import ABSENT, join_keys
 from esom.core.names import Names
 from esom.pictures import marks
 from esom.pictures.labels import draw_labels
@@ -155,9 +155,7 @@ class Overlay:
             texts = [self.classes.name(number) for number in self.rows.numbers]
             draw_labels(layer, view, tally.majorities(), texts, type_, size)
         if self.names is not None:
-            places = find_keys(self.bestmatches.keys, self.names.keys)
-            if (places == ABSENT).all():
-                raise InputError("none of its keys belongs to one of the rows", self.names.origin)
+            places = join_keys(self.bestmatches.keys, self.names.keys, self.names.origin)
             named = places[chosen] != ABSENT
             found, kinds = np.unique(self.names.names[places[chosen][named]], return_inverse=True)
             tally = marks.Tally.of(neurons[named], kinds)

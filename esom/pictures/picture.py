@@ -16,6 +16,8 @@ from esom.core.heights import Heights
 from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.names import Names
+from esom.core.provenance import check_run
+from esom.core.table import Table
 from esom.pictures import legend
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.marks import INK, WHITE
@@ -61,7 +63,8 @@ def render(
         if data is not None or (entry.planes and background != "u"):
             raise SettingsError("ready heights take no data, kind or background; give the .wts")
         usual = "toroid" if style.tiled or style.island else "planar"
-        grid = Grid(*source.values.shape[:2], topology or usual, lattice or "rect")
+        rows, columns = source.values.shape
+        grid = Grid(rows, columns, topology or usual, lattice or "rect")
         heights = source
     elif topology or lattice:
         raise SettingsError("a map states its own grid; --lattice is for a .umx")
@@ -71,6 +74,11 @@ def render(
         wanted = wanted or classes is not None or names is not None
         if bestmatches is None and data is not None and wanted:
             bestmatches = esom.project(source, data)
+    if bestmatches is not None and isinstance(source, Map):
+        check_run(source, bestmatches)
+    for rows in data, classes, names:
+        if bestmatches is not None and isinstance(rows, Table | Classes | Names):
+            bestmatches = bestmatches.keyed(rows.keys)
     if classes is None and bestmatches is not None and getattr(data, "label", None):
         classes = classes_of(data)
     if heights is not None:

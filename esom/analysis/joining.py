@@ -1,0 +1,144 @@
+"""Data and results as one table."""
+
+import logging
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from esom.core.bestmatches import Bestmatches
+from esom.core.classes import Classes
+from esom.core.columns import as_levels, as_text, distinct_names, is_text
+from esom.core.errors import SettingsError
+from esom.core.heights import Heights
+from esom.core.keys import ABSENT, join_keys
+from esom.core.map import Map
+from esom.core.names import Names
+from esom.core.provenance import check_run
+from esom.core.table import Table, as_table
+
+log = logging.getLogger(__name__)
+
+RESULTS = (Names, Bestmatches, Classes)
+
+
+def join(*values: Any, fill: Map | None = None) -> Table:
+    """One table of data, `Names`, `Bestmatches` and `Classes`, joined by key.
+
+    It has the rows of the data, or else of the first value. With the map `fill`, each gap in the
+    data takes the value of its row's bestmatch. A `Map` or `Heights` gives a row for each neuron.
+    """
+    if any(isinstance(value, Map | Heights) for value in values):
+        if fill is not None:
+            raise SettingsError("only data has gaps to fill")
+        return _neuron_table(values)
+    results = [value for value in values if isinstance(value, RESULTS)]
+    tables = [as_table(value) for value in values if not isinstance(value, RESULTS)]
+    if len(tables) > 1 or not values or (fill is not None and not tables):
+        raise SettingsError("give one table of data, and any .names, .bm and .cls to join to it")
+    if tables:
+        table = tables[0]
+    else:
+        keys = min(results, key=lambda value: getattr(value, "keyless", False)).keys
+        table = Table(keys, np.empty((len(keys), 0)))
+    results = [
+        each.keyed(table.keys) if isinstance(each, Bestmatches) else each for each in results
+    ]
+    if fill is not None:
+        given = next((each for each in results if isinstance(each, Bestmatches)), None)
+        table = _filled(table, fill, given)
+    for result in results:
+        table = _with(table, result)
+    return table
+
+
+def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
+    if isinstance(result, Names):
+        fields = result.fields
+    elif isinstance(result, Bestmatches):
+        fields = dict(zip(("row", "column"), result.positions.T, strict=True))
+    elif result.shape and result.keys is not table.keys:
+        raise SettingsError("a class mask has no rows to join; `esom classify` applies it")
+    else:
+        fields = {"class": result.numbers}
+        if result.styles:
+            fields["class_name"] = np.array(list(map(result.name, result.numbers.tolist())), object)
+    places = join_keys(table.keys, result.keys, result.origin)
+    absent = places == ABSENT
+    source = result.origin.file if result.origin else type(result).__name__
+    if absent.any():
+        log.info("%s lacks %d of the %d rows.", source, absent.sum(), len(table))
+    if unused := len(result) - np.sum(~absent):
+        log.info("%s has %d keys that are not among the rows.", source, unused)
+    taken = table.fields()
+    titles = [f"{PurePath(source).stem} {name}" if name in taken else name for name in fields]
+    titles = distinct_names([*taken, *titles])[len(taken) :]
+    extras = dict(table.extras)
+    for title, column in zip(titles, fields.values(), strict=True):
+        column = column[places]
+        gap = "" if is_text(column) else np.nan
+        extras[title] = np.where(absent, gap, column) if absent.any() else column
+    label = titles[0] if isinstance(result, Classes) else table.label
+    return replace(table, extras=extras, label=label)
+
+
+def _filled(table: Table, model: Map, bestmatches: Bestmatches | None) -> Table:
+    model.prepare(table)  # refuses data without the map's columns
+    if bestmatches is None:
+        from esom.analysis.projection import project
+
+        bestmatches = project(model, table)
+    check_run(model, bestmatches)
+    places = join_keys(table.keys, bestmatches.keys, bestmatches.origin)
+    neurons, matched = bestmatches.neurons[places], places != ABSENT
+    weights = _original_units(model)
+    levels = model.scaler.levels if model.scaler else {}
+    width = model.dimensions - sum(map(len, levels.values()))
+    estimates = dict(zip(_dimension_names(model)[:width], weights.T, strict=False))
+    if not set(estimates) <= set(table.fields()) or table.columns is None:
+        estimates = dict(zip(table.names, weights.T[:width], strict=True))
+    for name, each in levels.items():
+        estimates[name] = np.array(each, object)[weights[:, width : width + len(each)].argmax(1)]
+        width += len(each)
+
+    def filled(name: str, column: np.ndarray) -> np.ndarray:
+        if name not in estimates:
+            return column
+        column = as_text(column) if is_text(estimates[name]) else column
+        gaps = matched & (as_levels(column) == "" if is_text(column) else np.isnan(column))
+        counts.append(int(gaps.sum()))
+        return np.where(gaps, estimates[name][neurons], column) if gaps.any() else column
+
+    counts: list[int] = []
+    values = table.values.copy()
+    for place, name in enumerate(table.names):
+        values[:, place] = filled(name, values[:, place])
+    categories, extras = (
+        {name: filled(name, column) for name, column in part.items()}
+        for part in (table.categories, table.extras)
+    )
+    log.info("Filled %d gaps from the rows' bestmatches.", sum(counts))
+    return replace(table, values=values, categories=categories, extras=extras)
+
+
+def _original_units(model: Map) -> np.ndarray:
+    return model.scaler.invert(model.vectors) if model.scaler else model.vectors
+
+
+def _dimension_names(model: Map) -> tuple[str, ...]:
+    return Table(np.empty(0), model.vectors, model.columns).names
+
+
+def _neuron_table(values: tuple[Any, ...]) -> Table:
+    """Keyed by neuron, as a mask is."""
+    model, *others = values
+    if others:
+        raise SettingsError("a .wts or .umx has no keys to join; a map fills gaps with --fill")
+    if isinstance(model, Map):
+        shape, numbers, names = model.grid.shape, _original_units(model), _dimension_names(model)
+    else:
+        shape, numbers, names = model.values.shape, model.values.reshape(-1, 1), ("height",)
+    keys = np.arange(len(numbers))
+    position = dict(zip(("row", "column"), np.divmod(keys, shape[1]), strict=True))
+    return Table(keys, numbers, names, extras=position, order=(*position, *names))

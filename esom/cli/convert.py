@@ -1,0 +1,67 @@
+"""`esom convert`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import esom
+from esom.cli import options
+from esom.cli.base import subcommand
+from esom.cli.data import data_options, given
+
+
+@subcommand(
+    "esom convert survey.xlsx -o survey.lrn",
+    "esom convert data.csv map.bm found.cls -o results.xlsx",
+    "esom convert data.csv --fill map.wts -o complete.csv",
+)
+@click.argument("files", type=options.FILE, nargs=-1, required=True, metavar="IN...")
+@options.output("OUT", "A .lrn, .csv, .tsv, .xlsx, .parquet, .npy, .cls or .names; - for stdout.")
+@click.option(
+    "--to", metavar="FORMAT", help="OUT's format, in place of its suffix.  [default for -: csv]"
+)
+@click.option(
+    "--fill",
+    type=options.FILE,
+    metavar="MAP.wts",
+    help="Fill each gap in the data from its row's bestmatch on this map.",
+)
+@data_options
+def command(
+    files: tuple[Path, ...], output: Path, to: str | None, fill: Path | None, **reading: Any
+) -> None:
+    """Change a table's format, or join data and results into one table.
+
+    IN is one table of data and any .names, .bm and .cls files, which are joined by key. A .wts or
+    .umx alone gives a row for each neuron. A .lrn holds no text, so classes and names go into a
+    .cls and a .names beside it. DATA and somoclu's .bm give a .bm with the keys restored.
+    """
+    from esom.formats.atomic import outputs
+    from esom.formats.files import READERS, companions
+    from esom.formats.source import suffix_of
+
+    suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"
+    kinds = [suffix_of(file) for file in files]
+    with outputs([output], [*files, fill]) as (staged,):
+        # Beside a table, the options are the table's; without one they must fit each file.
+        shared = given(reading) if set(kinds) <= set(READERS) else {}
+        values = [
+            esom.read(file, **shared)
+            if kind in READERS
+            else esom.read_table(file, train=False, **given(reading))
+            for file, kind in zip(files, kinds, strict=True)
+        ]
+        if suffix == ".bm" and len(values) == 2 and kinds.count(".bm") == 1 and not fill:
+            result = values.pop(kinds.index(".bm")).keyed(values[0].keys)
+        elif kinds == [suffix] and suffix in READERS and not fill:
+            result = values[0]
+        else:
+            result = esom.join(*values, fill=esom.read_map(fill) if fill else None)
+        beside = {}
+        if suffix == ".lrn" == suffix_of(output):
+            result, beside = companions(result, output)
+        with outputs(beside) as paths:
+            esom.write(result, staged, suffix[1:])
+            for value, path in zip(beside.values(), paths, strict=True):
+                esom.write(value, path)
