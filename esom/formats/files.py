@@ -20,8 +20,9 @@ from esom.core.heights import Heights
 from esom.core.labels import classes_of, names_of
 from esom.core.map import Map
 from esom.core.names import Names
+from esom.core.regions import Regions
 from esom.core.table import Table, as_table
-from esom.formats import binary, bm, cls, names, umx, wts
+from esom.formats import binary, bm, cls, names, regions, umx, wts
 from esom.formats.atomic import AnyPath, outputs
 from esom.formats.delimited import write_delimited
 from esom.formats.film import write_film
@@ -38,6 +39,7 @@ READERS: dict[str, Callable[..., Any]] = {
     ".cls": cls.read_classes,
     ".cmx": cls.read_mask,
     ".names": names.read_names,
+    ".json": regions.read_regions,
 }
 Writer = Callable[[Any, BinaryIO], None]
 TABLE_WRITERS: dict[str, Writer] = {
@@ -59,8 +61,11 @@ WRITERS: dict[type, dict[str, Writer]] = {
     Heights: {".umx": umx.write_heights},
     Classes: {".cls": cls.write_classes, ".cmx": cls.write_classes},
     Names: {".names": names.write_names},
+    Regions: {".json": regions.write_regions},
 }
-PICTURE_WRITERS: dict[str, Writer] = {".png": lambda image, file: image.save(file, "PNG")}
+PICTURE_WRITERS: dict[str, Writer] = {
+    ".png": lambda image, file: image.save(file, "PNG", compress_level=3)
+}
 FILM_WRITERS: dict[str, Writer] = {
     suffix: partial(write_film, format=suffix[1:]) for suffix in (".gif", ".webp", ".png")
 }
@@ -173,6 +178,9 @@ def describe(path: AnyPath, **options: Any) -> dict[str, Any]:
                 {"number": number, "name": value.name(number), "count": count}
                 for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
             ]
+        case Regions():
+            shape = value.shape
+            facts |= {"format": "regions", "regions": len(value.regions)}
         case Names():
             facts |= {"count": len(value), "fields": list(value.fields)}
     size = dict(zip(("rows", "columns"), shape or (), strict=False))
