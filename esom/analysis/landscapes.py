@@ -5,32 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.errors import InputError, SettingsError
+from esom.core.columns import find_columns
+from esom.core.errors import SettingsError
 from esom.core.grid import Grid
 from esom.core.heights import Heights
 from esom.core.map import Map
-from esom.core.scaler import numeric_names, pick
 
 MOST_VOTES = 1000
 
 
 def component_planes(som: Map, components: Iterable[str | int] = ()) -> dict[str, Heights]:
     """The weights in original units, by column; all, or those named, matched or numbered from 1."""
-    names = numeric_names((som.scaler and som.scaler.names) or som.columns, som.dimensions)
+    names = som.names
     weights = som.scaler.invert(som.weights) if som.scaler else som.weights
     return {
         names[j] if names.count(names[j]) == 1 else f"{names[j]} ({j + 1})": Heights(
             weights[..., j]
         )
-        for j in pick(components, names) or range(som.dimensions)
+        for j in find_columns(components, names) or range(som.dimensions)
     }
 
 
 def smoothed_histogram(som: Map, data: Any, votes: int | None = None) -> Heights:
     """Each row is shared among its `votes` nearest neurons as votes : votes - 1 : ... : 1."""
-    rows = _rows(som, data)
+    rows = som.comparable(data)[1]
     if votes is None:  # enough to reach the neurons between the bestmatches
-        votes = min(max(round(3 * som.grid.size / len(rows)), 3), 100, som.grid.size)
+        usual = 100 if som.grid.size <= 10_000 else 10  # many votes make a large map slow to search
+        votes = min(max(round(3 * som.grid.size / len(rows)), 3), usual, som.grid.size)
     if not 1 <= votes <= (most := min(som.grid.size, MOST_VOTES)):
         raise SettingsError(f"a row votes for 1 to {most} neurons, not {votes}")
     neurons = _nearest(som, rows, votes)
@@ -42,7 +43,7 @@ def smoothed_histogram(som: Map, data: Any, votes: int | None = None) -> Heights
 def two_match(som: Map, data: Any) -> Heights:
     """Each row adds the length of the line between its two nearest neurons to those along it."""
     grid, sums = som.grid, np.zeros(som.grid.size)
-    matches = _nearest(som, _rows(som, data), min(2, grid.size))
+    matches = _nearest(som, som.comparable(data)[1], min(2, grid.size))
     pairs, counts = np.unique(matches[:, 0] * grid.size + matches[:, -1], return_counts=True)
     first, second = np.divmod(pairs, grid.size)
     dx, dy = grid.offsets(first, second)
@@ -58,24 +59,19 @@ def two_match(som: Map, data: Any) -> Heights:
 
 def gaps(som: Map, data: Any) -> Heights:
     """The distance from each neuron to the nearest row; its bestmatch fills a missing value."""
+    from esom.analysis.density import completed
     from esom.kernels.search import nearest
 
-    rows = _rows(som, data)
-    best = _nearest(som, rows, 1)[:, 0]
-    rows = np.where(np.isnan(rows), som.vectors[best], rows)
-    # The search is quick where like vectors lie together, so line the rows up along the map.
-    row, column = np.divmod(best, som.grid.columns)
-    strip = row // max(round(4 * (som.grid.size / len(rows)) ** 0.5), 1)
-    rows = rows[np.lexsort((row, np.where(strip % 2, -column, column), strip))]
+    rows = completed(som, som.comparable(data)[1])
+    # The search is quick where like vectors lie together, so line the rows up along a coarse map.
+    step = max(round(2 * (som.grid.size / len(rows)) ** 0.5), 1)
+    coarse = som.weights[::step, ::step]
+    grid = Grid(len(coarse), coarse.shape[1], "planar")
+    best = nearest(rows, coarse.reshape(grid.size, -1), grid, som.distance)[0][:, 0]
+    row, column = np.divmod(best, grid.columns)
+    rows = rows[np.lexsort((row, np.where(row // 2 % 2, -column, column), row // 2))]
     _, distances = nearest(som.vectors, rows, Grid(1, len(rows), "planar"), som.distance)
     return Heights(distances.reshape(som.grid.shape))
-
-
-def _rows(som: Map, data: Any) -> np.ndarray:
-    table = som.prepare(data)
-    if not (known := ~np.isnan(table.values).all(axis=1)).any():
-        raise InputError("no row has a known value", table.origin)
-    return table.values[known]
 
 
 def _nearest(som: Map, rows: np.ndarray, count: int) -> np.ndarray:

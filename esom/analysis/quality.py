@@ -1,27 +1,34 @@
 """How well a map represents data."""
 
+import logging
 from typing import Any
 
 import numpy as np
 
-from esom.analysis.masks import majority
+from esom.analysis.masks import labelled, majority
 from esom.analysis.neighbourhoods import neighbourhood_scores
 from esom.core.classes import Classes
-from esom.core.errors import InputError, SettingsError
+from esom.core.errors import SettingsError
+from esom.core.labels import as_classes
 from esom.core.limits import MAX_CONFUSED_CLASSES
 from esom.core.map import Map
+from esom.core.table import as_table
 from esom.kernels.search import nearest
+from esom.kernels.threads import limit_threads
+
+log = logging.getLogger(__name__)
 
 
 def quality(
     map: Map,
     data: Any,
-    classes: Classes | None = None,
+    classes: Any = None,
     *,
     mask: Classes | None = None,
     neighbours: int = 10,
     sample: int = 5000,
     seed: int = 0,
+    threads: int | None = None,
 ) -> dict[str, Any]:
     """The figures of `esom quality --json`, in the map's own scaling and distance.
 
@@ -29,22 +36,28 @@ def quality(
     """
     if neighbours < 1 or sample < 4 * neighbours:
         raise SettingsError("give at least 1 neighbour, and a sample of at least 4 times as many")
+    masked = None if mask is None else mask.as_mask(map.grid.shape).ravel()
+    table = as_table(data)
+    if classes is None and table.label is not None:
+        classes = table.extras[table.label]
     if mask is not None and classes is None:
         raise SettingsError("a mask is judged against the rows' classes, so give those too")
-    masked = None if mask is None else mask.as_mask(map.grid.shape).ravel()
-    keys, rows = map.comparable(data)
-    best, distances = nearest(rows, map.vectors, map.grid, map.distance, count=2)
-    neurons = best[:, 0]
+    keys, rows = map.comparable(table)
+    with limit_threads(threads):
+        best, distances = nearest(rows, map.vectors, map.grid, map.distance, count=2)
+        neurons = best[:, 0]
+        neighbourhoods = neighbourhood_report(map, rows, neurons, neighbours, sample, seed)
     adjacent = (map.grid.neighbours[neurons] == best[:, -1:]).any(axis=1) | (map.grid.size == 1)
     report = {
         "count": len(rows),
         "quantization_error": float(distances[:, 0].mean()),
         "topographic_error": float(np.mean(~adjacent)),
-        **neighbourhood_report(map, rows, neurons, neighbours, sample, seed),
+        **neighbourhoods,
     }
     if classes is not None:
-        listed = np.isin(keys, classes.keys)
-        report |= class_report(classes, classes.of(keys)[listed], neurons[listed], masked)
+        classes = as_classes(classes, table.keys)
+        classes = classes if mask is None else classes.numbered_like(mask)
+        report |= class_report(classes, *labelled(classes, keys, neurons), masked)
     return report
 
 
@@ -71,7 +84,7 @@ def neighbourhood_report(
 
 
 def class_report(
-    classes: Classes, actual: np.ndarray, neurons: np.ndarray, masked: np.ndarray | None
+    classes: Classes, neurons: np.ndarray, actual: np.ndarray, masked: np.ndarray | None
 ) -> dict[str, Any]:
     """Each row's class against its neuron's: by the mask if there is one, else by majority."""
     hit, commonest = majority(neurons, actual)
@@ -82,7 +95,8 @@ def class_report(
         report["accuracy"] = float(np.mean(given == actual))
     numbers = np.union1d(actual, given)
     if (size := len(numbers)) > MAX_CONFUSED_CLASSES:
-        raise InputError(f"{size} classes; the limit is {MAX_CONFUSED_CLASSES}", classes.origin)
+        log.info("%d classes are too many for a confusion table.", size)
+        return report
     cells = numbers.searchsorted(actual) * size + numbers.searchsorted(given)
     report["confusion"] = {
         "classes": numbers.tolist(),

@@ -6,6 +6,8 @@ import click
 
 # Each is the function `command` in the module of its name.
 COMMANDS = (
+    "inspect",
+    "select",
     "normalize",
     "train",
     "umatrix",

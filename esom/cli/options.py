@@ -30,3 +30,6 @@ threads = click.option(
     type=click.IntRange(min=1),
     help="Threads to use; the result is the same.  [default: all cores]",
 )
+regions = click.option(
+    "--regions", type=FILE, metavar="R.json", help="Outlines on the map, saved as JSON polygons."
+)

@@ -1,5 +1,6 @@
 """The options that `normalize` and `train` share; they arrive as `Scaler.fit`'s keywords."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,17 +12,17 @@ PREPARATION = ("log", "arcsinh", "cofactor", "weights")
 METHODS = "; ".join(f"{name}: {meaning}" for name, meaning in SCALINGS.items())
 
 
-def column_list(_ctx: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    return [column for each in given for column in each.split(",")]
-
-
 def weight_list(
     ctx: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, float]:
-    pairs = [each.rpartition("=") for each in column_list(ctx, option, given)]
-    if not all(column for column, _, _ in pairs):
-        raise click.BadParameter("expected COLUMN=FACTOR, as in age=2")
-    return {column: click.FLOAT(factor, option, ctx) for column, _, factor in pairs}
+    """From 'a=2', 'a=2,b=3' or 'a,b=2'."""
+    weights = {}
+    for each in given:
+        if not re.fullmatch(r"[^=]+=[^=,]+(,[^=]+=[^=,]+)*", each):
+            raise click.BadParameter(f"expected COLUMNS=FACTOR, as in age=2, not {each!r}")
+        for columns, factor in re.findall(r"([^=]+)=([^=,]+),?", each):
+            weights[columns] = click.FLOAT(factor, option, ctx)
+    return weights
 
 
 normalize_option = click.option(
@@ -34,14 +35,12 @@ OPTIONS = (
         "--log",
         multiple=True,
         metavar="COLUMNS",
-        callback=column_list,
-        help="Take the logarithm of these columns first: names or patterns, as in 'CD*,age'.",
+        help="Take the logarithm of these columns first; name them as for --use.",
     ),
     click.option(
         "--arcsinh",
         multiple=True,
         metavar="COLUMNS",
-        callback=column_list,
         help="Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values.",
     ),
     click.option(
@@ -54,9 +53,9 @@ OPTIONS = (
         "--weight",
         "weights",
         multiple=True,
-        metavar="COLUMN=FACTOR",
+        metavar="COLUMNS=FACTOR",
         callback=weight_list,
-        help="Multiply a column by a factor after scaling.",
+        help="Multiply columns by a factor after scaling.",
     ),
 )
 

@@ -23,6 +23,8 @@ HEIGHTS = {
 }
 DENSITY_PERCENTILE = 5  # of the distances between rows: the default radius of P and U*
 
+ZERO_MEANINGS = ("auto", "class", "unlabelled")  # of class 0, in rows that make a mask
+
 # The p of each Lp norm; None for the distances that measure an angle.
 DISTANCES = {
     "euclidean": 2.0,

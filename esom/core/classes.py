@@ -1,7 +1,8 @@
 """The class of each row or, in a class mask, of each neuron."""
 
+import itertools
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,20 @@ class Classes:
         if absent.any():
             log.info("%d of %d rows are not listed in the classes.", absent.sum(), len(keys))
         return np.where(absent, NO_CLASS, self.numbers[places])
+
+    def numbered_like(self, other: "Classes") -> "Classes":
+        """With the other's numbers, if the two share names: each file numbers its own labels."""
+        theirs = {name: number for number, (name, _) in other.styles.items() if number != NO_CLASS}
+        found, kinds = np.unique(self.numbers, return_inverse=True)
+        names = [self.name(number) for number in found.tolist()]
+        if theirs.keys().isdisjoint(names):
+            return replace(self, styles=other.styles | self.styles)
+        styles, numbers = dict(other.styles), []
+        unused = itertools.count(max(other.numbers.max().item(), *other.styles) + 1)
+        for number, name in zip(found.tolist(), names, strict=True):
+            numbers.append(number if number == NO_CLASS else theirs.get(name) or next(unused))
+            styles.setdefault(numbers[-1], ClassStyle(name))
+        return replace(self, numbers=np.array(numbers)[kinds], styles=styles)
 
     def as_mask(self, shape: tuple[int, int]) -> np.ndarray:
         """The class of each neuron, as rows x columns; refused if made for another map."""

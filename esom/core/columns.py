@@ -100,6 +100,12 @@ def as_levels(column: np.ndarray) -> np.ndarray:
     return np.array(["" if cell.lower() in UNKNOWN else cell for cell in cells], object)
 
 
+def as_levels(column: np.ndarray) -> np.ndarray:
+    """Text as a category holds it: trimmed, and empty for any word that means missing."""
+    cells = map(str.strip, as_text(column).tolist())
+    return np.array(["" if cell.lower() in UNKNOWN else cell for cell in cells], object)
+
+
 def as_integers(column: np.ndarray) -> np.ndarray | None:
     """The column as int64, if that loses nothing."""
     try:

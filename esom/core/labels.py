@@ -1,5 +1,7 @@
 """A table's label as classes, and its text as names."""
 
+from typing import Any
+
 import numpy as np
 
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
@@ -23,6 +25,17 @@ def classes_of(table: Table) -> Classes:
     numbers = np.array([numbering.get(name, NO_CLASS) for name in names])
     styles = {number: ClassStyle(name) for name, number in numbering.items()}
     return Classes(table.keys, numbers, styles, origin=table.origin)
+
+
+def as_classes(labels: Any, keys: np.ndarray) -> Classes:
+    """Classes as they are, or from one number or word for each of these keys."""
+    if isinstance(labels, Classes):
+        return labels
+    column = np.asarray(labels)
+    if column.shape != keys.shape:
+        raise InputError(f"expected {len(keys)} labels, one a row, not the shape {column.shape}")
+    column = column.astype(str) if is_text(column) else column
+    return classes_of(Table(keys, np.empty((len(keys), 0)), extras={"": column}, label=""))
 
 
 def names_of(table: Table) -> Names:

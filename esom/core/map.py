@@ -10,7 +10,7 @@ from esom.core.errors import InputError, Origin
 from esom.core.grid import Grid
 from esom.core.matching import match_columns
 from esom.core.scaler import Scaler
-from esom.core.table import Table, as_table
+from esom.core.table import Table, as_table, numbered
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +29,11 @@ class Map:
     @property
     def dimensions(self) -> int:
         return self.weights.shape[-1]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of the dimensions: C1, C2 and so on if the data had none."""
+        return (self.scaler and self.scaler.names) or self.columns or numbered(self.dimensions)
 
     @property
     def vectors(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from esom.core.columns import as_levels, is_text
 from esom.core.errors import InputError
 from esom.core.table import Table
 
@@ -16,44 +17,53 @@ log = logging.getLogger(__name__)
 def match_columns(
     table: Table, names: Sequence[str] | None, width: int, categories: Collection[str] = ()
 ) -> Table:
-    """The table with just these numeric columns, in this order, and these categories."""
+    """The table with these numeric columns, in this order, and these categories.
+
+    A column is found in whichever role it was read, as a few new rows can look unlike the old
+    ones. All others become extras.
+    """
     found = table.values.shape[1]
-    offered = [*(table.columns or ()), *table.categories, *table.extras, table.key]
-    positional = names is None or by_position(names, table.columns, found, offered)
-    wanted = [*(() if positional else names or ()), *categories]
+    numeric = dict(zip(table.columns or (), table.values.T, strict=False))
+    offered = {table.key: table.keys} | table.extras | table.categories | numeric
+    positional = names is None or by_position(names, table, offered)
+    wanted = dict.fromkeys([*(() if positional else names or ()), *categories])
     absent = [name for name in wanted if name not in offered]
     if absent or (positional and found != width):
-        causes = [f"{found} columns of numbers, but {width} were trained on"] * (found != width)
-        causes += [f"the training data's {listed(absent)} cannot be found"] * bool(absent)
-        causes += ["choose them with --use or --ignore"] * (found > width and not absent)
+        causes = [f"{found} columns of numbers, but the training data had {width}"] * (
+            found != width
+        )
+        causes += [f"{listed(absent)} of the training data cannot be found"] * bool(absent)
+        causes += ["choose among them with --use or --ignore"] * (found > width and not absent)
         raise InputError("; ".join(causes), table.origin)
 
-    values = table.values
+    values, order, spare = table.values, table.order, table.categories
     if names is not None and not positional and tuple(names) != table.columns:
-        values = np.empty((len(table), width), values.dtype)
+        values, order, spare = np.empty((len(table), width), values.dtype), (), spare | numeric
         for place, name in enumerate(names):
-            values[:, place] = numbers_of(table, name)
-        if unused := [name for name in table.columns or () if name not in wanted]:
-            log.info("Left out %s, not in the training data.", listed(unused))
+            values[:, place] = _numbers(offered[name], name, table)
+    if unused := [name for name in spare if name not in wanted]:
+        log.info("Not in the training data, so not used: %s.", listed(unused))
     return replace(
         table,
         values=values,
         columns=table.columns if names is None else tuple(names),
-        categories={name: text_of(table, name) for name in categories},
+        categories={
+            name: table.categories[name] if name in table.categories else as_levels(offered[name])
+            for name in categories
+        },
+        extras={name: each for name, each in (table.extras | spare).items() if name not in wanted},
+        label=None if table.label in wanted else table.label,
+        order=order,
     )
 
 
-def by_position(
-    names: Sequence[str], columns: Sequence[str] | None, found: int, offered: Sequence[str]
-) -> bool:
+def by_position(names: Sequence[str], table: Table, offered: Collection[str]) -> bool:
     """Whether names cannot settle the match. C1, C2, C3 are places, and no names at all."""
-    if columns is None:
-        return found > 0
-    if len(set(names)) < len(names):
+    if table.columns is None or len(set(names)) < len(names):
         return True
-    if set(names).isdisjoint(offered):
-        return is_numbering(names) or is_numbering(columns)
-    return is_numbering(names) and is_numbering(columns) and len(columns) > len(names)
+    if not any(name in offered for name in names):
+        return is_numbering(names) or is_numbering(table.columns)
+    return is_numbering(names) and is_numbering(table.columns) and len(table.columns) > len(names)
 
 
 def is_numbering(names: Sequence[str]) -> bool:
@@ -64,28 +74,13 @@ def is_numbering(names: Sequence[str]) -> bool:
     )
 
 
-def column_of(table: Table, name: str) -> np.ndarray:
-    """A column in whichever role it was read: a few new rows can look unlike the old ones."""
-    if table.columns and name in table.columns:
-        return table.values[:, table.columns.index(name)]
-    return ({table.key: table.keys} | table.categories | table.extras)[name]
-
-
-def numbers_of(table: Table, name: str) -> np.ndarray:
-    column = column_of(table, name)
-    if column.dtype.kind in "fiub":
+def _numbers(column: np.ndarray, name: str, table: Table) -> np.ndarray:
+    if not is_text(column):
         return column
     try:
-        return np.array([float(cell or "nan") for cell in column.tolist()])
-    except (ValueError, TypeError) as error:
+        return np.array([float(cell or "nan") for cell in as_levels(column)])
+    except ValueError as error:
         raise InputError(f"column {name!r} must hold numbers: {error}", table.origin) from error
-
-
-def text_of(table: Table, name: str) -> np.ndarray:
-    column = column_of(table, name)
-    if column.dtype.kind not in "fiub":
-        return column
-    return np.where(np.isnan(column), "", np.strings.mod("%.15g", column))
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from esom.core.errors import InputError
 from esom.core.matching import listed
-from esom.core.scaler import Scaler, numeric_names
+from esom.core.scaler import Scaler
 from esom.core.statistics import centre_and_spread
 from esom.core.table import Table, as_table
 
@@ -59,10 +59,9 @@ def note_deciding_columns(table: Table) -> None:
     shares /= shares[-1]
     count = shares.searchsorted(DECIDING_SHARE) + 1
     if count <= np.clip(len(varying) // 2, 1, 3):
-        names = numeric_names(table.columns, sample.shape[1])
         log.warning(
             "The scale of %s decides the map (%.1f%% of the variance); "
             "--normalize z gives every column the same say.",
-            listed([names[j] for j in varying[order[:count]]]),
+            listed([table.names[j] for j in varying[order[:count]]]),
             100 * shares[count - 1],
         )

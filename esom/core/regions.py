@@ -59,7 +59,7 @@ def enclosed(polygon: np.ndarray, grid: Grid) -> np.ndarray:
     ):
         raise InputError(f"it spans {len(rows):,} x {len(columns):,} cells, far more than a map")
     inside, cells = np.zeros(grid.size, bool), np.arange(columns.start, columns.stop)
-    for row in np.arange(rows.start, rows.stop):
+    for row in map(np.asarray, rows):
         x, y = grid.locate(row, cells)
         cut = (y1 <= y) != (y2 <= y)
         crossings = x1[cut] + (y - y1[cut]) * (x2[cut] - x1[cut]) / (y2[cut] - y1[cut])

@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from fnmatch import fnmatchcase
 from typing import Any, Self
 
 import numpy as np
 
 from esom.core.choices import SCALINGS, check_choice
+from esom.core.columns import find_columns
 from esom.core.errors import InputError, SettingsError
+from esom.core.limits import check_size
 from esom.core.matching import match_columns
 from esom.core.statistics import centre_and_spread
-from esom.core.table import Table, as_table
+from esom.core.table import Table, as_table, numbered
 
 logger = logging.getLogger(__name__)
+
+BLOCK = 1 << 16  # values scaled at a time, so that they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ class Scaler:
     ) -> Self:
         """Learn the scaling from data. Columns go by name, pattern, or number from 1."""
         table = as_table(data)
-        names = numeric_names(table.columns, width := table.values.shape[1])
-        logged, arcsinhed = pick(log, names), pick(arcsinh, names)
+        names, width = table.names, table.values.shape[1]
+        logged, arcsinhed = pick(log, names, table), pick(arcsinh, names, table)
         if both := sorted(set(logged) & set(arcsinhed)):
             raise SettingsError(f"column {names[both[0]]!r} can take log or arcsinh, not both")
         if not 0 < cofactor < np.inf or (cofactor != 1 and not arcsinhed):
@@ -61,7 +64,9 @@ class Scaler:
         for pattern, weight in (weights or {}).items():
             if not 0 <= weight < np.inf:
                 raise SettingsError(f"the weight of {pattern!r} must be 0 or more, not {weight}")
-            factors[list(pick([pattern], [*names, *levels]))] = weight
+            factors[list(pick([pattern], [*names, *levels], table))] = weight
+        if not factors.any():
+            raise SettingsError("at least one column needs a weight above 0")
         factors = factors.repeat([1] * width + [len(each) for each in levels.values()])
         scaler = cls(
             method=method,
@@ -77,7 +82,8 @@ class Scaler:
         if method is None:
             return scaler
         check_choice("scaling method", method, SCALINGS)
-        found = [centre_and_spread(scaler._transformed(table, j), method) for j in range(width)]
+        columns = (scaler._transformed(table, j) for j in range(width))
+        found = [centre_and_spread(column, method) for column in columns]
         return replace(
             scaler, centres=tuple(c for c, _ in found), spreads=tuple(s for _, s in found)
         )
@@ -88,19 +94,29 @@ class Scaler:
         if not self.levels:
             return self.columns
         indicators = [f"{name}={level}" for name, each in self.levels.items() for level in each]
-        return (*numeric_names(self.columns, len(self.centres)), *indicators)
+        return (*(self.columns or numbered(len(self.centres))), *indicators)
 
     def apply(self, data: Any) -> Table:
         """Scale in float64, whatever the data's own precision, which the result keeps."""
         width = len(self.centres)
         table = match_columns(as_table(data), self.columns, width, self.levels)
+        check_size(len(table), len(self.weights), table.origin, table.values.itemsize)
         scaled = np.empty((len(table), len(self.weights)), table.values.dtype)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for j in range(width):
-                column = (self._transformed(table, j) - self.centres[j]) / self.spreads[j]
-                scaled[:, j] = column * self.weights[j]
-        if np.isinf(scaled[:, :width]).any() or np.isinf(self.spreads).any():
-            raise InputError("a value is infinite, or too large to scale", table.origin)
+        centres, spreads, weights = map(
+            np.array, (self.centres, self.spreads, self.weights[:width])
+        )
+        step = max(BLOCK // (width + 1), 1024)
+        for start in range(0, len(table), step):
+            rows = slice(start, start + step)
+            block = table.values[rows].astype(np.float64)
+            for j in self.log + self.arcsinh:
+                block[:, j] = self._transformed(table, j, rows)
+            with np.errstate(over="ignore", invalid="ignore"):
+                block -= centres
+                block /= spreads
+                np.multiply(block, weights, out=scaled[rows, :width])
+            if np.isinf(scaled[rows, :width]).any() or np.isinf(spreads).any():
+                raise InputError("a value is too large to scale", table.origin)
         for name, levels in self.levels.items():
             block = scaled[:, width : width + len(levels)]
             one_hot(table.categories[name], name, levels, out=block)
@@ -131,16 +147,17 @@ class Scaler:
                 columns=None if stored["columns"] is None else tuple(map(str, stored["columns"])),
                 cofactor=float(stored["cofactor"]),
                 levels={name: tuple(map(str, each)) for name, each in stored["levels"].items()},
-                **{
-                    key: tuple(map(float, stored[key])) for key in ("centres", "spreads", "weights")
-                },
-                **{key: tuple(map(int, stored[key])) for key in ("log", "arcsinh")},  # type: ignore[arg-type]
+                centres=tuple(map(float, stored["centres"])),
+                spreads=tuple(map(float, stored["spreads"])),
+                log=tuple(map(int, stored["log"])),
+                arcsinh=tuple(map(int, stored["arcsinh"])),
+                weights=tuple(map(float, stored["weights"])),
             )
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise InputError(f"the scaler is damaged: {error!r}") from error
         width = len(scaler.centres)
         if not (
-            len(scaler.spreads) == len(numeric_names(scaler.columns, width)) == width
+            len(scaler.spreads) == len(scaler.columns or scaler.centres) == width
             and len(scaler.weights) == width + sum(map(len, scaler.levels.values()))
             and all(0 <= place < width for place in scaler.log + scaler.arcsinh)
             and np.isfinite([*scaler.centres, *scaler.weights]).all()
@@ -149,35 +166,30 @@ class Scaler:
             raise InputError("the scaler is damaged: its parts do not fit together")
         return scaler
 
-    def _transformed(self, table: Table, place: int) -> np.ndarray:
-        column = table.values[:, place].astype(np.float64)
+    def _transformed(self, table: Table, place: int, rows: slice = slice(None)) -> np.ndarray:
+        column = table.values[rows, place].astype(np.float64)
         if place in self.arcsinh:
             return np.arcsinh(column / self.cofactor)
         if place not in self.log:
             return column
         if (bad := np.flatnonzero(column <= 0)).size:
-            name = numeric_names(self.columns, len(self.centres))[place]
             raise InputError(
-                f"column {name!r} has no logarithm at key {table.keys[bad[0]]}, where it is "
-                f"{column[bad[0]]:g}; arcsinh takes any value",
+                f"column {table.names[place]!r} has no logarithm at key {table.keys[rows][bad[0]]}"
+                f", where it is {column[bad[0]]:g}; arcsinh takes any value",
                 table.origin,
             )
         return np.log(column)
 
 
-def numeric_names(columns: Sequence[str] | None, width: int) -> Sequence[str]:
-    return [f"C{place + 1}" for place in range(width)] if columns is None else columns
-
-
-def pick(patterns: Iterable[str | int], names: Sequence[str]) -> tuple[int, ...]:
+def pick(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:
+    """The places among `names` of some columns, whose numbers count as in the table's source."""
+    source = table.order if table.columns and set(names) <= set(table.order) else names
     places: set[int] = set()
-    for pattern in map(str, [patterns] if isinstance(patterns, str) else patterns):
-        found = [j for j, name in enumerate(names) if name == pattern] or [
-            j for j, name in enumerate(names) if fnmatchcase(name, pattern) or pattern == str(j + 1)
-        ]
-        if not found:
-            raise SettingsError(f"no column to train on matches {pattern!r}")
-        places.update(found)
+    for pattern in [patterns] if isinstance(patterns, str | int) else patterns:
+        chosen = {source[place] for place in find_columns(pattern, source)}
+        if chosen.isdisjoint(names):
+            raise SettingsError(f"{pattern!r} is not among the columns of numbers to train on")
+        places |= {place for place, name in enumerate(names) if name in chosen}
     return tuple(sorted(places))
 
 

@@ -1,6 +1,6 @@
 """Rows of measurements."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,16 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         """The names of `values`: C1, C2 and so on if the source had none."""
-        return self.columns or tuple(f"C{j + 1}" for j in range(self.values.shape[1]))
+        return self.columns or numbered(self.values.shape[1])
+
+    def take(self, rows: np.ndarray) -> "Table":
+        return replace(
+            self,
+            keys=self.keys[rows],
+            values=self.values[rows],
+            categories={name: column[rows] for name, column in self.categories.items()},
+            extras={name: column[rows] for name, column in self.extras.items()},
+        )
 
     def fields(self) -> dict[str, np.ndarray]:
         """Every column by name: the keys, then the others in the source's order."""
@@ -43,6 +52,10 @@ class Table:
             pairs.sort(key=lambda pair: places.get(pair[0], len(places)))
         *names, key = distinct_names([*(name for name, _ in pairs), self.key])
         return {key: self.keys} | {name: pair[1] for name, pair in zip(names, pairs, strict=True)}
+
+
+def numbered(width: int) -> tuple[str, ...]:
+    return tuple(f"C{j + 1}" for j in range(width))
 
 
 def as_table(data: Any, **roles: Any) -> Table:

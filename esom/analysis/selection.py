@@ -1,0 +1,100 @@
+"""Choosing rows."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from esom.core.classes import Classes, ClassStyle
+from esom.core.errors import InputError, SettingsError
+from esom.core.labels import as_classes, classes_of
+from esom.core.map import Map
+from esom.core.regions import Regions
+from esom.core.table import Table, as_table
+
+log = logging.getLogger(__name__)
+
+STYLES = {0: ClassStyle("dropped", (200, 200, 200)), 1: ClassStyle("kept", (213, 94, 0))}
+
+
+def select(data: Any, **criteria: Any) -> Table:
+    """The rows that `selection` keeps, with their keys and all their columns."""
+    table = as_table(data)
+    kept = selection(table, **criteria).numbers == 1
+    if not kept.any():
+        raise InputError("no row is left; a .cls can hold an empty selection", table.origin)
+    return table.take(kept)
+
+
+def selection(
+    data: Any,
+    *,
+    keys: Iterable[int] | None = None,
+    in_class: Iterable[int | str] = (),
+    classes: Any = None,
+    regions: Regions | None = None,
+    outliers: float | None = None,
+    like: Any = None,
+    map: Map | None = None,
+    drop: bool = False,
+) -> Classes:
+    """Class 1 for the rows that meet every criterion and 0 for the others; `drop` swaps the two.
+
+    `in_class` holds numbers or names from `classes`, from `regions` on `map`, or else from the
+    table's label; regions alone mean any of their classes. `outliers` is a least `outlier_scores`.
+    """
+    table = as_table(data)
+    wanted = [in_class] if isinstance(in_class, int | str) else list(in_class)
+    if keys is None and not wanted and regions is None and outliers is None:
+        raise SettingsError("choose rows by keys, class, regions or outlier score")
+    if (map is None) != (regions is None and outliers is None):
+        raise SettingsError("a map goes with regions or an outlier score, and these need one")
+    if classes is not None and (regions is not None or not wanted):
+        raise SettingsError("a file of classes goes with the classes to choose, and not regions")
+    if like is not None and outliers is None:
+        raise SettingsError("rows to compare with go with an outlier score")
+
+    meets = np.ones(len(table), bool)
+    if keys is not None:
+        meets &= among_keys(table, np.fromiter(keys, np.int64))
+    if regions is not None and map is not None:
+        from esom.analysis.masks import classify
+
+        drawn = regions.mask(map.grid)
+        numbers = classify(table, drawn, map).numbers
+        meets &= np.isin(numbers, numbers_named(wanted, drawn)) if wanted else numbers != 0
+    elif wanted:
+        classes = classes_of(table) if classes is None else as_classes(classes, table.keys)
+        meets &= np.isin(classes.of(table.keys), numbers_named(wanted, classes))
+    if outliers is not None and map is not None:
+        from esom.analysis.outliers import outlier_scores
+
+        meets &= outlier_scores(map, table, like=like) >= outliers
+    kept = meets != drop
+    log.info("Kept %s of %s rows.", f"{kept.sum():,}", f"{len(kept):,}")
+    return Classes(table.keys, kept.astype(np.int64), dict(STYLES))
+
+
+def among_keys(table: Table, keys: np.ndarray) -> np.ndarray:
+    strays = np.setdiff1d(keys, table.keys)
+    found = np.isin(table.keys, keys)
+    if strays.size and not found.any():
+        raise InputError(f"none of the listed keys, such as {strays[0]}, is here", table.origin)
+    if strays.size:
+        log.info("%d listed keys, such as %d, are not in the data.", strays.size, strays[0])
+    return found
+
+
+def numbers_named(wanted: Iterable[int | str], classes: Classes) -> list[int]:
+    """Classes given by name, by number, or as a list with commas."""
+    present = sorted({*np.unique(classes.numbers).tolist(), *classes.styles})
+    numbers: list[int] = []
+    for word in map(str, wanted):
+        found = [number for number in present if classes.name(number) == word]
+        found = found or [number for number in present if str(number) == word]
+        if not found and "," not in word:
+            known = ", ".join(classes.name(number) for number in present[:12])
+            raise SettingsError(f"no class {word!r} among {known}" + ", ..." * (len(present) > 12))
+        numbers += found or numbers_named(map(str.strip, word.split(",")), classes)
+    return numbers

@@ -1,0 +1,98 @@
+"""`esom inspect`"""
+
+import json
+import math
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+import esom
+from esom.cli import options
+from esom.cli.base import subcommand
+from esom.cli.data import data_options, load_data
+from esom.cli.reports import aligned, cell
+from esom.formats.atomic import outputs
+
+FIGURES = ("min", "median", "max", "mean", "sd")
+MOST_PAIRS = 20
+
+
+@subcommand("esom inspect data.csv", "esom inspect data.csv --json -o data.png")
+@click.argument("data", type=options.FILE)
+@click.option(
+    "-o", "--output", type=options.FILE, metavar="OUT.png", help="Draw histograms and correlations."
+)
+@click.option(
+    "--correlation",
+    default=0.9,
+    show_default=True,
+    help="List the pairs of columns that are at least this strongly correlated.",
+)
+@options.as_json
+@data_options
+def command(
+    data: Path, output: Path | None, correlation: float, as_json: bool, **reading: Any
+) -> None:
+    """Show distributions, gaps, outliers and correlations, and suggest how to prepare the data."""
+    with outputs([output] if output else [], inputs=[data]) as staged:
+        table = load_data(data, **reading)
+        report = esom.inspect(table, correlation=correlation)
+        if staged:
+            esom.write(esom.inspection_chart(table, report), staged[0])
+    click.echo(json.dumps(report, indent=2) if as_json else worded(report, correlation))
+
+
+def worded(report: dict[str, Any], correlation: float) -> str:
+    parts = []
+    if report["columns"]:
+        titles = ("column", "missing", *FIGURES, "skew", "outliers", "distribution", "try")
+        parts.append(aligned([titles, *map(column_row, report["columns"])]))
+    for each in report["categories"]:
+        levels = ", ".join(f"{level} ({count})" for level, count in each["commonest"].items())
+        more = ", ..." * (each["distinct"] > len(each["commonest"]))
+        text = f"{each['name']}: {each['distinct']} levels, {percent(each['missing'])} missing"
+        parts.append(cell(f"{text}: {levels}{more}"))
+    pairs = [
+        (f"{pair['first']} and {pair['second']}", f"{pair['correlation']:.3f}")
+        for pair in report["correlated"]
+    ]
+    more = f"\nand {len(pairs) - MOST_PAIRS} more (see --json)" * (len(pairs) > MOST_PAIRS)
+    parts.append(
+        aligned([("correlated pair", "r"), *pairs[:MOST_PAIRS]]) + more
+        if pairs
+        else f"No pair of columns has a correlation of {correlation:g} or stronger."
+    )
+    return "\n\n".join([*parts, cell(f"Suggested for esom train: {advice(report['suggested'])}")])
+
+
+def column_row(column: dict[str, Any]) -> list[Any]:
+    return [
+        column["name"],
+        percent(column["missing"]),
+        *map(column.get, FIGURES),
+        f"{column['skew']:.1f}" if "skew" in column else None,
+        column.get("outliers"),
+        sparkline(column.get("histogram", [])),
+        column["suggested"] or "",
+    ]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def sparkline(histogram: list[int]) -> str:
+    """Two bins a letter; only empty ones are blank."""
+    counts = [sum(histogram[at : at + 2]) for at in range(0, len(histogram), 2)]
+    return "".join(" ▁▂▃▄▅▆▇█"[math.ceil(8 * count / max(counts))] for count in counts)
+
+
+def advice(suggested: dict[str, Any]) -> str:
+    words = ["--normalize", suggested["normalize"]]
+    for option in "log", "arcsinh", "ignore":
+        names = suggested[option]
+        for group in names if "," in "".join(names) else filter(None, [",".join(names)]):
+            words += [f"--{option}", group]
+    return shlex.join(words)

@@ -1,0 +1,62 @@
+"""`esom select`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import esom
+from esom.cli import options
+from esom.cli.base import subcommand
+from esom.cli.data import data_options, given
+from esom.formats.atomic import outputs
+
+
+@subcommand(
+    "esom select data.lrn --cls data.cls --class 2,3 -o two.lrn",
+    "esom select data.csv --map map.wts --outliers 5 --drop -o clean.csv",
+    "esom select data.lrn --map map.wts --regions outlines.json -o chosen.cls",
+)
+@click.argument("data", type=options.FILE)
+@options.output("OUT", "A table of the kept rows, or a .cls with 1 for them and 0 for the others.")
+@click.option(
+    "--keys", type=options.FILE, help="A list of keys, or a .lrn, .cls, .bm or .names with them."
+)
+@click.option(
+    "--class",
+    "in_class",
+    multiple=True,
+    metavar="CLASSES",
+    help="Numbers or names from --cls, from --regions, or else from DATA's label.",
+)
+@click.option("--cls", type=options.FILE, help="The rows' classes.")
+@options.regions
+@click.option(
+    "--outliers",
+    type=float,
+    metavar="SCORE",
+    help="Rows whose misfit on the map has at least this robust z-score; try 5.",
+)
+@click.option(
+    "--like", type=options.FILE, metavar="TRAIN", help="Take that z-score among these rows."
+)
+@click.option("--map", "map_file", type=options.FILE, help="The .wts for --regions or --outliers.")
+@click.option("--drop", is_flag=True, help="Drop the chosen rows, and keep the others.")
+@options.topology
+@data_options
+def command(data: Path, output: Path, **chosen: Any) -> None:
+    """Keep or drop the rows that meet all the given criteria."""
+    files = [chosen[name] for name in ("keys", "cls", "regions", "like", "map_file")]
+    keys, cls, regions, like, map_file = files
+    choose = esom.selection if output.name.lower().endswith((".cls", ".cls.gz")) else esom.select
+    with outputs([output], inputs=[data, *files]) as (staged,):
+        result = choose(
+            esom.read_table(data, train=False, **given(chosen)),
+            keys=esom.read_keys(keys) if keys else None,
+            classes=esom.read_classes(cls) if cls else None,
+            regions=esom.read_regions(regions) if regions else None,
+            like=esom.read_table(like, **given(chosen)) if like else None,
+            map=esom.read_map(map_file, chosen["topology"]) if map_file else None,
+            **{name: chosen[name] for name in ("in_class", "outliers", "drop")},
+        )
+        esom.write(result, staged)

@@ -1,0 +1,111 @@
+"""The histograms and correlations of a table."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from esom.analysis.inspection import correlations
+from esom.core.table import as_table
+
+MOST_PANELS = 48
+MOST_NAMES = 64  # along the correlations; more are numbered
+WIDTH, HEIGHT = 2.3, 1.5  # of a panel, in inches
+PLAIN, FLAGGED = "#0072b2", "#d55e00"
+STYLE = {
+    "font.size": 8,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
+    """A picture of what `esom.inspect` reported about this data."""
+    table = as_table(data)
+    panels = [*report["columns"], *report["categories"]]
+    title = f"{report['count']:,} rows, {len(panels):,} columns"
+    if len(panels) > MOST_PANELS:
+        title += f"; histograms of {MOST_PANELS}, those that need attention first"
+        panels = sorted(panels, key=lambda each: not each.get("suggested"))[:MOST_PANELS]
+    across = min(len(panels), math.ceil(math.sqrt(len(panels) * HEIGHT / WIDTH)), 6)
+    down = math.ceil(len(panels) / across)
+    height = max(down * HEIGHT, 4 if len(table.names) > 1 else 0) + 0.5
+    left, side = across * WIDTH + 0.2, (height + 0.3) * (len(table.names) > 1)
+    with style.context(["default", STYLE]):
+        figure = Figure((left + side, height), dpi=130)
+        figure.text(0.25 / (left + side), 1 - 0.25 / height, title, size=10, weight="bold")
+
+        def axes(x: float, top: float, width: float, tall: float) -> Any:
+            """Placed by inches, as a layout engine takes seconds for so many."""
+            box = np.array([[x, height - top - tall], [width, tall]]) / (left + side, height)
+            return figure.add_axes(tuple(box.ravel()))
+
+        tall = (height - 0.5) / down
+        for place, panel in enumerate(panels):
+            row, column = divmod(place, across)
+            at = axes(0.25 + column * WIDTH, 0.8 + row * tall, WIDTH - 0.35, tall - 0.7)
+            _draw_distribution(at, panel)
+        if side:
+            square = height - 1.8
+            bar = axes(left + 1.4 + square, 0.6, 0.12, square)
+            _draw_correlations(
+                axes(left + 1.3, 0.6, square, square), bar, table.values, table.names
+            )
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
+    notes = [f"{100 * column['missing']:.3g}% missing"] if column["missing"] else []
+    if advice := column.get("suggested"):
+        notes.append(f"try --{advice}")
+    if "commonest" in column:
+        counts = column["commonest"]
+        notes.append(f"{column['distinct']} levels")
+        axes.bar(range(len(counts)), list(counts.values()), color=PLAIN)
+        letters = max(26 // max(len(counts), 1), 2)
+        axes.set_xticks(range(len(counts)), [_short(level, letters) for level in counts], size=7)
+    elif column["distinct"] > 1:
+        counts = column["histogram"]
+        edges = np.linspace(column["min"], column["max"], len(counts) + 1)
+        # No bin that holds a row is too low to see.
+        heights = np.where(counts, np.maximum(counts, max(counts) / 40), 0)
+        axes.stairs(heights, edges, fill=True, color=FLAGGED if advice else PLAIN)
+        axes.locator_params("x", nbins=4)
+        axes.ticklabel_format(axis="x", scilimits=(-3, 5))
+        notes.insert(0, f"skew {column['skew']:.1f}")
+    else:
+        axes.set_xticks([0.5], [f"always {column['min']:g}" if "min" in column else "no values"])
+    axes.set_yticks([])
+    axes.spines["left"].set_visible(False)
+    axes.set_title(_short(column["name"], 26), loc="left", size=9, pad=14, y=1)
+    axes.text(0, 1.03, ", ".join(notes), transform=axes.transAxes, size=7, color="0.35")
+
+
+def _draw_correlations(axes: Any, bar: Any, values: np.ndarray, names: tuple[str, ...]) -> None:
+    matrix = correlations(values)
+    size = len(matrix)
+    extent = (0.5, size + 0.5, size + 0.5, 0.5)
+    image = axes.imshow(matrix, "RdBu_r", vmin=-1, vmax=1, extent=extent)
+    axes.set(facecolor="0.8", title="Correlation" + f" of the first {size}" * (size < len(names)))
+    axes.spines[:].set_visible(False)
+    axes.figure.colorbar(image, bar, ticks=[-1, -0.5, 0, 0.5, 1])
+    if size <= MOST_NAMES:
+        short = [_short(name, 18) for name in names]
+        axes.set_xticks(range(1, size + 1), short, rotation=90, size=7)
+        axes.set_yticks(range(1, size + 1), short, size=7)
+    if size <= 14:
+        for (row, column), r in np.ndenumerate(matrix):
+            text, ink = f"{r:.2f}" * bool(np.isfinite(r)), "white" if abs(r) > 0.6 else "black"
+            axes.text(column + 1, row + 1, text, ha="center", va="center", size=6.5, color=ink)
+
+
+def _short(name: str, most: int) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= most else f"{name[: most - 1]}…"
