@@ -9,7 +9,7 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.data import DATA_OPTIONS, data_options, given, load_data
-from esom.core.choices import LATTICES
+from esom.core.choices import DENSITY_PERCENTILE, LATTICES
 from esom.core.errors import SettingsError
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.palettes import PALETTES
@@ -18,7 +18,7 @@ from esom.pictures.palettes import PALETTES
 class Palette(click.ParamType):
     """A name stays text; a file becomes a Path."""
 
-    name = "NAME|FILE.rgb"
+    name = "palette"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> str | Path:
         if value in PALETTES:
@@ -44,7 +44,11 @@ def _value(kind: Any, metavar: str, description: str) -> dict[str, Any]:
 OPTIONS = {
     "--data": _file("DATA", "The rows, for a background that needs them or in place of --bm."),
     "--radius": _value(float, "R", "For p and ustar: count the rows within this distance."),
-    "--percentile": _value(float, "P", "Or within this percentile of the rows' distances."),
+    "--percentile": _value(
+        float,
+        "P",
+        f"Or within this percentile of the rows' distances.  [default: {DENSITY_PERCENTILE}]",
+    ),
     "--bm": _file("FILE.bm", "Draw these bestmatches."),
     "--cls": _file("FILE.cls", "Colour them by these classes."),
     "--names": _file("FILE.names", "Write the rows' names beside them."),
@@ -55,7 +59,11 @@ OPTIONS = {
     "--tiled": _flag("Repeat a toroid 2 x 2, so that no cluster is cut by an edge."),
     "--island": _flag("Cut a toroid along its ridges, so that each neuron shows once."),
     "--zoom": _value(float, "PIXELS", "Per neuron.  [default: by the map's size]"),
-    "--palette": {"type": Palette(), "help": f"An .rgb file, or {', '.join(PALETTES)}."},
+    "--palette": {
+        "type": Palette(),
+        "metavar": "NAME|FILE.rgb",
+        "help": f"An .rgb file, or {', '.join(PALETTES)}.",
+    },
     "--clip": _value(float, "PERCENT", "Neurons beyond each end of the palette.  [terrain: 1]"),
     "--contours": _value(int, "N", "Contour lines; 0 for none.  [terrain: 14]"),
     "--shading/--no-shading": {"help": "Light the hills from the upper left.  [terrain: on]"},
@@ -63,7 +71,7 @@ OPTIONS = {
     "--dot-size": _value(float, "PIXELS", "Of a bestmatch; 0 for none.  [default: by the room]"),
     "--legend/--no-legend": {"help": "Frame, colour bar and classes, or the bare map."},
     "--title": _value(str, "TEXT", "A heading."),
-    "--font": _file("FILE.ttf", "For scripts that DejaVu Sans lacks, such as Chinese."),
+    "--font": _file("FILE.ttf", "In place of DejaVu Sans."),
 }
 source_argument = click.argument("source", type=options.FILE, metavar="MAP.wts|HEIGHTS.umx")
 lattice_option = click.option(

@@ -8,10 +8,8 @@ import click
 import esom
 from esom.cli import drawing, options
 from esom.cli.base import subcommand
+from esom.core.choices import HEIGHTS
 from esom.core.errors import SettingsError
-from esom.pictures.backgrounds import BACKGROUNDS
-
-KINDS = ("u", "p", "ustar")
 
 
 @subcommand(
@@ -22,10 +20,10 @@ KINDS = ("u", "p", "ustar")
 @options.output("OUT.umx|OUT.png", "The heights, or their picture.")
 @click.option(
     "--kind",
-    type=click.Choice(KINDS),
+    type=click.Choice(HEIGHTS),
     default="u",
     show_default=True,
-    help="; ".join(f"{kind}: {BACKGROUNDS[kind].meaning}" for kind in KINDS) + ".",
+    help="; ".join(f"{kind}: {meaning}" for kind, meaning in HEIGHTS.items()) + ".",
 )
 @drawing.picture_options
 @drawing.lattice_option

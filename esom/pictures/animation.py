@@ -29,14 +29,15 @@ def animate(
     """A frame for each snapshot, with the options of `render`. One map is held at a time."""
     if options.get("island"):
         raise SettingsError("an island changes its outline from frame to frame; use --tiled")
-    frames, first = [], None
+    frames: list[Image.Image] = []
+    first = None
     for som, rows in zip(maps, bestmatches or repeat(None), strict=bestmatches is not None):
         first = first or som.grid
         if som.grid.shape != first.shape:
             cause = "{} x {} neurons, but the first snapshot has {} x {}"
             raise InputError(cause.format(*som.grid.shape, *first.shape), som.origin)
         heading = ": ".join(filter(None, [title, _epoch(som) or f"Frame {len(frames) + 1}"]))
-        given = {"side": SIDE, "title": heading} | options
+        given: dict[str, Any] = {"side": SIDE, "title": heading} | options
         frames.append(render(som, background, bestmatches=rows, **given))
     if not frames:
         raise SettingsError("an animation needs at least one map")

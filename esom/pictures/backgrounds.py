@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import esom
+from esom.core.choices import HEIGHTS
 
 
 class Background(NamedTuple):
@@ -18,17 +19,17 @@ DENSITY = ("data", "radius", "percentile")
 
 BACKGROUNDS = {
     "u": Background(
-        "U-matrix, the distance between neighbours",
+        HEIGHTS["u"],
         lambda som: {"U-height": esom.umatrix(som)},
     ),
     "p": Background(
-        "P-matrix, the density of the data",
+        HEIGHTS["p"],
         lambda som, **given: {"P-height (rows nearby)": esom.umatrix(som, "p", **given)},
         DENSITY,
         "magma",
     ),
     "ustar": Background(
-        "U*-matrix, U lowered where the data is dense",
+        HEIGHTS["ustar"],
         lambda som, **given: {"U*-height": esom.umatrix(som, "ustar", **given)},
         DENSITY,
     ),

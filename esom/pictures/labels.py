@@ -38,7 +38,7 @@ def draw_labels(
         if taken[top : top + height, max(int(x) - type_.size, 0) : int(x) + type_.size].any():
             continue  # known without the cost of measuring the text
         lines = [fitted(line) for line in lines]
-        width = max(type_.measure(line, HALO)[0] for line in lines)
+        width = max(map(type_.width, lines)) + 2 * HALO
         left = _within(x - width / 2, width, layer.width)
         if (box := taken[top : top + height, left : left + width]).any():
             continue

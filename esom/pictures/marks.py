@@ -58,8 +58,8 @@ def fine_layer(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
 def dot_size(view: View, rows: int) -> float:
     """A diameter that shows colour, yet leaves the terrain in view."""
     room = view.zoom * np.sqrt(1 + view.grid.size / rows)
-    wanted = np.clip(0.75 * view.zoom, max(view.size) / 135, 28)
-    return float(max(min(wanted, 0.48 * room), 2))
+    wanted = np.clip(0.75 * view.zoom, max(view.size) / 135, max(24, view.zoom / 4))
+    return float(max(min(wanted, 0.48 * room), 2.7))
 
 
 def draw_dots(
@@ -67,18 +67,18 @@ def draw_dots(
 ) -> None:
     """A dot on each bestmatch; a pie where classes share one."""
     which, centres = view.places(tally.neurons)
-    rim = min(size / 11, 1.5)
+    rim = min(size / 11, 1.5) if size >= 6 else 0
     with fine_layer(image) as (pen, factor):
 
         def boxes(radius: float) -> list[list[float]]:
             corner = np.rint((centres - radius) * factor)
             return np.hstack([corner, corner + max(round(2 * radius * factor) - 1, 1)]).tolist()
 
-        # A light and a dark rim, so that one of them stands out on any ground.
-        if size >= 6:
-            for box in boxes(size / 2 + rim):
-                pen.ellipse(box, (200, 200, 200, 200))
-        if size >= 3:
+        # A light halo and a dark rim, so that one of them stands out on any ground. Specks have
+        # no room for the rim, and their halos join to keep the ground from muddying their colour.
+        for box in boxes(size / 2 + (rim or 1.2)):
+            pen.ellipse(box, (200,) * 4 if rim else (165,) * 4)
+        if rim:
             for box in boxes(size / 2):
                 pen.ellipse(box, INK)
         for index, box in zip(which.tolist(), boxes(size / 2 - rim), strict=True):
@@ -120,7 +120,7 @@ def draw_path(image: Image.Image, view: View, neurons: np.ndarray) -> None:
     leaving = np.split(offsets[order], starts[1:])
     which, centres = view.places(visited)
     with fine_layer(image) as (pen, factor):
-        width = max(round(factor * np.clip(view.zoom / 8, 0.5, 2.5)), 1)
+        width = max(round(factor * np.clip(view.zoom / 10, 0.3, 2.5)), 1)
         for index, (x, y) in zip(which.tolist(), (centres * factor).tolist(), strict=True):
             for dx, dy in (leaving[index] * factor).tolist():
                 pen.line((x, y, x + dx, y + dy), (20, 20, 25, 190), width)

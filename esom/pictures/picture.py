@@ -113,7 +113,7 @@ def _check(heights: Heights, grid: Grid) -> None:
 def _page(view: View, planes: Planes, overlay: Overlay, style: Style) -> Image.Image:
     is_sheet = style.per_class or len(planes) > 1
     side = max(view.size)
-    type_ = Type(max(round(side / (30 if is_sheet else 68)), 13), style.font)
+    type_ = Type(max(round(side / (25 if is_sheet else 68)), 13), style.font)
     small = type_.resized(min(max(round(side / 100), 12), 15))  # so that zoom makes room for names
 
     def framed(ground: Image.Image, layer: Image.Image) -> Image.Image:

@@ -1,11 +1,13 @@
-"""Text, drawn as it is: no markup, and one font on every machine."""
+"""Text, drawn as it is: no markup, and the same font on every machine wherever that font can."""
 
 import logging
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
+from PIL.ImageFont import FreeTypeFont
 
 from esom.core.errors import InputError, Origin
 from esom.pictures.marks import INK, WHITE
@@ -20,53 +22,74 @@ class Type:
     """A font at one size, which is also the unit of a picture's spacing."""
 
     def __init__(self, size: int, file: Path | str | None = None) -> None:
-        self.size, self.file = size, file
-        self.letters: set[str] = set()
+        self.size, self.file = size, str(file or _dejavu())
+        self.missing: set[str] = set()
         try:
-            self.font = ImageFont.FreeTypeFont(file or _dejavu(), size)
+            self.height = sum(_font(self.file, size).getmetrics())
         except OSError as error:
-            raise InputError(f"not a readable font ({error})", Origin(str(file))) from error
-        self.height = sum(self.font.getmetrics())
+            raise InputError(f"not a readable font ({error})", Origin(self.file)) from error
 
     def resized(self, size: int) -> "Type":
         other = Type(size, self.file)
-        other.letters = self.letters
+        other.missing = self.missing
         return other
 
     def fit(self, text: str, widest: float) -> str:
         """The text on one line, with an ellipsis in the middle if it is too wide."""
         text = whole = " ".join(text.split())
         keep = len(whole) // 2
-        while keep > 1 and (width := self.font.getlength(text)) > widest:
+        while keep > 1 and (width := self.width(text)) > widest:
             keep = max(min(keep - 1, int(keep * widest / width)), 1)
             text = f"{whole[:keep]}…{whole[-keep:]}"
         return text
 
+    def width(self, text: str) -> int:
+        return int(self._font_for(text).getlength(text)) + 2
+
     def line(self, text: str, widest: float = WIDEST, halo: int = 0) -> Image.Image:
         """The text on a clear ground."""
         text = self.fit(text, widest)
-        self.letters.update(text)
-        image = Image.new("RGBA", self.measure(text, halo), (*(WHITE if halo else INK), 0))
+        image = Image.new("RGBA", (self.width(text) + 2 * halo, self.height + 2 * halo))
+        baseline = halo, halo + _font(self.file, self.size).getmetrics()[0]
         ImageDraw.Draw(image).text(
-            (halo, halo), text, INK, self.font, stroke_width=halo, stroke_fill=WHITE
+            baseline, text, INK, self._font_for(text), "ls", stroke_width=halo, stroke_fill=WHITE
         )
         return image
 
-    def measure(self, text: str, halo: int = 0) -> tuple[int, int]:
-        return int(self.font.getlength(text)) + 2 + 2 * halo, self.height + 2 * halo
-
     def note_missing_letters(self) -> None:
-        box = bytes(self.font.getmask(UNASSIGNED))
-        lacking = [
-            c for c in sorted(self.letters) if c > "~" and bytes(self.font.getmask(c)) == box
-        ]
-        if lacking:
-            log.info(
-                "The font lacks %s; give one that has them with --font.", "".join(lacking[:20])
-            )
+        if self.missing:
+            letters = " ".join(sorted(self.missing)[:20])
+            log.info("No installed font has %s; install one, or name it with --font.", letters)
+
+    def _font_for(self, text: str) -> FreeTypeFont:
+        """Ours; for a script that it lacks, such as Chinese, the first installed font that fits."""
+        file = self.file
+        if not text.isascii() and (lacking := {c for c in text if not _has(file, c)}):
+            fitting = (other for other in _installed() if all(_has(other, c) for c in text))
+            if (file := next(fitting, file)) == self.file:
+                self.missing |= lacking
+        return _font(file, self.size)
+
+
+_font = cache(FreeTypeFont)
 
 
 @cache
+def _has(file: str, letter: str) -> bool:
+    with suppress(OSError):  # bitmap fonts refuse most sizes
+        font = FreeTypeFont(file, 16)
+        return letter == " " or bytes(font.getmask(letter)) != bytes(font.getmask(UNASSIGNED))
+    return False
+
+
+@cache
+def _installed() -> list[str]:
+    from matplotlib.font_manager import findSystemFonts
+
+    files = (file for file in findSystemFonts() if "LastResort" not in file)  # it has only boxes
+    return sorted(files, key=lambda file: ("Bold" in file, "Sans" not in file, file))
+
+
 def _dejavu() -> Path:
     """DejaVu Sans comes with matplotlib, which is too slow to import for that alone."""
     spec = find_spec("matplotlib")
