@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esom.core.grid import OUTSIDE
+from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import copy_row
 from esom.kernels.jit import kernel, part
 from esom.kernels.lanes import WIDTH, if_known, load, store
@@ -26,10 +26,18 @@ class Stencil(NamedTuple):
 class Windows(NamedTuple):
     """For each row, the part of the map to search."""
 
-    cells: np.ndarray  # Grid.padded by half the map
+    cells: np.ndarray  # Grid.padded
     centres: np.ndarray
     reaches: np.ndarray  # in cells each way, or WHOLE_MAP
     columns: int
+
+    @classmethod
+    def around(cls, grid: Grid, centres: np.ndarray, reaches: np.ndarray | int) -> "Windows":
+        """Squares of cells, none of which reaches further than half the map."""
+        furthest = max(int(np.max(reaches)), 0)
+        cells = grid.padded(min(furthest, grid.rows // 2), min(furthest, grid.columns // 2))
+        reaches = np.full(len(centres), reaches).astype(np.int32)
+        return cls(cells, centres.astype(np.int32), reaches, grid.columns)
 
 
 @part
@@ -78,7 +86,8 @@ def _search_window(
             if cost < lowest:
                 best, lowest = neuron, cost
         return best, lowest
-    margin_down, margin_across = len(weights) // windows.columns // 2, windows.columns // 2
+    margin_down = (windows.cells.shape[0] - len(weights) // windows.columns) // 2
+    margin_across = (windows.cells.shape[1] - windows.columns) // 2
     down, across = min(windows.reaches[row], margin_down), min(windows.reaches[row], margin_across)
     centre_row, centre_column = divmod(windows.centres[row], windows.columns)
     for r in range(margin_down - down, margin_down + down + 1):

@@ -13,13 +13,21 @@ from esom.kernels.tiles import Tiles
 from esom.training.stage import Stage
 
 
+AUDITED_ROWS = 128
+ROWS_PER_AUDIT = 8192
+
+
 class Learner:
     """Holds the data and the working map in memory. `rows` are always indices into the data."""
 
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
         self.data, self.probes, self.metric = data, metric.probes(data), metric
         self.width = data.shape[1]
-        self.stage, self.weights = stage, padded(vectors, data.dtype)
+        self._audited = np.random.default_rng(0).integers(len(data), size=AUDITED_ROWS)
+        self.place(stage, vectors)
+
+    def place(self, stage: Stage, vectors: np.ndarray) -> None:
+        self.stage, self.weights = stage, padded(vectors, self.data.dtype)
         self._tiles: Tiles | None = None
         self._tiles_are_current = False
 
@@ -28,6 +36,8 @@ class Learner:
         return self._resampled(stage)[:, : self.width].copy()
 
     def move_to(self, stage: Stage) -> None:
+        """Begin an epoch on this stage."""
+        self._until_audit = 0
         if stage != self.stage:
             self._tiles, self._tiles_are_current = None, False
             self.stage, self.weights = stage, self._resampled(stage)
@@ -44,15 +54,22 @@ class Learner:
         )
         return weights
 
-    def search(self, rows: np.ndarray, slack: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's winner, its cost, and the slack that was needed to find it."""
+    def search(self, rows: np.ndarray, found: float) -> tuple[np.ndarray, np.ndarray]:
+        """Winners and their costs, by a search that is right for about this share of the rows."""
         if self._tiles is None:
             self._tiles = Tiles(self.stage.grid, self.width, self.data.dtype, self.metric)
         if not self._tiles_are_current:
             self._tiles.fill(self.weights)
             self._tiles_are_current = True
-        winners, costs, needed = self._tiles.search(self.probes, rows, slack)
-        return winners[:, 0], costs[:, 0], needed
+        if found == 1:
+            self._slack = self.metric.exact_slack
+        elif self._until_audit <= 0:  # measure how much slack the map needs as it is now
+            _, _, needed = self._tiles.search(self.probes, self._audited, self.metric.exact_slack)
+            self._slack = float(np.sort(needed)[int(found * AUDITED_ROWS)])
+            self._until_audit = ROWS_PER_AUDIT
+        self._until_audit -= len(rows)
+        winners, costs, _ = self._tiles.search(self.probes, rows, self._slack)
+        return winners[:, 0], costs[:, 0]
 
     def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
         winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))

@@ -1,6 +1,7 @@
-"""The one epoch loop."""
+"""The one epoch loop's body, for every algorithm."""
 
-import math
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -8,84 +9,151 @@ from esom.core.grid import Grid
 from esom.kernels.arrays import has_gaps, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
-from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS
+from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import Learner
+from esom.training.local_search import LocalSearch
+from esom.training.plan import LASTING, Plan, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
 from esom.training.stage import Stage
 from esom.training.summary import Summary
 
-STALENESS = 1.0
-MEMORY = 20
-AUDIT_ROWS = 128
-AUDIT_SHARE = 0.95
-SHORTEST_BLOCK = 16
+SHORTEST_BLOCK = 32
+FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
+
+# The rows of a block, their winners and their costs.
+Found = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Run:
+    """A training between two epochs. `start` holds the weights of a map to continue."""
+
     def __init__(
-        self, data: np.ndarray, grid: Grid, settings: Settings, start: np.ndarray | None
+        self, data: np.ndarray, grid: Grid, settings: Settings, start: np.ndarray | None = None
     ) -> None:
-        self.settings, self.full = settings, Stage(grid, grid)
-        self.coarse = not settings.exact and start is None
+        self.settings, self.grid, self.count = settings, grid, len(data)
+        self.done = 0
+        # A continued map has detail to keep, which a coarse working map would blur.
+        self._coarse = not settings.exact and start is None
+        self._first_lasting = first_lasting_epoch(settings, grid, self.count)
+        reach = SEARCHES[settings.search]
+        self._local = reach and LocalSearch(reach, settings.search_constant, self.count)
+
         metric = get_metric(settings.distance, has_gaps(data))
         dtype = precision(metric, data)
-        data = np.require(data, np.float64 if settings.exact else dtype, "CW")
-        stage = self._stage(0)
+        if settings.exact or (start is not None and start.dtype == np.float64):
+            dtype = np.float64
+        data, stage = np.require(data, dtype, "CW"), self._plan(0).stage
         if start is None:
             random = np.random.default_rng(settings.seed)
             start = STARTS[settings.init](Summary(data, random), stage.grid, random)
         self.learner = Learner(data, metric, stage, start)
 
-    def _stage(self, epoch: int) -> Stage:
-        settings = self.settings
-        if not self.coarse or epoch >= settings.epochs - 1:
-            return self.full
-        return Stage.with_spacing(
-            self.full.grid, settings.radius(epoch) / KERNELS[settings.kernel].detail
-        )
+    @property
+    def progress(self) -> float:
+        return self._work[self.done - 1] / self._work[-1]
 
-    def epoch(self, epoch: int) -> float:
-        settings, learner = self.settings, self.learner
-        stage, rate = self._stage(epoch), settings.rate(epoch)
-        learner.move_to(stage)
-        stencil = stage.stencil(KERNELS[settings.kernel], settings.radius(epoch), settings.exact)
-        random = np.random.default_rng([settings.seed, 1 + epoch])
-        count = len(learner.data)
+    @cached_property
+    def _work(self) -> np.ndarray:
+        return np.cumsum([self._plan(e).stage.grid.size for e in range(self.settings.epochs)])
+
+    def weights(self) -> np.ndarray:
+        """The full map as it stands."""
+        return self.learner.vectors(Stage(self.grid, self.grid)).reshape(*self.grid.shape, -1)
+
+    def state(self) -> dict[str, np.ndarray]:
+        """All that `restore` needs to go on from here to the same end."""
+        state = {"done": np.array(self.done), "vectors": self.learner.vectors(self.learner.stage)}
+        return state | {"trail": self._local.trail.copy()} if self._local else state
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self.done = int(state["done"])
+        self.learner.place(self._plan(self.done - 1).stage, state["vectors"])
+        if self._local:
+            self._local.trail = state["trail"].copy()
+
+    def epoch(self) -> float:
+        """Run the next epoch; return the mean distance from its rows to their winners."""
+        settings, plan = self.settings, self._plan(self.done)
+        self.learner.move_to(plan.stage)
+        self._random = np.random.default_rng([settings.seed, self.done + 1])
+        self._stencil = plan.stage.stencil(KERNELS[settings.kernel], plan.radius, settings.exact)
+        self._windows = self._local.windows(plan.stage, plan.radius) if self._local else None
+
         algorithm = ALGORITHMS[settings.algorithm]
-        per_turn = stage.grid.size / (max(rate, 1e-9) * np.abs(stencil.strengths[0]).sum())
-        take = count
-        if self.coarse and epoch < settings.epochs - 1 and algorithm.block == "row":
-            take = min(count, math.ceil(MEMORY * per_turn))
-        rows = random.choice(count, take, replace=False) if settings.permute else np.arange(count)
-        if settings.exact and algorithm.block == "row":
-            w = Windows(
-                stage.grid.padded(0, 0),
-                np.zeros(count, np.int32),
-                np.full(count, WHOLE_MAP, np.int32),
-                stage.grid.columns,
-            )
-            return learner.search_and_pull(rows, w, stencil, rate)[1].mean()
-        size = {
-            "row": max(SHORTEST_BLOCK, int(STALENESS * per_turn)),
-            "part": math.ceil(settings.k * count),
-            "all": count,
-        }[algorithm.block]
-        due, total = 0, 0
-        slack = learner.metric.exact_slack
-        for first in range(0, len(rows), size):
-            block = rows[first : first + size]
-            if first >= due and not settings.exact:
-                needed = learner.search(
-                    random.integers(count, size=AUDIT_ROWS), learner.metric.exact_slack
-                )[2]
-                slack = float(np.sort(needed)[int(AUDIT_SHARE * AUDIT_ROWS)])
-                due = first + 64 * AUDIT_ROWS
-            winners, costs, _ = learner.search(block, slack)
-            if algorithm.update == "rows":
-                learner.pull_to_rows(block, winners, stencil, rate)
+        if algorithm.block == "row" or (settings.algorithm == "hybrid" and self._few_win(plan)):
+            blocks = self._online(plan)
+        else:
+            blocks = self._batch(plan, algorithm)
+        rows, winners, costs = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+        if self._local:
+            self._local.follow(plan.stage, rows, winners)
+        self.done += 1
+        return float(self.learner.metric.distances(costs).mean(dtype=np.float64))
+
+    def _plan(self, epoch: int) -> Plan:
+        return plan_epoch(self.settings, self.grid, epoch, self._first_lasting, self._coarse)
+
+    def _order(self, count: int) -> np.ndarray:
+        if not self.settings.permute:
+            return np.arange(count)
+        if count < self.count:
+            return self._random.choice(self.count, count, replace=False)
+        return self._random.permutation(count)
+
+    def _search(self, rows: np.ndarray, plan: Plan, total: int) -> tuple[np.ndarray, np.ndarray]:
+        """The winners and costs of a block, which is part of `total` rows in this epoch."""
+        if self._windows:
+            return self.learner.search_windows(rows, self._windows)
+        exact = self.settings.exact or self.settings.search != "auto" or total <= FEW_ROWS
+        return self.learner.search(rows, 1 if exact else plan.care.found)
+
+    def _few_win(self, plan: Plan) -> bool:
+        winners, _ = self._search(np.arange(self.count), plan, self.count)
+        possible = min(self.count, plan.stage.grid.size)
+        return np.count_nonzero(np.bincount(winners)) < self.settings.threshold * possible
+
+    def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
+        order = np.arange(self.count) if algorithm.update == "average" else self._order(self.count)
+        for rows in _blocks(order, self.settings.block_size(self.count)):
+            winners, costs = self._search(rows, plan, self.count)
+            if algorithm.update == "average":
+                self.learner.average(rows, winners, self._stencil)
             elif algorithm.update == "means":
-                learner.pull_to_means(block, winners, stencil, rate)
+                self.learner.pull_to_means(rows, winners, self._stencil, plan.rate)
             else:
-                learner.average(block, winners, stencil)
-        self.info = stage.grid.shape, len(rows), size, round(slack, 2)
-        return total
+                self.learner.pull_to_rows(rows, winners, self._stencil, plan.rate)
+            yield rows, winners, costs
+
+    def _online(self, plan: Plan) -> Iterator[Found]:
+        grid, learner, step = plan.stage.grid, self.learner, (self._stencil, plan.rate)
+        if self.settings.exact or self._windows:
+            rows = self._order(self.count)
+            windows = self._windows or Windows.around(grid, np.zeros(self.count), WHOLE_MAP)
+            yield rows, *learner.search_and_pull(rows, windows, *step)
+            return
+
+        # Search for a whole block at once. Where the marks last, each row then looks again at
+        # its winner's neighbours, as the rows before it have left them.
+        turn = _rows_per_turn(grid, *step)
+        count = self.count
+        if self.settings.permute and not self._local:
+            count = int(min(count, max(plan.care.epoch_turns * turn, SHORTEST_BLOCK)))
+        nearby = Windows.around(grid, np.zeros(self.count), 1) if plan.care is LASTING else None
+        for rows in _blocks(
+            self._order(count), max(int(plan.care.block_turns * turn), SHORTEST_BLOCK)
+        ):
+            winners, costs = self._search(rows, plan, count)
+            if nearby:
+                nearby.centres[rows] = winners
+                winners, costs = learner.search_and_pull(rows, nearby, *step)
+            else:
+                learner.pull_to_rows(rows, winners, *step)
+            yield rows, winners, costs
+
+
+def _rows_per_turn(grid: Grid, stencil: Stencil, rate: float) -> float:
+    return grid.size / (max(rate, 1e-9) * np.abs(stencil.strengths[0]).sum())
+
+
+def _blocks(rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    return (rows[first : first + size] for first in range(0, len(rows), size))

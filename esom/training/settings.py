@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, fields
+from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
@@ -19,7 +20,6 @@ USED_WITH = {
         ["start_rate", "end_rate", "rate_cooling"],
         ("algorithm", [name for name, entry in ALGORITHMS.items() if entry.update != "average"]),
     ),
-    "end_radius": ("radius_cooling", [name for name in COOLINGS if name != "none"]),
 }
 
 
@@ -107,6 +107,11 @@ class Settings:
             for name, value in asdict(self).items()
             if name not in USED_WITH or getattr(self, USED_WITH[name][0]) in USED_WITH[name][1]
         }
+
+    def block_size(self, count: int) -> int:
+        """How many of `count` rows a batch algorithm searches for before it updates the map."""
+        part = ALGORITHMS[self.algorithm].block == "part"
+        return math.ceil(Fraction(str(self.k)) * count) if part else count
 
     def radius(self, epoch: int) -> float:
         """Whole, as in the Java tool, unless it is a sigma or was given with a fraction."""

@@ -1,26 +1,144 @@
-"""Training a map."""
+"""Training a map: from the user's data and options to the finished model."""
 
-from typing import Any
+import hashlib
+import json
+import logging
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from esom.analysis import heights
+from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
+from esom.core.limits import check_memory
 from esom.core.map import Map
 from esom.core.preparation import prepare_training
+from esom.core.table import Table
+from esom.kernels.arrays import has_gaps, whole_vectors
 from esom.kernels.threads import limit_threads
 from esom.training.run import Run
 from esom.training.settings import Settings
 
+log = logging.getLogger(__name__)
+
+PREPARATION = ("normalize", "log", "arcsinh", "cofactor", "weights")
+FEWEST_COLUMNS = {"cosine": 2, "correlation": 3}
+Checkpoint = dict[str, np.ndarray]
+
+
+class Epoch(NamedTuple):
+    """What `on_epoch` is told. The two functions serve only during that call."""
+
+    number: int  # from 1
+    epochs: int
+    progress: float  # the share of the work that is done, estimated; late epochs cost the most
+    quantization_error: float  # of the rows as they were presented, on the working map
+    map: Callable[[], Map]
+    checkpoint: Callable[[], Checkpoint]
+
 
 def train(
-    data: Any, *, normalize: str | None = None, threads: int | None = None, **options: Any
+    data: Any,
+    *,
+    from_map: Map | None = None,
+    center: bool = False,
+    threads: int | None = None,
+    on_epoch: Callable[[Epoch], object] | None = None,
+    resume: Checkpoint | None = None,
+    **options: Any,
 ) -> Map:
-    settings = Settings.of(**options)
-    table, scaler = prepare_training(data, normalize)
+    """Train a map on a Table, an array or a data frame.
+
+    The options are those of `esom train`, as in rows=50, start_radius=24 or normalize="z".
+    `from_map` continues a map on its own grid and scaling. `resume` takes an epoch's checkpoint
+    and ends as the unbroken run would have; one from other data or settings is passed over.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    preparation = {name: options.pop(name) for name in PREPARATION if name in options}
+    if from_map:
+        settings = Settings.of(**_continuing(from_map, options, preparation))
+        table, scaler = from_map.prepare(data), from_map.scaler
+    else:
+        settings = Settings.of(**options)
+        table, scaler = prepare_training(data, **preparation)
     grid = Grid(
         settings.rows, settings.columns, settings.topology, settings.lattice, settings.grid_distance
     )
+    if center and not grid.wraps:
+        raise SettingsError("only a toroid can be centred; a planar map has edges")
+    rows = _usable_rows(table, settings, grid, fresh=not from_map)
+    start = from_map.vectors if from_map else None
+    columns = from_map.columns if from_map else table.columns
+    record = {
+        name: value for name, value in settings.in_use().items() if name != "init" or not from_map
+    }
+
+    @cache
+    def identity() -> np.ndarray:
+        digest = hashlib.sha256(json.dumps(record).encode())
+        for array in (rows, start) if from_map else (rows,):
+            digest.update(np.ascontiguousarray(array).data)
+        return np.array(digest.hexdigest())
+
+    def current() -> Map:
+        return Map(grid, run.weights(), settings.distance, columns, scaler, record)
+
+    def checkpoint() -> Checkpoint:
+        return run.state() | {"identity": identity()}
+
     with limit_threads(threads):
-        run = Run(table.values, grid, settings, None)
-        for epoch in range(settings.epochs):
-            run.epoch(epoch)
-        weights = run.learner.vectors(run.full).reshape(*grid.shape, -1)
-    return Map(grid, weights, settings.distance, table.columns, scaler, settings.in_use())
+        run = Run(rows, grid, settings, start)
+        if resume and resume.get("identity") == identity():
+            run.restore(resume)
+            log.info("Resuming after epoch %d.", run.done)
+        elif resume:
+            log.info("The checkpoint is from other data or settings; starting afresh.")
+        while run.done < settings.epochs:
+            error = run.epoch()
+            if on_epoch:
+                on_epoch(Epoch(run.done, settings.epochs, run.progress, error, current, checkpoint))
+        model = current()
+        del run
+        return heights.center(model, data) if center else model
+
+
+def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]) -> dict[str, Any]:
+    """The options for training a map further: its own grid and distance, and gentle defaults."""
+    grid = model.grid
+    own = {"rows": grid.rows, "columns": grid.columns, "topology": grid.topology}
+    own |= {"lattice": grid.lattice, "grid_distance": grid.distance, "distance": model.distance}
+    clashes = [name for name in own if options.get(name, own[name]) != own[name]]
+    if clashes := [*clashes, *options.keys() & {"init"}, *preparation]:
+        raise SettingsError(
+            "a continued map keeps its grid, distance, weights and scaling; "
+            f"leave out {clashes[0].replace('_', ' ')}"
+        )
+    radius = round(math.sqrt((grid.rows + grid.columns) / 2))
+    gentle: dict[str, Any] = {"start_radius": max(radius, options.get("end_radius", 0))}
+    if options.get("algorithm") != "kohonen":
+        gentle["start_rate"] = max(Settings.end_rate, options.get("end_rate", 0))
+    return gentle | options | own
+
+
+def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> np.ndarray:
+    rows, width = table.values, table.values.shape[1]
+    if width < (fewest := FEWEST_COLUMNS.get(settings.distance, 1)):
+        cause = f"the {settings.distance} distance needs {fewest} columns or more, not {width}"
+        raise InputError(cause, table.origin)
+    # The weights, their copy for searching, and the result.
+    size = 3 * 4 * grid.size * whole_vectors(width)
+    check_memory(size, f"training a map of {grid.rows} x {grid.columns} x {width}")
+    if has_gaps(rows):
+        known = ~np.isnan(rows)
+        if fresh and not (filled := known.any(axis=0)).all():
+            name = table.columns[filled.argmin()] if table.columns else filled.argmin() + 1
+            raise InputError(
+                f"column {name} has no values; leave it out with --ignore", table.origin
+            )
+        rows = rows[known.any(axis=1)]
+    if not len(rows):
+        raise InputError("there are no values to train on", table.origin)
+    return rows

@@ -1,0 +1,61 @@
+"""What each epoch does, settled before the first.
+
+A map forgets: once the learning steps that a neuron has taken add up to 1, which we call a turn,
+about a third of its old weights is left. An epoch that is followed by several turns only has to
+hand on the map's order, so the fast path may run it roughly. The others leave lasting marks.
+"""
+
+import math
+from typing import NamedTuple
+
+from esom.core.grid import Grid
+from esom.training.choices import ALGORITHMS, KERNELS
+from esom.training.settings import Settings
+from esom.training.stage import Stage
+
+TURNS_TO_FORGET = 4
+
+
+class Care(NamedTuple):
+    fineness: float  # of the working map, as a multiple of the kernel's detail
+    found: float  # the share of rows whose true bestmatch the search must find
+    block_turns: float  # online: how stale the map may be on which a block of rows is searched
+    epoch_turns: float  # online: after how many turns an epoch skips its remaining rows
+
+
+ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=10)
+LASTING = Care(fineness=2, found=0.98, block_turns=0.25, epoch_turns=math.inf)
+
+
+class Plan(NamedTuple):
+    stage: Stage
+    radius: float
+    rate: float
+    care: Care
+
+
+def plan_epoch(
+    settings: Settings, grid: Grid, epoch: int, first_lasting: int, coarse: bool
+) -> Plan:
+    care = LASTING if epoch >= first_lasting else ROUGH
+    radius = settings.radius(epoch)
+    spacing = radius / KERNELS[settings.kernel].detail / care.fineness
+    stage = Stage.with_spacing(grid, spacing if coarse and epoch < settings.epochs - 1 else 1)
+    return Plan(stage, radius, settings.rate(epoch), care)
+
+
+def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
+    """The first epoch of training on `count` rows that the later ones do not wipe out."""
+    algorithm, turns = ALGORITHMS[settings.algorithm], 0.0
+    if algorithm.update == "average":
+        return settings.epochs - 1
+    if algorithm.update == "means":  # one update a block for each neuron that wins
+        size = settings.block_size(count)
+        count = grid.size * -math.expm1(-size / grid.size) * count / size
+    for epoch in reversed(range(settings.epochs)):
+        # A neighbourhood's strengths add up to about 2 r^2, or less under a sharp kernel.
+        area = 2 * settings.radius(epoch) ** 2 * min(1, (4 / KERNELS[settings.kernel].detail) ** 3)
+        turns += count * settings.rate(epoch) * min(1, area / grid.size)
+        if turns >= TURNS_TO_FORGET:
+            return epoch
+    return 0
