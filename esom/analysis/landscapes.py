@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.columns import find_columns
+from esom.core.columns import distinct_names, find_columns
 from esom.core.errors import SettingsError
 from esom.core.grid import Grid
 from esom.core.heights import Heights
@@ -16,14 +16,10 @@ MOST_VOTES = 1000
 
 def component_planes(som: Map, components: Iterable[str | int] = ()) -> dict[str, Heights]:
     """The weights in original units, by column; all, or those named, matched or numbered from 1."""
-    names = som.names
+    names = distinct_names(som.names)
     weights = som.scaler.invert(som.weights) if som.scaler else som.weights
-    return {
-        names[j] if names.count(names[j]) == 1 else f"{names[j]} ({j + 1})": Heights(
-            weights[..., j]
-        )
-        for j in find_columns(components, names) or range(som.dimensions)
-    }
+    chosen = find_columns(components, names) or range(som.dimensions)
+    return {names[place]: Heights(weights[..., place]) for place in chosen}
 
 
 def smoothed_histogram(som: Map, data: Any, votes: int | None = None) -> Heights:

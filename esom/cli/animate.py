@@ -21,23 +21,21 @@ from esom.cli.base import subcommand
     help="For each frame.",
 )
 @drawing.background_options
-@drawing.picture_options
+@drawing.picture_options("--bm", "--island")
 def command(
     snapshots: tuple[Path, ...], output: Path, seconds: float, topology: str | None, **chosen: Any
 ) -> None:
     """Make a film of training from its snapshots.
 
-    The frames follow the order of the files. Each shows the .bm beside its .wts, unless --data
-    or --bm is given.
+    The frames follow the order of the files. Each shows the .bm beside its .wts, or --data
+    projected on it.
     """
     from esom.formats.atomic import outputs
 
     with outputs([output], [*snapshots, *drawing.files_in(chosen)]) as (staged,):
         keywords = drawing.load(chosen)
         beside = [path.with_suffix(".bm") for path in snapshots]
-        if "bestmatches" in keywords:
-            keywords["bestmatches"] = [keywords["bestmatches"]] * len(snapshots)
-        elif "data" not in keywords and any(path.exists() for path in beside):
+        if "data" not in keywords and any(path.exists() for path in beside):
             keywords["bestmatches"] = map(esom.read_bestmatches, beside)
         maps = (esom.read_map(path, topology) for path in snapshots)
         esom.write(esom.animate(maps, seconds=seconds, **keywords), staged)

@@ -100,8 +100,9 @@ def background_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return _declare(BACKGROUND_OPTIONS, command)
 
 
-def picture_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    return _declare(OPTIONS, options.topology(data_options(command)))
+def picture_options(*without: str) -> Callable[..., Any]:
+    table = {flag: settings for flag, settings in OPTIONS.items() if flag not in without}
+    return lambda command: _declare(table, options.topology(data_options(command)))
 
 
 def files_in(chosen: dict[str, Any]) -> list[Path]:
@@ -112,7 +113,7 @@ def load(chosen: dict[str, Any]) -> dict[str, Any]:
     """The options that were set, with their files read, as keywords of `esom.render`."""
     found = {k: v for k, v in chosen.items() if v not in (None, ()) and k not in DATA_OPTIONS}
     if "data" in found:
-        found["data"] = load_data(found["data"], **chosen)
+        found["data"] = load_data(found["data"], **given(chosen))
     elif unused := [name for name in given(chosen) if name != "encoding"]:
         raise SettingsError(f"--{unused[0]} says how to read --data, which is not given")
     for option, keyword, reader in (

@@ -15,7 +15,7 @@ from esom.cli.base import subcommand
 @drawing.source_argument
 @options.output("OUT.png", "The picture.")
 @drawing.background_options
-@drawing.picture_options
+@drawing.picture_options()
 @drawing.lattice_option
 def command(source: Path, output: Path, **chosen: Any) -> None:
     """Draw a map: component planes, hits, masks and more."""

@@ -25,7 +25,7 @@ from esom.core.errors import SettingsError
     show_default=True,
     help="; ".join(f"{kind}: {meaning}" for kind, meaning in HEIGHTS.items()) + ".",
 )
-@drawing.picture_options
+@drawing.picture_options()
 @drawing.lattice_option
 def command(source: Path, output: Path, kind: str, topology: str | None, **chosen: Any) -> None:
     """Compute or draw a U-, P- or U*-matrix."""

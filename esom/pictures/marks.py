@@ -59,7 +59,7 @@ def dot_size(view: View, rows: int) -> float:
     """A diameter that shows colour, yet leaves the terrain in view."""
     room = view.zoom * np.sqrt(1 + view.grid.size / rows)
     wanted = np.clip(0.75 * view.zoom, max(view.size) / 135, max(24, view.zoom / 4))
-    return float(max(min(wanted, 0.48 * room), 2.7))
+    return float(max(min(wanted, 0.48 * room), 1))
 
 
 def draw_dots(
@@ -76,7 +76,7 @@ def draw_dots(
 
         # A light halo and a dark rim, so that one of them stands out on any ground. Specks have
         # no room for the rim, and their halos join to keep the ground from muddying their colour.
-        for box in boxes(size / 2 + (rim or 1.2)):
+        for box in boxes(size / 2 + (rim or min(size / 4, 1))):
             pen.ellipse(box, (200,) * 4 if rim else (165,) * 4)
         if rim:
             for box in boxes(size / 2):
@@ -84,7 +84,7 @@ def draw_dots(
         for index, box in zip(which.tolist(), boxes(size / 2 - rim), strict=True):
             shares = tally.shares[index]
             pen.ellipse(box, colours[shares[0][0]])
-            if len(shares) > 1:
+            if len(shares) > 1 and size >= 4:
                 for kind, start, end in tally.slices(index):
                     pen.pieslice(box, 360 * start - 90, 360 * end - 90, colours[kind])
 

@@ -55,7 +55,7 @@ CLASS_COLOURS = (
     *("d55e00", "0072b2", "f0e442", "cc79a7", "56b4e9", "e69f00", "222222", "009e73"),
     *("6a2c91", "a50f2d", "9cf0d8", "ff4fd8", "7a4b1e", "c3b1f5", "1b2f7a", "8fe02a"),
 )
-UNCLASSED: Colour = (255, 255, 255)
+UNCLASSED: Colour = (150, 150, 155)
 
 
 def gradient(palette: str | Sequence[Sequence[int]]) -> "np.ndarray":

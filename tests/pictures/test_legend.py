@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib import font_manager, get_data_path
+
+from esom.pictures import text
+from esom.pictures.legend import class_list, ticks
+from esom.pictures.palettes import PALETTES, class_colour, gradient
+from esom.pictures.text import Type
+
+
+@given(st.floats(-1e3, 1e3), st.floats(1e-6, 1e3), st.integers(-30, 30), st.integers(2, 8))
+def test_ticks_lie_in_the_range_and_say_their_value(start, span, exponent, most):
+    low, high = start * 10.0**exponent, (start + span) * 10.0**exponent
+    found = ticks(low, high, most)
+    assert 2 <= len({label for _, label in found}) == len(found) <= most
+    for value, label in found:
+        assert -1e-3 <= (value - low) / (high - low) <= 1.001
+        assert abs(float(label) - value) < 0.02 * (high - low)
+
+
+def test_300_classes_have_300_colours_and_fit_the_width():
+    entries = [(f"Genome {n}", class_colour(n), True) for n in range(300)]
+    legend = class_list(entries, 1500, Type(22))
+    assert legend.width <= 1500 and legend.height < 1000
+    drawn = {colour for _, colour in legend.getcolors(1 << 24)}
+    assert len(drawn & {colour for _, colour, _ in entries}) == 300
+
+
+@pytest.mark.parametrize("name", PALETTES)
+def test_every_palette_runs_from_one_colour_to_another(name):
+    colours = gradient(name)
+    assert colours.dtype == np.uint8 and colours.shape[1] == 3
+    assert (colours[0] != colours[-1]).any()
+
+
+def test_dollars_are_letters():
+    type_ = Type(20)
+    assert type_.width("$a$") == pytest.approx(2 * type_.width("$") + type_.width("a") - 4, abs=3)
+
+
+def test_a_long_name_keeps_both_ends():
+    fitted = Type(20).fit("contig_" + "x" * 500 + "_17", 300)
+    assert fitted.startswith("contig_") and fitted.endswith("_17") and "…" in fitted
+    assert Type(20).width(fitted) <= 300
+
+
+def test_an_installed_font_steps_in_and_a_lack_is_told(monkeypatch):
+    stix = f"{get_data_path()}/fonts/ttf/STIXGeneral.ttf"
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [stix])
+    monkeypatch.setattr(text, "_installed", text._installed.__wrapped__)
+    type_ = Type(20)
+    type_.line("Größe Ωμέγα Жук")
+    assert type_.line("の").tobytes() != type_.line("葡").tobytes()
+    assert type_.missing == {"葡"}
