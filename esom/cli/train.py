@@ -78,7 +78,8 @@ def setting(name: str, kind: type | Collection[str], description: str, **more: A
     "--snapshots",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Write PREFIX.e0005.wts and .bm every N-th epoch. A killed run then resumes from the last of them when it is started again.",
+    help="Write PREFIX.e0005.wts and .bm every N-th epoch. A killed run then resumes from "
+    "the last of them when it is started again.",
 )
 @click.option("--snapshot-umx", is_flag=True, help="Write a .umx with each snapshot too.")
 @options.threads

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from esom.core.errors import InputError
 from esom.kernels.jit import part
@@ -39,6 +40,11 @@ def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
     if metric.centred and np.any(np.ptp(ordered, axis=1) < 0.1 * np.abs(ordered[:, 0])):
         return np.float64
     return np.float32
+
+
+def contiguous(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
+    """In the one layout that kernels are compiled for; a copy only if it must be."""
+    return np.require(array, dtype, ["C", "W"])
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:

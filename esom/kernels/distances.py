@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from esom.kernels.arrays import aligned, copy_row, has_gaps, precision, whole_vectors
+from esom.kernels.arrays import aligned, contiguous, copy_row, has_gaps, precision, whole_vectors
 from esom.kernels.jit import kernel
 from esom.kernels.lanes import WIDTH
 from esom.kernels.metric import Metric, get_metric, pair_cost
@@ -16,7 +16,7 @@ def pair_distances(
     """From a[first[i]] to b[second[i]], summed in float64 over the columns that both know."""
     metric = get_metric(distance, True)
     probes = metric.probes(a.astype(np.float64) if metric.angular else a)
-    probes, b = (np.require(array, requirements="CW") for array in (probes, b))
+    probes, b = (contiguous(array) for array in (probes, b))
     pairs = np.column_stack([np.ravel(first), np.ravel(second)]).astype(np.intp, copy=False)
     costs, width = np.empty(len(pairs)), whole_vectors(a.shape[1])
     in_parallel(
@@ -32,11 +32,11 @@ def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
     metric = get_metric(distance, has_gaps(a))
     dtype = np.dtype(np.float64 if metric.angular else precision(metric, a, b))
     probes, rows = (
-        np.require(metric.probes(np.asarray(a, dtype)), requirements="CW"),
+        contiguous(metric.probes(np.asarray(a, dtype))),
         np.arange(len(a)),
     )
     panels = aligned((whole_vectors(len(b)) // WIDTH, a.shape[1], WIDTH), dtype)
-    interleave(np.require(b, dtype, "CW"), panels)
+    interleave(contiguous(b, dtype), panels)
     costs = np.empty((len(a), len(panels) * WIDTH), dtype)
     in_parallel(
         lambda at: _cross_costs(metric, probes, rows[at], panels, costs[at]),

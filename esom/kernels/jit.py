@@ -66,7 +66,11 @@ def _cache_folder() -> Path | None:
     here = Path(__file__).parent
     sources = b"".join(path.read_bytes() for path in sorted(here.glob("*.py")))
     name = f"esom-{hashlib.sha256(sources).hexdigest()[:16]}"
-    places = os.getenv("NUMBA_CACHE_DIR"), here / "__pycache__", platformdirs.user_cache_dir("esom")
+    places: Any = (
+        os.getenv("NUMBA_CACHE_DIR"),
+        here / "__pycache__",
+        platformdirs.user_cache_dir("esom"),
+    )
     for place in filter(None, places):
         try:
             Path(place, name).mkdir(parents=True, exist_ok=True)

@@ -26,13 +26,10 @@ class Metric:
         self.distance = distance
         self.gaps = gaps  # whether rows may hold NaN
         self.power = norm_power(distance)
+        self.angular = self.power is None
         self.centred = distance == "correlation"
-        self.order = 2.0 if self.angular else 1.0 if self.power == math.inf else max(self.power, 1)
+        self.order = 1.0 if self.power == math.inf else max(self.power or 2.0, 1.0)
         self._numba_type_ = MetricType(self)
-
-    @property
-    def angular(self) -> bool:
-        return self.power is None
 
     @property
     def exact_slack(self) -> float:

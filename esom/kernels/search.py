@@ -3,7 +3,7 @@
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.arrays import has_gaps, precision
+from esom.kernels.arrays import contiguous, has_gaps, precision
 from esom.kernels.distances import pair_distances
 from esom.kernels.metric import get_metric
 from esom.kernels.tiles import Tiles
@@ -42,5 +42,5 @@ def _lay_out(
     # Small angles drown in 1 - cos unless it has all the digits.
     dtype = np.dtype(np.float64 if metric.angular else precision(metric, vectors, rows))
     tiles = Tiles(grid, rows.shape[1], dtype, metric)
-    tiles.fill(np.require(vectors, dtype, "CW"))
-    return tiles, np.require(metric.probes(np.asarray(rows, dtype)), requirements="CW")
+    tiles.fill(contiguous(vectors, dtype))
+    return tiles, contiguous(metric.probes(np.asarray(rows, dtype)))

@@ -19,8 +19,8 @@ from esom.kernels.lanes import (
     WIDTH,
     at_most,
     greatest,
-    least,
     lane,
+    least,
     load,
     minimum,
     power,
@@ -119,11 +119,11 @@ def _gather(
     width = panels.shape[1]
     for tile in range(len(members)):
         neuron = np.uint32(0)
-        for lane in range(WIDTH):
-            if members[tile, lane] != OUTSIDE:  # an empty lane repeats the one before
-                neuron = np.uint32(members[tile, lane])
+        for place in range(WIDTH):
+            if members[tile, place] != OUTSIDE:  # an empty lane repeats the one before
+                neuron = np.uint32(members[tile, place])
             for k in range(width):
-                panels[tile, k, lane] = vectors[neuron, k]
+                panels[tile, k, place] = vectors[neuron, k]
         for k in range(width):
             centres[tile, k] = total(load(panels, (tile * width + k) * WIDTH)) / WIDTH
 

@@ -12,7 +12,6 @@ from esom.kernels.threads import in_order, in_parallel
 from esom.kernels.tiles import Tiles
 from esom.training.stage import Stage
 
-
 AUDITED_ROWS = 128
 ROWS_PER_AUDIT = 8192
 
@@ -126,7 +125,7 @@ class Learner:
         np.divide(totals[:, :width], reach, out=self.weights[:, :width], where=reach > 0)
 
     def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The distinct winners in the order they first won, and the sums and counts of their rows."""
+        """The distinct winners in the order they first won, and their rows' sums and counts."""
         distinct, groups = learning.number_groups(winners, len(self.weights))
         sums = np.zeros((len(distinct), self.width))
         counts = np.zeros((len(distinct), self.width if self.metric.gaps else 1))

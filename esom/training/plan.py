@@ -49,13 +49,14 @@ def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
     algorithm, turns = ALGORITHMS[settings.algorithm], 0.0
     if algorithm.update == "average":
         return settings.epochs - 1
+    updates = float(count)
     if algorithm.update == "means":  # one update a block for each neuron that wins
         size = settings.block_size(count)
-        count = grid.size * -math.expm1(-size / grid.size) * count / size
+        updates = grid.size * -math.expm1(-size / grid.size) * count / size
     for epoch in reversed(range(settings.epochs)):
         # A neighbourhood's strengths add up to about 2 r^2, or less under a sharp kernel.
         area = 2 * settings.radius(epoch) ** 2 * min(1, (4 / KERNELS[settings.kernel].detail) ** 3)
-        turns += count * settings.rate(epoch) * min(1, area / grid.size)
+        turns += updates * settings.rate(epoch) * min(1, area / grid.size)
         if turns >= TURNS_TO_FORGET:
             return epoch
     return 0

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.arrays import has_gaps, precision
+from esom.kernels.arrays import contiguous, has_gaps, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
@@ -42,7 +42,7 @@ class Run:
         dtype = precision(metric, data)
         if settings.exact or (start is not None and start.dtype == np.float64):
             dtype = np.float64
-        data, stage = np.require(data, dtype, "CW"), self._plan(0).stage
+        data, stage = contiguous(data, dtype), self._plan(0).stage
         if start is None:
             random = np.random.default_rng(settings.seed)
             start = STARTS[settings.init](Summary(data, random), stage.grid, random)
@@ -110,7 +110,7 @@ class Run:
     def _few_win(self, plan: Plan) -> bool:
         winners, _ = self._search(np.arange(self.count), plan, self.count)
         possible = min(self.count, plan.stage.grid.size)
-        return np.count_nonzero(np.bincount(winners)) < self.settings.threshold * possible
+        return int(np.count_nonzero(np.bincount(winners))) < self.settings.threshold * possible
 
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
         order = np.arange(self.count) if algorithm.update == "average" else self._order(self.count)

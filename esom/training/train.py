@@ -101,7 +101,6 @@ def train(
             if on_epoch:
                 on_epoch(Epoch(run.done, settings.epochs, run.progress, error, current, checkpoint))
         model = current()
-        del run
         return heights.center(model, data) if center else model
 
 
