@@ -53,7 +53,8 @@ def main(name: str = "L", *chosen: str) -> None:
     esom.write(esom.Classes(keys, 1 + (data @ data[:20].T).argmax(axis=1)), "data.cls")
     esom.write(esom.Names(keys, {"name": np.array([f"contig_{k}" for k in keys])}), "data.names")
     settings = " ".join(f"--{k.replace('_', '-')} {v}" for k, v in workload.settings.items())
-    run("train data.lrn -o map --rows 20 --columns 20 --epochs 2")  # compiles
+    run("train data.lrn -o map --rows 20 --columns 20 --epochs 2")  # these two compile
+    run("umatrix map.wts --kind p --data data.lrn -o p.png")
     training, peak = run(f"train data.lrn -o map {settings}")
     run(f"mask map.wts {ROWS} -o mask.cls")
     print(f"{'train':<11}{training:5.1f} s        {peak:5.0f} MB")

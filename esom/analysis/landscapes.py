@@ -59,13 +59,12 @@ def gaps(som: Map, data: Any) -> Heights:
     from esom.kernels.search import nearest
 
     rows = completed(som, som.comparable(data)[1])
-    # The search is quick where like vectors lie together, so line the rows up along a coarse map.
-    step = max(round(2 * (som.grid.size / len(rows)) ** 0.5), 1)
+    # The search is quick where like vectors lie together, so group the rows by a coarse map.
+    step = max(round((som.grid.size / len(rows) ** 0.5) ** 0.5), 1)
     coarse = som.weights[::step, ::step]
     grid = Grid(len(coarse), coarse.shape[1], "planar")
-    best = nearest(rows, coarse.reshape(grid.size, -1), grid, som.distance)[0][:, 0]
-    row, column = np.divmod(best, grid.columns)
-    rows = rows[np.lexsort((row, np.where(row // 2 % 2, -column, column), row // 2))]
+    groups, _ = nearest(rows, coarse.reshape(grid.size, -1), grid, som.distance)
+    rows = rows[groups[:, 0].argsort(kind="stable")]
     _, distances = nearest(som.vectors, rows, Grid(1, len(rows), "planar"), som.distance)
     return Heights(distances.reshape(som.grid.shape))
 

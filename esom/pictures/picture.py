@@ -17,7 +17,7 @@ from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.provenance import check_run
-from esom.core.table import Table
+from esom.core.table import Table, as_table
 from esom.pictures import legend
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.marks import INK, WHITE
@@ -56,50 +56,45 @@ def render(
     entry = BACKGROUNDS[background]
     style = Style(**{f.name: options.pop(f.name) for f in fields(Style) if f.name in options})
     style = style.completed(entry, tinted=mask is not None)
-    if stray := [name for name in options if options[name] is not None and name not in entry.takes]:
-        raise SettingsError(f"the {background} background takes no --{stray[0]}")
-
+    grid = _grid(source, style, topology, lattice)
     if isinstance(source, Heights):
         if data is not None or (entry.planes and background != "u"):
             raise SettingsError("ready heights take no data, kind or background; give the .wts")
-        usual = "toroid" if style.tiled or style.island else "planar"
-        rows, columns = source.values.shape
-        grid = Grid(rows, columns, topology or usual, lattice or "rect")
         heights = source
-    elif topology or lattice:
-        raise SettingsError("a map states its own grid; --lattice is for a .umx")
-    else:
-        grid = source.grid
-        wanted = style.path or style.majority or style.per_class or "data" not in entry.takes
-        wanted = wanted or classes is not None or names is not None
-        if bestmatches is None and data is not None and wanted:
-            bestmatches = esom.project(source, data)
-    if bestmatches is not None and isinstance(source, Map):
-        check_run(source, bestmatches)
-    for rows in data, classes, names:
-        if bestmatches is not None and isinstance(rows, Table | Classes | Names):
-            bestmatches = bestmatches.keyed(rows.keys)
-    if classes is None and bestmatches is not None and getattr(data, "label", None):
-        classes = classes_of(data)
     if heights is not None:
         _check(heights, grid)
+
+    table = None if data is None else as_table(data)
+    if isinstance(source, Map):
+        on_rows = style.path or style.majority or style.per_class or "data" not in entry.takes
+        if bestmatches is not None:
+            check_run(source, bestmatches)
+        elif table is not None and (on_rows or classes is not None or names is not None):
+            bestmatches = esom.project(source, table)
+    if bestmatches is not None:
+        for rows in filter(None, (table, classes, names)):
+            bestmatches = bestmatches.keyed(rows.keys)
+        if classes is None and table and table.label and _same_rows(bestmatches, table):
+            classes = classes_of(table)
     overlay = Overlay(grid.shape, style, background, bestmatches, classes, names, mask)
 
-    if "data" in entry.takes:
-        if data is None:
-            raise SettingsError(f"the {background} background needs the rows; give --data")
-        options["data"] = data
-    planes: Planes = {"": None}
-    if heights is not None and background == "u":
-        planes = {"Height": heights}
-    elif entry.planes:
-        planes = entry.planes(source, **{k: v for k, v in options.items() if v is not None})
+    planes = _planes(source, heights, background, table, options)
     if len(planes) > 1 and style.per_class:
         raise SettingsError("a sheet shows the components or the classes; name one --component")
     if style.island and heights is None and isinstance(source, Map):
-        heights = planes["U-height"] if background == "u" else esom.umatrix(source)
+        heights = esom.umatrix(source)
     panels = len(overlay.rows.numbers) if style.per_class else len(planes)
     return _page(choose_view(grid, style, panels, heights), planes, overlay, style)
+
+
+def _grid(source: Map | Heights, style: Style, topology: str | None, lattice: str | None) -> Grid:
+    if isinstance(source, Heights):
+        rows, columns = source.values.shape
+        usual = "toroid" if style.tiled or style.island else "planar"
+        return Grid(rows, columns, topology or usual, lattice or "rect")
+    if topology or lattice:
+        raise SettingsError("a map states its own grid; --lattice is for a .umx")
+    return source.grid
 
 
 def _check(heights: Heights, grid: Grid) -> None:
@@ -108,6 +103,31 @@ def _check(heights: Heights, grid: Grid) -> None:
         raise InputError(cause.format(*heights.values.shape, *grid.shape), heights.origin)
     if not np.isfinite(heights.values).all():
         raise InputError("a height is missing or infinite", heights.origin)
+
+
+def _same_rows(bestmatches: Bestmatches, table: Table) -> bool:
+    """Other rows, projected on the map, may well have some of the same keys."""
+    return np.array_equal(bestmatches.keys, table.keys[~np.isnan(table.values).all(axis=1)])
+
+
+def _planes(
+    source: Map | Heights,
+    heights: Heights | None,
+    background: str,
+    data: Table | None,
+    options: dict[str, Any],
+) -> Planes:
+    entry = BACKGROUNDS[background]
+    given = {name: value for name, value in options.items() if value is not None}
+    if stray := [name for name in given if name not in entry.takes]:
+        raise SettingsError(f"the {background} background takes no --{stray[0]}")
+    if "data" in entry.takes:
+        if data is None:
+            raise SettingsError(f"the {background} background needs the rows; give --data")
+        given["data"] = data
+    if heights is not None and background == "u":
+        return {"Height": heights}
+    return entry.planes(source, **given) if entry.planes else {"": None}
 
 
 def _page(view: View, planes: Planes, overlay: Overlay, style: Style) -> Image.Image:

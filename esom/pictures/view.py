@@ -33,9 +33,8 @@ class View:
     @cached_property
     def size(self) -> tuple[int, int]:
         """The width and height in pixels."""
-        x, y = self._centres(np.arange(len(self.cells)), np.array(self.cells.shape[1] - 1))
-        width, height = np.array([x.max(), y.max()]) + self._margin
-        return max(round(width * self.zoom), 1), max(round(height * self.zoom), 1)
+        width, height = self._extent * self.zoom
+        return max(round(width), 1), max(round(height), 1)
 
     def places(self, neurons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each cell that shows one of these distinct neurons: which of them, and its pixel."""
@@ -69,6 +68,11 @@ class View:
         return _spline(_spline(near.T, x.T).T, y[:, None])
 
     @property
+    def _extent(self) -> np.ndarray:
+        x, y = self._centres(np.arange(len(self.cells)), np.array(self.cells.shape[1] - 1))
+        return np.array([x.max(), y.max()]) + self._margin
+
+    @property
     def _margin(self) -> np.ndarray:
         return self.grid.corners.max(axis=0).round(12)
 
@@ -84,6 +88,8 @@ class View:
         rows = np.arange(-REACH, len(self.cells) + REACH)
         left, top = self._centres(rows, np.array(-REACH))
         x, y = ((np.arange(count) + 0.5) / self.zoom for count in self.size)
+        # A picture has at least one pixel, whose middle may lie beyond a very small map.
+        x, y = np.minimum(x, self._extent[0]), np.minimum(y, self._extent[1])
         return x - left[:, None], (y - top[0]) / self.grid.row_height
 
 
