@@ -18,7 +18,7 @@ FENCE = 1.5  # Tukey's: an outlier lies this many interquartile ranges beyond a 
 SKEWED = 1.5
 INFLATED = 1.5  # times the standard deviation that the quartiles would suggest
 COMMONEST_LEVELS = 10
-BLOCK = 1 << 19  # values
+BLOCK = 2048  # rows
 
 
 def inspect(data: Any, *, correlation: float = 0.9) -> dict[str, Any]:
@@ -59,9 +59,9 @@ def describe(column: np.ndarray) -> dict[str, Any]:
     unit = unit_of(values[0], values[-1])
     scaled = values / unit
     five = low, lower, _, upper, high = quantiles(scaled, [0, 0.25, 0.5, 0.75, 1])
-    reach = FENCE * (upper - lower)
-    within = scaled.searchsorted(upper + reach, "right") - scaled.searchsorted(lower - reach)
     mean, sd, skew = moments(scaled) if distinct > 1 else (low, 0.0, 0.0)
+    reach = FENCE * (upper - lower or sd * IQR_PER_SD)
+    within = scaled.searchsorted(upper + reach, "right") - scaled.searchsorted(lower - reach)
     advice, advised = transform_for(values, skew) if distinct > 2 else (None, values)
     starts = scaled.searchsorted(np.linspace(low, high, BINS + 1)[:-1])
     return report | {
@@ -69,7 +69,7 @@ def describe(column: np.ndarray) -> dict[str, Any]:
         "mean": float(mean * unit),
         "sd": float(sd * unit),
         "skew": skew,
-        "outliers": int(len(values) - within) if reach else 0,
+        "outliers": int(len(values) - within),
         "heavy_tails": has_heavy_tails(advised),
         "histogram": np.diff(starts, append=len(values)).tolist(),
         "suggested": advice if distinct > 1 else "ignore",
@@ -120,7 +120,7 @@ def correlations(values: np.ndarray) -> np.ndarray:
     low, high = np.fmin.reduce(values).astype(float), np.fmax.reduce(values).astype(float)
     unit = unit_of(low, high)
     counts, sums, squares, products = np.zeros((4, width, width))
-    for block in np.array_split(values, len(values) // max(BLOCK // (width or 1), 2048) + 1):
+    for block in np.array_split(values, len(values) // BLOCK + 1):
         present = ~np.isnan(block)
         x = np.where(present, block / unit - low / unit, 0)
         # Without gaps, one column of ones stands for all.

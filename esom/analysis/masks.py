@@ -13,7 +13,7 @@ from esom.core.labels import as_classes
 from esom.core.map import Map
 from esom.core.provenance import check_run
 from esom.core.regions import Regions
-from esom.core.table import as_table
+from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ STEEPNESS = 4
 
 def mask(
     map: Map,
-    bestmatches: Bestmatches | None = None,
+    rows: Any = None,
     classes: Any = None,
     *,
     regions: Regions | None = None,
@@ -31,16 +31,17 @@ def mask(
 ) -> Classes:
     """A class for each neuron: from outlines, or from rows with their `Classes` or labels.
 
-    A neuron with rows takes their majority, and these classes spread until they meet on ridges.
+    Rows are `Bestmatches` or data. A neuron with rows takes their majority, and these classes
+    spread until they meet on ridges.
     """
     check_choice("meaning of class 0", zero, ZERO_MEANINGS)
-    if regions is not None and bestmatches is None and classes is None and zero == "auto":
+    if regions is not None and rows is None and classes is None and zero == "auto":
         return regions.mask(map.grid)
-    if regions is not None or bestmatches is None or classes is None:
+    if regions is not None or rows is None or classes is None:
         raise SettingsError("give either bestmatches and their classes, or regions alone")
-    check_run(map, bestmatches)
-    classes = as_classes(classes, bestmatches.keys)
-    bestmatches = bestmatches.keyed(classes.keys)
+    rows = rows if isinstance(rows, Bestmatches) else as_table(rows)
+    classes = as_classes(classes, rows.keys)
+    bestmatches = placed(map, rows).keyed(classes.keys)
     neurons, numbers = labelled(classes, bestmatches.keys, bestmatches.neurons)
     steps = step_costs(map)
     if zero == "unlabelled" or (zero == "auto" and zeros_are_scattered(steps, neurons, numbers)):
@@ -58,27 +59,31 @@ def mask(
 
 def classify(rows: Any, mask: Classes, map: Map | None = None) -> Classes:
     """The class of each row's neuron. Rows are `Bestmatches`, or data to project onto `map`."""
+    if not isinstance(rows, Bestmatches):
+        if map is None:
+            raise SettingsError("data needs the map that the mask belongs to")
+        rows = as_table(rows)
+    elif rows.keyless:
+        raise InputError(
+            "somoclu's row numbers stand in place of the keys; "
+            "`esom convert DATA THIS.bm -o KEYED.bm` restores them",
+            rows.origin,
+        )
+    masked = mask.as_mask(rows.shape if map is None else map.grid.shape).ravel()
+    bestmatches = rows if map is None else placed(map, rows)
+    numbers = np.full(len(rows), NO_CLASS)  # stays so for a row without any value
+    numbers[np.isin(rows.keys, bestmatches.keys)] = masked[bestmatches.neurons]
+    return Classes(rows.keys, numbers, dict(mask.styles))
+
+
+def placed(map: Map, rows: Bestmatches | Table) -> Bestmatches:
     if isinstance(rows, Bestmatches):
-        if map is not None:
-            check_run(map, rows)
-        if rows.keyless:
-            raise InputError(
-                "somoclu's row numbers stand in place of the keys; "
-                "`esom convert DATA THIS.bm -o KEYED.bm` restores them",
-                rows.origin,
-            )
-        return Classes(rows.keys, mask.as_mask(rows.shape).flat[rows.neurons], dict(mask.styles))
-    if map is None:
-        raise SettingsError("data needs the map that the mask belongs to")
+        check_run(map, rows)
+        return rows
 
     from esom.analysis.projection import project
 
-    mask.as_mask(map.grid.shape)  # refuses before the work
-    table = as_table(rows)
-    found = classify(project(map, table), mask)
-    numbers = np.full(len(table), NO_CLASS)  # stays so for a row without any value
-    numbers[np.isin(table.keys, found.keys)] = found.numbers
-    return Classes(table.keys, numbers, found.styles)
+    return project(map, rows)
 
 
 def labelled(

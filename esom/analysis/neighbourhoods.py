@@ -4,8 +4,9 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.distances import cross_distances
+from esom.kernels.threads import in_parallel, limit_threads
 
-BLOCK = 1 << 20  # distances held at a time
+BLOCK = 1 << 20  # distances that a thread holds at a time
 
 
 def neighbourhood_scores(
@@ -14,35 +15,51 @@ def neighbourhood_scores(
     """Both scores at k neighbours: the mean for the first `scored` rows, ranked among all."""
     count = len(rows)
     hit, place = np.unique(neurons, return_inverse=True)
-    intrusions = extrusions = 0.0
-    step = BLOCK // count + 1
-    for start in range(0, scored, step):
-        block = np.arange(start, min(start + step, scored))
+    by_neuron = np.argsort(neurons[:scored], kind="stable")
+    blocks = np.array_split(by_neuron, min(scored * count // BLOCK + 1, scored))
+    faults = np.empty((len(blocks), 2))
+
+    def score(block: np.ndarray) -> tuple[float, float]:
         in_data = cross_distances(rows[block], rows, distance)
+        own, which = np.unique(neurons[block], return_inverse=True)
         # Rounding to float32 lets equal distances on a hexagonal lattice tie.
-        on_map = grid.length(*grid.offsets(neurons[block, None], hit)).astype(np.float32)[:, place]
-        in_data[block - start, block] = on_map[block - start, block] = np.inf
-        for row, cell in zip(in_data, on_map, strict=True):
-            by_data, by_map = np.sort(row), np.sort(cell)
-            intrusions += excess_rank(cell, by_map, row, by_data, k)
-            extrusions += excess_rank(row, by_data, cell, by_map, k)
+        lengths = grid.length(*grid.offsets(own[:, None], hit)).astype(np.float32)
+        on_map = lengths.take(place, axis=1)[which]
+        itself = np.arange(len(block)), block
+        in_data[itself] = on_map[itself] = np.inf
+        by_data, by_map = np.sort(in_data), np.sort(on_map)
+        return (
+            excess_rank(on_map, by_map[:, k - 1], in_data, by_data, k),
+            excess_rank(in_data, by_data[:, k - 1], on_map, by_map, k),
+        )
+
+    def score_some(at: slice) -> None:
+        with limit_threads(1):
+            faults[at] = [score(block) for block in blocks[at]]
+
+    in_parallel(score_some, len(blocks), scored * count * (200 + rows.shape[1]))
     worst = scored * k * (2 * count - 3 * k - 1) / 2
-    return 1 - intrusions / worst, 1 - extrusions / worst
+    trustworthiness, continuity = (1 - faults.sum(axis=0) / worst).tolist()
+    return trustworthiness, continuity
 
 
 def excess_rank(
-    here: np.ndarray, here_sorted: np.ndarray, there: np.ndarray, there_sorted: np.ndarray, k: int
+    here: np.ndarray, edges: np.ndarray, there: np.ndarray, there_sorted: np.ndarray, k: int
 ) -> float:
-    """How far beyond k the k nearest in one space rank in the other.
+    """How far beyond k each row's k nearest, which reach to its edge, rank in the other space.
 
     A map has many ties, so this is the mean over every order in which they could be broken.
     """
-    edge = here_sorted[k - 1]
-    near = np.flatnonzero(here <= edge)
-    near_here, near_there = here[near], there[near]
-    inside = near_here < edge
-    share = np.where(inside, 1, (k - inside.sum()) / (len(near) - inside.sum()))
-    before, last = (there_sorted.searchsorted(near_there, side) for side in ("left", "right"))
+    row, other = np.divmod(np.flatnonzero(here <= edges[:, None]), here.shape[1])
+    near_here, near_there = here[row, other], there[row, other]
+    inside = near_here < edges[row]
+    nearest, sure = np.bincount(row), np.bincount(row, inside)
+    share = np.where(inside, 1, ((k - sure) / (nearest - sure))[row])
+    pairs = list(zip(there_sorted, np.split(near_there, nearest.cumsum()[:-1]), strict=True))
+    before = np.concatenate([ordered.searchsorted(near) for ordered, near in pairs])
+    last = np.concatenate([ordered.searchsorted(near, "right") for ordered, near in pairs])
     low, high = np.maximum(before - k, 0), np.maximum(last - k, 0)
     excess = (high * (high + 1) - low * (low + 1)) / (2 * (last - before))
-    return float(share @ np.where(near_here + near_there > 0, excess, 0))  # duplicates cost nothing
+    return float(
+        np.sum(share * excess, where=near_here + near_there > 0)
+    )  # duplicates are no fault

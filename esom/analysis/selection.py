@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from esom.core.classes import Classes, ClassStyle
+from esom.core.columns import is_text
 from esom.core.errors import InputError, SettingsError
 from esom.core.labels import as_classes, classes_of
 from esom.core.map import Map
@@ -30,7 +31,7 @@ def select(data: Any, **criteria: Any) -> Table:
 def selection(
     data: Any,
     *,
-    keys: Iterable[int] | None = None,
+    keys: Iterable[int | str] | None = None,
     in_class: Iterable[int | str] = (),
     classes: Any = None,
     regions: Regions | None = None,
@@ -45,19 +46,21 @@ def selection(
     table's label; regions alone mean any of their classes. `outliers` is a least `outlier_scores`.
     """
     table = as_table(data)
-    wanted = [in_class] if isinstance(in_class, int | str) else list(in_class)
+    wanted = [in_class] if isinstance(in_class, int | np.integer | str) else list(in_class)
     if keys is None and not wanted and regions is None and outliers is None:
         raise SettingsError("choose rows by keys, class, regions or outlier score")
     if (map is None) != (regions is None and outliers is None):
         raise SettingsError("a map goes with regions or an outlier score, and these need one")
     if classes is not None and (regions is not None or not wanted):
         raise SettingsError("a file of classes goes with the classes to choose, and not regions")
+    if outliers is not None and np.isnan(outliers):
+        raise SettingsError("the outlier score must be a number")
     if like is not None and outliers is None:
         raise SettingsError("rows to compare with go with an outlier score")
 
     meets = np.ones(len(table), bool)
     if keys is not None:
-        meets &= among_keys(table, np.fromiter(keys, np.int64))
+        meets &= among_keys(table, np.array(list(keys)))
     if regions is not None and map is not None:
         from esom.analysis.masks import classify
 
@@ -77,13 +80,19 @@ def selection(
 
 
 def among_keys(table: Table, keys: np.ndarray) -> np.ndarray:
-    strays = np.setdiff1d(keys, table.keys)
-    found = np.isin(table.keys, keys)
-    if strays.size and not found.any():
-        raise InputError(f"none of the listed keys, such as {strays[0]}, is here", table.origin)
-    if strays.size:
-        log.info("%d listed keys, such as %d, are not in the data.", strays.size, strays[0])
-    return found
+    """Ids that are text are looked up in the first column that holds any of them."""
+    wanted = set(keys.tolist())
+    columns = [table.keys]
+    if is_text(keys):
+        columns = [column for column in table.fields().values() if is_text(column)]
+    for ids in (column.tolist() for column in columns):
+        if not wanted or not wanted.isdisjoint(ids):
+            if strays := wanted.difference(ids):
+                log.info(
+                    "%d listed keys, such as %r, are not in the data.", len(strays), min(strays)
+                )
+            return np.array([each in wanted for each in ids])
+    raise InputError(f"none of the listed keys, such as {min(wanted)!r}, is here", table.origin)
 
 
 def numbers_named(wanted: Iterable[int | str], classes: Classes) -> list[int]:

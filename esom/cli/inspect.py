@@ -15,7 +15,7 @@ from esom.cli.data import data_options, load_data
 from esom.cli.reports import aligned, cell
 from esom.formats.atomic import outputs
 
-FIGURES = ("min", "median", "max", "mean", "sd")
+FIGURES = ("min", "median", "max", "mean")
 MOST_PAIRS = 20
 
 
@@ -47,7 +47,7 @@ def command(
 def worded(report: dict[str, Any], correlation: float) -> str:
     parts = []
     if report["columns"]:
-        titles = ("column", "missing", *FIGURES, "skew", "outliers", "distribution", "try")
+        titles = ("column", "missing", *FIGURES, "sd", "skew", "outliers", "distribution", "try")
         parts.append(aligned([titles, *map(column_row, report["columns"])]))
     for each in report["categories"]:
         levels = ", ".join(f"{level} ({count})" for level, count in each["commonest"].items())
@@ -68,13 +68,19 @@ def worded(report: dict[str, Any], correlation: float) -> str:
 
 
 def column_row(column: dict[str, Any]) -> list[Any]:
+    if not column["distinct"]:
+        return [column["name"], "100%", *[None] * (len(FIGURES) + 3), "", column["suggested"]]
+    # An offset, as in timestamps, takes digits of its own.
+    offset = abs(column["mean"]) / column["sd"] if column["sd"] else 0
+    digits = 4 + max(int(math.log10(offset or 1)) - 1, 0)
     return [
         column["name"],
         percent(column["missing"]),
-        *map(column.get, FIGURES),
-        f"{column['skew']:.1f}" if "skew" in column else None,
-        column.get("outliers"),
-        sparkline(column.get("histogram", [])),
+        *(f"{column[figure]:.{digits}g}" for figure in FIGURES),
+        column["sd"],
+        f"{column['skew']:z.1f}",
+        column["outliers"],
+        sparkline(column["histogram"]),
         column["suggested"] or "",
     ]
 

@@ -14,7 +14,7 @@ from esom.formats.atomic import outputs
 
 @subcommand(
     "esom select data.lrn --cls data.cls --class 2,3 -o two.lrn",
-    "esom select data.csv --map map.wts --outliers 5 --drop -o clean.csv",
+    "esom select data.csv --map map.wts --outliers 8 --drop -o clean.csv",
     "esom select data.lrn --map map.wts --regions outlines.json -o chosen.cls",
 )
 @click.argument("data", type=options.FILE)
@@ -35,7 +35,7 @@ from esom.formats.atomic import outputs
     "--outliers",
     type=float,
     metavar="SCORE",
-    help="Rows whose misfit on the map has at least this robust z-score; try 5.",
+    help="Rows whose distance from the map has at least this robust z-score; try 8.",
 )
 @click.option(
     "--like", type=options.FILE, metavar="TRAIN", help="Take that z-score among these rows."

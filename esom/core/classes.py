@@ -3,7 +3,7 @@
 import itertools
 import logging
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,9 @@ class Classes:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.numbers, dtype=dtype, copy=copy)
+
     def name(self, number: int) -> str:
         return self.styles[number].name if number in self.styles else str(number)
 
@@ -47,16 +50,17 @@ class Classes:
     def numbered_like(self, other: "Classes") -> "Classes":
         """With the other's numbers, if the two share names: each file numbers its own labels."""
         theirs = {name: number for number, (name, _) in other.styles.items() if number != NO_CLASS}
-        found, kinds = np.unique(self.numbers, return_inverse=True)
-        names = [self.name(number) for number in found.tolist()]
-        if theirs.keys().isdisjoint(names):
+        ours = {number: name for number, (name, _) in self.styles.items() if number != NO_CLASS}
+        if theirs.keys().isdisjoint(ours.values()):
             return replace(self, styles=other.styles | self.styles)
-        styles, numbers = dict(other.styles), []
-        unused = itertools.count(max(other.numbers.max().item(), *other.styles) + 1)
-        for number, name in zip(found.tolist(), names, strict=True):
-            numbers.append(number if number == NO_CLASS else theirs.get(name) or next(unused))
-            styles.setdefault(numbers[-1], ClassStyle(name))
-        return replace(self, numbers=np.array(numbers)[kinds], styles=styles)
+        unused = itertools.count(
+            int(max(self.numbers.max(), other.numbers.max(), *other.styles)) + 1
+        )
+        moved = {number: theirs.get(name) or next(unused) for number, name in ours.items()}
+        found, kinds = np.unique(self.numbers, return_inverse=True)
+        numbers = np.array([moved.get(number, number) for number in found.tolist()])[kinds]
+        styles = other.styles | {new: self.styles[old] for old, new in moved.items()}
+        return replace(self, numbers=numbers, styles=styles)
 
     def as_mask(self, shape: tuple[int, int]) -> np.ndarray:
         """The class of each neuron, as rows x columns; refused if made for another map."""

@@ -1,4 +1,4 @@
-"""A list of keys: plain text, or the keys of any other file."""
+"""A list of keys: plain text, or the keys of an ESOM file."""
 
 import numpy as np
 
@@ -12,17 +12,25 @@ KEYED = (".lrn", ".cls", ".bm", ".names")
 
 
 def read_keys(path: AnyPath) -> np.ndarray:
-    """Whole numbers between blanks or commas; there may be a title line and # comments."""
+    """Whole numbers between blanks or commas, after an optional title; or one text id a line."""
     if suffix_of(path) in KEYED:
         return read(path).keys
-    keys, whole = [], Spelling().whole
     with open_text(path) as text:
-        for block in text.blocks(quoted=False):
-            for number, line in enumerate(block.data.decode().split("\n"), block.line):
-                cells = line.partition("#")[0].replace(",", " ").replace('"', " ").split()
-                title = number == 1 and len(cells) == 1 and cells[0].isidentifier()
-                try:
-                    keys += [] if title else [whole(cell) for cell in cells]
-                except ValueError as error:
-                    raise InputError(f"not a key: {error}", Origin(text.name, number)) from error
+        lines = {
+            number: entry
+            for block in text.blocks(quoted=False)
+            for number, line in enumerate(block.data.decode().split("\n"), block.line)
+            if (entry := line.strip(' \t"')) and not entry.startswith("#")
+        }
+    worded = [number for number, line in lines.items() if any(map(str.isalpha, line))]
+    if 2 * len(worded) > len(lines):
+        return np.array(list(lines.values()), object)
+    if worded and worded[0] == min(lines) and lines[worded[0]].isidentifier():
+        del lines[worded[0]]
+    keys, whole = [], Spelling().whole
+    for number, line in lines.items():
+        try:
+            keys += [whole(cell) for cell in line.replace(",", " ").split()]
+        except ValueError as error:
+            raise InputError(f"not a key: {error}", Origin(text.name, number)) from error
     return np.array(keys, np.int64)

@@ -1,6 +1,7 @@
 """The histograms and correlations of a table."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
     if len(panels) > MOST_PANELS:
         title += f"; histograms of {MOST_PANELS}, those that need attention first"
         panels = sorted(panels, key=lambda each: not each.get("suggested"))[:MOST_PANELS]
-    across = min(len(panels), math.ceil(math.sqrt(len(panels) * HEIGHT / WIDTH)), 6)
+    across = min(math.ceil(math.sqrt(len(panels) * HEIGHT / WIDTH)), 6)
     down = math.ceil(len(panels) / across)
     height = max(down * HEIGHT, 4 if len(table.names) > 1 else 0) + 0.5
     left, side = across * WIDTH + 0.2, (height + 0.3) * (len(table.names) > 1)
@@ -57,7 +58,9 @@ def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
                 axes(left + 1.3, 0.6, square, square), bar, table.values, table.names
             )
         canvas = FigureCanvasAgg(figure)
-        canvas.draw()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box for it
+            canvas.draw()
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
@@ -77,9 +80,10 @@ def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
         # No bin that holds a row is too low to see.
         heights = np.where(counts, np.maximum(counts, max(counts) / 40), 0)
         axes.stairs(heights, edges, fill=True, color=FLAGGED if advice else PLAIN)
-        axes.locator_params("x", nbins=4)
-        axes.ticklabel_format(axis="x", scilimits=(-3, 5))
-        notes.insert(0, f"skew {column['skew']:.1f}")
+        axes.set_ylim(0, 1.08 * max(counts))
+        axes.locator_params("x", nbins=3)
+        axes.ticklabel_format(axis="x", scilimits=(-4, 5))
+        notes.insert(0, f"skew {column['skew']:z.1f}")
     else:
         axes.set_xticks([0.5], [f"always {column['min']:g}" if "min" in column else "no values"])
     axes.set_yticks([])
@@ -102,7 +106,7 @@ def _draw_correlations(axes: Any, bar: Any, values: np.ndarray, names: tuple[str
         axes.set_yticks(range(1, size + 1), short, size=7)
     if size <= 14:
         for (row, column), r in np.ndenumerate(matrix):
-            text, ink = f"{r:.2f}" * bool(np.isfinite(r)), "white" if abs(r) > 0.6 else "black"
+            text, ink = f"{r:z.2f}" * bool(np.isfinite(r)), "white" if abs(r) > 0.6 else "black"
             axes.text(column + 1, row + 1, text, ha="center", va="center", size=6.5, color=ink)
 
 
