@@ -9,6 +9,7 @@ from esom.core.errors import SettingsError
 TOPOLOGIES = ("toroid", "planar")
 LATTICES = ("rect", "hex")
 GRID_DISTANCES = ("euclidean", "manhattan", "max")
+DEVICES = ("cpu", "cuda")
 
 SCALINGS = {
     "z": "mean 0 and standard deviation 1",

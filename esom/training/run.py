@@ -9,6 +9,7 @@ from esom.core.grid import Grid
 from esom.kernels.arrays import contiguous, has_gaps, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
+from esom.training.backends import BatchLearner
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import Learner
 from esom.training.local_search import LocalSearch
@@ -28,7 +29,12 @@ class Run:
     """A training between two epochs. `start` holds the weights of a map to continue."""
 
     def __init__(
-        self, data: np.ndarray, grid: Grid, settings: Settings, start: np.ndarray | None = None
+        self,
+        data: np.ndarray,
+        grid: Grid,
+        settings: Settings,
+        start: np.ndarray | None = None,
+        learner: type[BatchLearner] = Learner,
     ) -> None:
         self.settings, self.grid, self.count = settings, grid, len(data)
         self.done = 0
@@ -46,7 +52,7 @@ class Run:
         if start is None:
             random = np.random.default_rng(settings.seed)
             start = STARTS[settings.init](Summary(data, random), stage.grid, random)
-        self.learner = Learner(data, metric, stage, start)
+        self.learner = learner(data, metric, stage, start)
 
     @property
     def progress(self) -> float:
@@ -103,6 +109,7 @@ class Run:
     def _search(self, rows: np.ndarray, plan: Plan, total: int) -> tuple[np.ndarray, np.ndarray]:
         """The winners and costs of a block, which is part of `total` rows in this epoch."""
         if self._windows:
+            assert isinstance(self.learner, Learner)
             return self.learner.search_windows(rows, self._windows)
         exact = self.settings.exact or self.settings.search != "auto" or total <= FEW_ROWS
         return self.learner.search(rows, 1 if exact else plan.care.found)
@@ -126,6 +133,7 @@ class Run:
 
     def _online(self, plan: Plan) -> Iterator[Found]:
         grid, learner, step = plan.stage.grid, self.learner, (self._stencil, plan.rate)
+        assert isinstance(learner, Learner)
         if self.settings.exact or self._windows:
             rows = self._order(self.count)
             windows = self._windows or Windows.around(grid, np.zeros(self.count), WHOLE_MAP)

@@ -19,6 +19,7 @@ from esom.core.preparation import prepare_training
 from esom.core.table import Table
 from esom.kernels.arrays import has_gaps, whole_vectors
 from esom.kernels.threads import limit_threads
+from esom.training.backends import choose_learner
 from esom.training.run import Run
 from esom.training.settings import Settings
 
@@ -46,6 +47,7 @@ def train(
     from_map: Map | None = None,
     center: bool = False,
     threads: int | None = None,
+    device: str = "cpu",
     on_epoch: Callable[[Epoch], object] | None = None,
     resume: Checkpoint | None = None,
     **options: Any,
@@ -69,6 +71,7 @@ def train(
     )
     if center and not grid.wraps:
         raise SettingsError("only a toroid can be centred; a planar map has edges")
+    learner = choose_learner(device, settings)
     rows = _usable_rows(table, settings, grid, fresh=not from_map)
     start = from_map.vectors if from_map else None
     columns = from_map.columns if from_map else table.columns
@@ -90,7 +93,7 @@ def train(
         return run.state() | {"identity": identity()}
 
     with limit_threads(threads):
-        run = Run(rows, grid, settings, start)
+        run = Run(rows, grid, settings, start, learner)
         if resume and resume.get("identity") == identity():
             run.restore(resume)
             log.info("Resuming after epoch %d.", run.done)
