@@ -140,8 +140,11 @@ class Grid:
 
     def padded(self, rows: int, columns: int) -> np.ndarray:
         """The neuron in each cell of the map and of a margin around it, as `index` gives it."""
-        row, column = np.ogrid[-rows : self.rows + rows, -columns : self.columns + columns]
-        return self.index(row, column).astype(np.int32)
+        row, column = (
+            np.arange(-margin, side + margin, dtype=np.int32)
+            for margin, side in zip((rows, columns), self.shape, strict=True)
+        )
+        return self.index(row[:, None], column)
 
     @cached_property
     def neighbours(self) -> np.ndarray:

@@ -6,8 +6,8 @@ from esom.kernels.arrays import aligned, contiguous, copy_row, has_gaps, precisi
 from esom.kernels.jit import kernel
 from esom.kernels.lanes import WIDTH
 from esom.kernels.metric import Metric, get_metric, pair_cost
+from esom.kernels.scans import all_costs, interleave
 from esom.kernels.threads import in_parallel
-from esom.kernels.tiles import all_costs, interleave
 
 
 def pair_distances(
@@ -22,7 +22,7 @@ def pair_distances(
     in_parallel(
         lambda at: _pair_costs(metric, probes, b, pairs[at], width, costs[at]),
         len(pairs),
-        len(pairs) * width * 8,
+        len(pairs) * width * (8 + metric.effort),
     )
     return metric.distances(costs).reshape(np.shape(first))
 
@@ -41,7 +41,7 @@ def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
     in_parallel(
         lambda at: _cross_costs(metric, probes, rows[at], panels, costs[at]),
         len(a),
-        len(a) * panels.size,
+        len(a) * panels.size * metric.effort,
     )
     return metric.distances(costs[:, : len(b)])
 

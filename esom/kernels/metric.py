@@ -29,6 +29,14 @@ class Metric:
         self.angular = self.power is None
         self.centred = distance == "correlation"
         self.order = 1.0 if self.power == math.inf else max(self.power or 2.0, 1.0)
+        # Of one term, against a multiply-add: other powers call the C library for each lane.
+        self.effort = (
+            1
+            if self.order % 1 == 0 and (self.power or 1) >= 1
+            else 4
+            if self.power in (0.25, 0.5)
+            else 100
+        )
         self._numba_type_ = MetricType(self)
 
     @property
@@ -38,12 +46,15 @@ class Metric:
         return 1e30 if self.angular and self.gaps else 1.001
 
     def probes(self, rows: np.ndarray) -> np.ndarray:
-        """Rows as kernels compare them: of length 1 where only their direction counts."""
+        """Rows as kernels compare them: of length 1 where only their direction counts.
+
+        It serves CuPy's arrays too.
+        """
         if not self.angular:
             return rows
         if self.centred:
-            rows = rows - np.fmin.reduce(rows, axis=1, keepdims=True)  # a flat row is exactly 0
-            known = np.count_nonzero(~np.isnan(rows), axis=1, keepdims=True)
+            rows = rows - np.nanmin(rows, axis=1, keepdims=True)  # a flat row is exactly 0
+            known = (~np.isnan(rows)).sum(axis=1, keepdims=True)
             rows -= np.nansum(rows, axis=1, keepdims=True) / np.maximum(known, 1)
         length = np.sqrt(np.nansum(rows * rows, axis=1, keepdims=True))
         return rows / np.where(length > 0, length, 1)
@@ -156,22 +167,27 @@ def pair_cost(metric: Metric, probe: np.ndarray, weights: np.ndarray, neuron: in
 
 
 @part
+def _add_column(
+    metric: Metric, sums: Any, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any, k: int
+) -> Any:
+    # Row by row, as here, LLVM keeps all sums in registers; grouped by step, it runs half as fast.
+    width = panels.shape[1]
+    w = load(panels, (at[0] * width + k) * WIDTH)
+    a = add_term(metric, sums[0], like(w, probes[rows[0], k]), w)
+    w = load(panels, (at[1] * width + k) * WIDTH)
+    b = add_term(metric, sums[1], like(w, probes[rows[1], k]), w)
+    w = load(panels, (at[2] * width + k) * WIDTH)
+    c = add_term(metric, sums[2], like(w, probes[rows[2], k]), w)
+    w = load(panels, (at[3] * width + k) * WIDTH)
+    return a, b, c, add_term(metric, sums[3], like(w, probes[rows[3], k]), w)
+
+
+@part
 def panel_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any) -> Any:
     """From each of four rows to the 16 vectors of its panel; four keep the processor busy."""
-    width = panels.shape[1]
-    zero = like(load(panels, 0), 0)
-    a = b = c = d = no_sums(metric, zero)
+    none, width = no_sums(metric, like(load(panels, 0), 0)), panels.shape[1]
+    sums = none, none, none, none
     for k in range(width):
-        w0, w1 = (
-            load(panels, (at[0] * width + k) * WIDTH),
-            load(panels, (at[1] * width + k) * WIDTH),
-        )
-        w2, w3 = (
-            load(panels, (at[2] * width + k) * WIDTH),
-            load(panels, (at[3] * width + k) * WIDTH),
-        )
-        a = add_term(metric, a, like(zero, probes[rows[0], k]), w0)
-        b = add_term(metric, b, like(zero, probes[rows[1], k]), w1)
-        c = add_term(metric, c, like(zero, probes[rows[2], k]), w2)
-        d = add_term(metric, d, like(zero, probes[rows[3], k]), w3)
+        sums = _add_column(metric, sums, probes, rows, panels, at, k)
+    a, b, c, d = sums
     return costs_of(metric, a), costs_of(metric, b), costs_of(metric, c), costs_of(metric, d)

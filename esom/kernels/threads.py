@@ -36,7 +36,10 @@ def limit_threads(count: int | None) -> Iterator[None]:
 
 def in_parallel(task: Callable[[slice], object], count: int, work: float) -> None:
     """Call `task` on slices that cover range(count). It must not matter where they are cut."""
-    threads = min(_threads.get(), int(work / WORTH_A_THREAD) or 1)
+    if work < 2 * WORTH_A_THREAD:
+        task(slice(0, count))
+        return
+    threads = min(_threads.get(), int(work / WORTH_A_THREAD))
     pieces = _slices(count, threads * math.ceil(work / threads / LONGEST_CALL))
     if threads == 1:
         for piece in pieces:

@@ -7,31 +7,19 @@ of 1 misses nothing, and less is faster.
 """
 
 import threading
-from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from esom.core.grid import OUTSIDE, Grid
+from esom.kernels import scans
 from esom.kernels.arrays import aligned, whole_vectors
-from esom.kernels.jit import kernel, part
 from esom.kernels.lanes import (
     WIDTH,
-    at_most,
-    greatest,
-    lane,
-    least,
-    load,
-    minimum,
-    power,
-    store,
-    total,
 )
-from esom.kernels.metric import Metric, order, panel_costs
+from esom.kernels.metric import Metric
 from esom.kernels.threads import in_parallel
 
 SIDE = 4
-CHUNK = 256  # rows that share one pass over the tiles
 
 
 class Tiles:
@@ -50,11 +38,11 @@ class Tiles:
         centres = np.empty((len(members), panels.shape[1]), panels.dtype)
 
         def fill_part(at: slice) -> None:
-            _gather(vectors, members[at], panels[at], centres[at])
-            _measure(metric, metric.probes(centres[at]), panels[at], radii[at])
+            scans.gather(vectors, members[at], panels[at], centres[at])
+            scans.measure(metric, metric.probes(centres[at]), panels[at], radii[at])
 
-        in_parallel(fill_part, len(members), 8 * panels.size)
-        interleave(centres, self.centres)
+        in_parallel(fill_part, len(members), (8 + metric.effort) * panels.size)
+        scans.interleave(centres, self.centres)
 
     def search(
         self, probes: np.ndarray, rows: np.ndarray, slack: float, count: int = 1
@@ -65,7 +53,9 @@ class Tiles:
         needed = np.empty(len(rows))
         tiles = self.metric, self.members, self.panels, self.centres, self.radii
         in_parallel(
-            lambda at: _search(*tiles, probes, rows[at], slack, neurons[at], costs[at], needed[at]),
+            lambda at: scans.search(
+                *tiles, probes, rows[at], slack, neurons[at], costs[at], needed[at]
+            ),
             len(rows),
             len(rows) * self._work(slack),
         )
@@ -78,7 +68,7 @@ class Tiles:
         counts = np.zeros(self.members.shape, np.int64)
 
         def count_part(at: slice) -> None:
-            found = _count(*tiles, probes, rows[at], slack, cost)
+            found = scans.count(*tiles, probes, rows[at], slack, cost)
             with lock:
                 counts[:] += found
 
@@ -89,7 +79,8 @@ class Tiles:
 
     def _work(self, slack: float) -> float:
         """For one row; the share of the tiles that it will scan is a guess."""
-        return self.centres.size + self.panels.size * min(slack, 1) ** 2 / 4 + 2000
+        terms = self.centres.size + self.panels.size * min(slack, 1) ** 2 / 4
+        return terms * self.metric.effort + 2000
 
 
 def _members(grid: Grid) -> np.ndarray:
@@ -101,220 +92,3 @@ def _members(grid: Grid) -> np.ndarray:
     cells = np.full((down * height, across * length), OUTSIDE, np.int32)
     cells[: grid.rows, : grid.columns] = np.arange(grid.size).reshape(grid.shape)
     return cells.reshape(down, height, across, length).swapaxes(1, 2).reshape(-1, WIDTH).copy()
-
-
-@kernel
-def interleave(vectors: np.ndarray, panels: np.ndarray) -> None:
-    """Lay vectors out in panels of 16, repeating the last to fill up."""
-    for index in range(len(panels) * WIDTH):
-        source = min(index, len(vectors) - 1)
-        for k in range(panels.shape[1]):
-            panels[index // WIDTH, k, index % WIDTH] = vectors[source, k]
-
-
-@kernel
-def _gather(
-    vectors: np.ndarray, members: np.ndarray, panels: np.ndarray, centres: np.ndarray
-) -> None:
-    width = panels.shape[1]
-    for tile in range(len(members)):
-        neuron = np.uint32(0)
-        for place in range(WIDTH):
-            if members[tile, place] != OUTSIDE:  # an empty lane repeats the one before
-                neuron = np.uint32(members[tile, place])
-            for k in range(width):
-                panels[tile, k, place] = vectors[neuron, k]
-        for k in range(width):
-            centres[tile, k] = total(load(panels, (tile * width + k) * WIDTH)) / WIDTH
-
-
-@kernel
-def _measure(metric: Metric, centres: np.ndarray, panels: np.ndarray, radii: np.ndarray) -> None:
-    for start in range(0, len(panels), 4):
-        tiles = _four(start, len(panels))
-        costs = panel_costs(metric, centres, tiles, panels, tiles)
-        for j in range(4):
-            radii[tiles[j]] = greatest(costs[j]) ** (1 / order(metric))
-
-
-@part
-def _four(start: int, end: int) -> tuple[int, int, int, int]:
-    """Four indices from `start` on, repeating the last one before `end`."""
-    return start, min(start + 1, end - 1), min(start + 2, end - 1), min(start + 3, end - 1)
-
-
-@part
-def _pick(values: np.ndarray, at: Any) -> Any:
-    """Four indices from an array; as unsigned they need no check for counting from the end."""
-    return (
-        np.uintp(values[at[0]]),
-        np.uintp(values[at[1]]),
-        np.uintp(values[at[2]]),
-        np.uintp(values[at[3]]),
-    )
-
-
-@part
-def all_costs(
-    metric: Metric, probes: np.ndarray, rows: np.ndarray, panels: np.ndarray, out: np.ndarray
-) -> None:
-    """From each of `rows` to every vector in the panels."""
-    for start in range(0, len(rows), 4):
-        at = _four(start, len(rows))
-        four = _pick(rows, at)
-        for panel in range(len(panels)):
-            a, b, c, d = panel_costs(metric, probes, four, panels, (panel, panel, panel, panel))
-            store(out, at[0] * out.shape[1] + panel * WIDTH, a)
-            store(out, at[1] * out.shape[1] + panel * WIDTH, b)
-            store(out, at[2] * out.shape[1] + panel * WIDTH, c)
-            store(out, at[3] * out.shape[1] + panel * WIDTH, d)
-
-
-@part
-def _cheapest(costs: np.ndarray, row: int) -> int:
-    start = row * costs.shape[1]
-    lowest = load(costs, start)
-    for at in range(WIDTH, costs.shape[1], WIDTH):
-        lowest = minimum(lowest, load(costs, start + at))
-    cost = least(lowest)
-    for at in range(0, costs.shape[1], WIDTH):
-        lanes = at_most(load(costs, start + at), cost)
-        if lanes:
-            return at + trailing_zeros(lanes)
-    return 0
-
-
-@part
-def _enqueue(
-    metric: Metric,
-    to_centres: np.ndarray,
-    radii: np.ndarray,
-    row: int,
-    span: float,
-    slack: float,
-    done: int,
-    queues: np.ndarray,
-    lengths: np.ndarray,
-) -> None:
-    """Add a row to the queue of each tile, `done` aside, that may hold a neuron within `span`."""
-    for at in range(0, len(radii), WIDTH):
-        limits = power(load(radii, at) * slack + span * (1 + 1e-5), order(metric))
-        lanes = at_most(load(to_centres, row * len(radii) + at), limits)
-        while lanes:
-            tile = at + trailing_zeros(lanes)
-            lanes &= lanes - 1
-            queues[tile, lengths[tile]] = row
-            lengths[tile] += tile != done
-
-
-@part
-def _keep_best(
-    found: Any, members: np.ndarray, tile: int, neurons: np.ndarray, costs: np.ndarray, row: int
-) -> bool:
-    """Merge a tile's costs into the row's sorted best; ties go to the lower neuron."""
-    last = costs.shape[1] - 1
-    bar = least(found) if last == 0 else costs[row, last]
-    lanes = at_most(found, min(bar, costs[row, last]))
-    leads = False
-    while lanes:
-        index = trailing_zeros(lanes)
-        lanes &= lanes - 1
-        neuron, cost, place = members[tile, index], lane(found, index), last + 1
-        if neuron == OUTSIDE:
-            continue
-        while place and (cost, neuron) < (costs[row, place - 1], neurons[row, place - 1]):
-            place -= 1
-        for moved in range(last, place, -1):
-            costs[row, moved], neurons[row, moved] = costs[row, moved - 1], neurons[row, moved - 1]
-        if place <= last:
-            costs[row, place], neurons[row, place] = cost, neuron
-        leads |= place == 0
-    return leads
-
-
-@kernel
-def _search(
-    metric: Metric,
-    members: np.ndarray,
-    panels: np.ndarray,
-    centres: np.ndarray,
-    radii: np.ndarray,
-    probes: np.ndarray,
-    rows: np.ndarray,
-    slack: float,
-    neurons: np.ndarray,
-    costs: np.ndarray,
-    needed: np.ndarray,
-) -> None:
-    chunk, root = min(CHUNK, len(rows)), 1 / order(metric)
-    to_centres = np.empty((chunk, len(radii)), radii.dtype)
-    queues = np.empty((len(radii), chunk + 1), np.int16)
-    lengths = np.empty(len(radii), np.int32)
-    nearest, spans = np.empty(chunk, np.intp), np.empty(chunk)
-    for first in range(0, len(rows), CHUNK):
-        some = rows[first : first + CHUNK]
-        all_costs(metric, probes, some, centres, to_centres)
-        for row in range(len(some)):
-            nearest[row], needed[first + row] = _cheapest(to_centres, row), 0
-            for place in range(costs.shape[1]):
-                costs[first + row, place], neurons[first + row, place] = np.inf, 0
-        for tile in range(len(radii)):
-            lengths[tile] = 0
-
-        for start in range(0, len(some), 4):
-            at = _four(start, len(some))
-            tiles = nearest[at[0]], nearest[at[1]], nearest[at[2]], nearest[at[3]]
-            found = panel_costs(metric, probes, _pick(some, at), panels, tiles)
-            for row in range(start, at[3] + 1):
-                _keep_best(found[row - start], members, nearest[row], neurons, costs, first + row)
-                spans[row] = costs[first + row, -1] ** root
-                _enqueue(
-                    metric, to_centres, radii, row, spans[row], slack, nearest[row], queues, lengths
-                )
-
-        for tile in range(len(panels)):
-            for start in range(0, lengths[tile], 4):
-                queued = _pick(queues[tile], _four(start, lengths[tile]))
-                found = panel_costs(
-                    metric, probes, _pick(some, queued), panels, (tile, tile, tile, tile)
-                )
-                for j in range(min(4, lengths[tile] - start)):
-                    row = np.intp(queued[j])
-                    if _keep_best(found[j], members, tile, neurons, costs, first + row):
-                        needed[first + row] = (to_centres[row, tile] ** root - spans[row]) / radii[
-                            tile
-                        ]
-
-
-@kernel
-def _count(
-    metric: Metric,
-    panels: np.ndarray,
-    centres: np.ndarray,
-    radii: np.ndarray,
-    probes: np.ndarray,
-    rows: np.ndarray,
-    slack: float,
-    cost: float,
-) -> np.ndarray:
-    counts = np.zeros((len(panels), WIDTH), np.int64)
-    to_centres = np.empty((CHUNK, len(radii)), radii.dtype)
-    queues = np.empty((len(radii), CHUNK + 1), np.int16)
-    span = cost ** (1 / order(metric))
-    for first in range(0, len(rows), CHUNK):
-        some = rows[first : first + CHUNK]
-        all_costs(metric, probes, some, centres, to_centres)
-        lengths = np.zeros(len(radii), np.int32)
-        for row in range(len(some)):
-            _enqueue(metric, to_centres, radii, row, span, slack, OUTSIDE, queues, lengths)
-        for tile in range(len(panels)):
-            for start in range(0, lengths[tile], 4):
-                queued = _pick(queues[tile], _four(start, lengths[tile]))
-                found = panel_costs(
-                    metric, probes, _pick(some, queued), panels, (tile, tile, tile, tile)
-                )
-                for j in range(min(4, lengths[tile] - start)):
-                    lanes = at_most(found[j], cost)
-                    for index in range(WIDTH):
-                        counts[tile, index] += lanes >> index & 1
-    return counts

@@ -167,4 +167,5 @@ class Learner:
     def _window_work(self, rows: np.ndarray, windows: Windows) -> float:
         reach = windows.reaches[rows].astype(float)
         cells = np.where(reach == learning.WHOLE_MAP, np.inf, (2 * reach + 1) ** 2)
-        return 4 * np.minimum(cells, len(self.weights)).sum() * self.weights.shape[1]
+        terms = np.minimum(cells, len(self.weights)).sum() * self.weights.shape[1]
+        return terms * (3 + self.metric.effort)

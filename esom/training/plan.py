@@ -23,7 +23,7 @@ class Care(NamedTuple):
     epoch_turns: float  # online: after how many turns an epoch skips its remaining rows
 
 
-ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=10)
+ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=5)
 LASTING = Care(fineness=2, found=0.98, block_turns=0.25, epoch_turns=math.inf)
 
 
