@@ -31,7 +31,7 @@ from .core.table import as_table as as_table
 from .formats.bm import read_bestmatches as read_bestmatches
 from .formats.cls import read_classes as read_classes
 from .formats.cls import read_mask as read_mask
-from .formats.files import describe as describe
+from .formats.describe import describe as describe
 from .formats.files import read as read
 from .formats.files import write as write
 from .formats.key_list import read_keys as read_keys

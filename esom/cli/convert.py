@@ -46,7 +46,7 @@ def command(
     with outputs([output], [*files, fill]) as (staged,):
         # Beside a table, the options are the table's; without one they must fit each file.
         shared = given(reading) if set(kinds) <= set(READERS) else {}
-        values = [
+        values: list[Any] = [
             esom.read(file, **shared)
             if kind in READERS
             else esom.read_table(file, train=False, **given(reading))
@@ -58,7 +58,7 @@ def command(
             result = values[0]
         else:
             result = esom.join(*values, fill=esom.read_map(fill) if fill else None)
-        beside = {}
+        beside: dict[Path, Any] = {}
         if suffix == ".lrn" == suffix_of(output):
             result, beside = companions(result, output)
         with outputs(beside) as paths:

@@ -62,8 +62,10 @@ def train_to_files(
 
 
 def _write(model: "Map", table: "Table", paths: Sequence[Path]) -> None:
+    from esom.core.provenance import stamped
+
     wts, bm, *umx = paths
-    esom.write(esom.project(model, table), bm, "bm")
+    esom.write(bestmatches := esom.project(model, table), bm, "bm")
     for path in umx:
         esom.write(esom.umatrix(model), path, "umx")
-    esom.write(model, wts, "wts")
+    esom.write(stamped(model, bestmatches), wts, "wts")

@@ -86,18 +86,16 @@ def is_text(column: np.ndarray) -> bool:
     return column.dtype.kind not in "fiub"
 
 
+def is_missing(column: np.ndarray) -> np.ndarray:
+    return column == "" if is_text(column) else column != column
+
+
 def as_text(column: np.ndarray) -> np.ndarray:
     """An array of str objects, empty where a number is missing."""
     if is_text(column):
         return column.astype(object, copy=False)
     text = np.array([cell.removesuffix(".0") for cell in column.astype(str).tolist()], object)
     return np.where(column == column, text, "")
-
-
-def as_levels(column: np.ndarray) -> np.ndarray:
-    """The column as a category: text without outer spaces, empty where it is missing."""
-    cells = map(str.strip, as_text(column).tolist())
-    return np.array(["" if cell.lower() in UNKNOWN else cell for cell in cells], object)
 
 
 def as_levels(column: np.ndarray) -> np.ndarray:
@@ -131,15 +129,18 @@ def from_arrow_column(column: Any) -> np.ndarray:
 
 
 def from_arrow(table: Any, origin: Origin | None = None) -> Columns:
-    titles = tuple("" if name == "__index_level_0__" else name for name in table.column_names)
-    arrays = [from_arrow_column(column.combine_chunks()) for column in table.columns]
-    return Columns(titles, np.empty((len(table), 0)), dict(enumerate(arrays)), origin=origin)
+    """pandas' index comes first and has no title, as in the CSV that it writes."""
+    titles = ["" if name == "__index_level_0__" else name for name in table.column_names]
+    order = sorted(range(len(titles)), key=lambda j: table.column_names[j] != "__index_level_0__")
+    arrays = dict(enumerate(from_arrow_column(table.column(j).combine_chunks()) for j in order))
+    empty = np.empty((len(table), 0))
+    return Columns(tuple(titles[j] for j in order), empty, arrays, origin=origin)
 
 
 def from_array(data: Any, origin: Origin | None = None) -> Columns:
     """Rows x columns of numbers, not copied if they are float32 or float64; or records."""
     try:
-        values = data if isinstance(data, np.ndarray) else np.asarray(data)
+        values = np.asarray(data.astype(float).filled(np.nan) if hasattr(data, "filled") else data)
         if values.dtype.names and values.ndim == 1:
             fields = [values[name] for name in values.dtype.names]
             arrays = [as_text(f.astype(str)) if is_text(f) else f.reshape(len(f)) for f in fields]
@@ -153,9 +154,4 @@ def from_array(data: Any, origin: Origin | None = None) -> Columns:
     if values.ndim != 2 or not values.size:
         shape = values.shape
         raise InputError(f"expected rows x columns of numbers, not the shape {shape}", origin)
-    return Columns(
-        None,
-        np.asarray(np.ma.filled(values, np.nan) if hasattr(values, "mask") else values),
-        {},
-        origin=origin,
-    )
+    return Columns(None, values, {}, origin=origin)

@@ -10,6 +10,7 @@ from esom.core.errors import InputError, Origin
 MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 100_000
 MAX_LINE = 16_000_000  # characters
+MAX_EXPANSION = 400  # of gzip data, whose own limit is about 1000
 MAX_NEURONS = 25_000_000
 MAX_PIXELS = 250_000_000
 

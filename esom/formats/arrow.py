@@ -4,6 +4,7 @@ Arrays cross over as buffers, because `pyarrow.array` and `to_numpy` import pand
 installed, which takes longer than most jobs.
 """
 
+import re
 from collections.abc import Sequence
 from typing import BinaryIO
 
@@ -11,13 +12,14 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from esom.core.columns import from_arrow_column
+from esom.core.columns import from_arrow_column, is_text
 from esom.formats.cells import MISSING
 from esom.formats.layout import BLANKS, Kind, Layout
 from esom.formats.parallel import in_order
 from esom.formats.source import Block
 
 NULLS = sorted({case(word) for word in MISSING for case in (str, str.upper, str.title)})
+NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
 CELLS_AT_ONCE = 1 << 18
 
 
@@ -102,7 +104,12 @@ def write_rows(
     """Each number gets the fewest digits that read back the same in its own precision."""
     step = max(CELLS_AT_ONCE // len(columns), 256)
     names = [""] * len(columns)
-    options = csv.WriteOptions(include_header=False, batch_size=step, delimiter=delimiter)
+    texts = (cell for column in columns if is_text(column) for cell in column)
+    # pyarrow quotes all text or none, and none is kinder to cut and awk.
+    quoting = "needed" if any(map(NEEDS_QUOTES.search, texts)) else "none"
+    options = csv.WriteOptions(
+        include_header=False, batch_size=step, delimiter=delimiter, quoting_style=quoting
+    )
 
     def formatted(start: int) -> pa.Buffer | bytes:
         arrays = [to_arrow(column[start : start + step]) for column in columns]

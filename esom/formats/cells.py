@@ -8,7 +8,8 @@ from decimal import Decimal, InvalidOperation
 
 from esom.core.columns import UNKNOWN
 
-MISSING = UNKNOWN | {"none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "missing", "n.a.", "\\n"}
+MISSING = UNKNOWN | {"none", "missing", "n.a.", "\\n", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
+MISSING |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # a spreadsheet's errors
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _SPACED = re.compile(r"[-+]?\d{1,3}([\s'\u2019]\d{3})+([.,]\d*)?")

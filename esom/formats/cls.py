@@ -2,6 +2,7 @@
 
 import logging
 import re
+from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
@@ -10,6 +11,7 @@ from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.errors import InputError
 from esom.core.labels import classes_of
 from esom.formats.atomic import AnyPath
+from esom.formats.cells import Spelling
 from esom.formats.header import Header, Line, write_header
 from esom.formats.layout import BLANKS, Kind
 from esom.formats.source import open_text, suffix_of
@@ -72,15 +74,16 @@ def _style(line: Line, delimiter: str) -> tuple[int, ClassStyle] | None:
     delimiter = "\t" if "\t" in line.text.strip("% \t") else delimiter
     cells = line.cells(delimiter)
     if len(cells) == 1:
-        cells = line.cells(BLANKS)
+        cells = line.cells(delimiter := BLANKS)
     if len(cells) < 2 or not re.fullmatch(r"-?\d{1,18}", cells[0]) or cells == ["9", "1"]:
         return None
-    if len(cells) < 4 or not all(re.fullmatch(r"\d{1,9}", cell) for cell in cells[-3:]):
+    if len(cells) < 4 or (delimiter == BLANKS and not all(map(str.isdecimal, cells[-3:]))):
         return int(cells[0]), ClassStyle(" ".join(cells[1:]))
-    red, green, blue = map(int, cells[-3:])
-    if max(red, green, blue) > 255:
-        raise InputError("red, green and blue run from 0 to 255", line.origin)
-    return int(cells[0]), ClassStyle(" ".join(cells[1:-3]) or cells[0], (red, green, blue))
+    with suppress(ValueError):
+        red, green, blue = map(Spelling().whole, cells[-3:])
+        if all(0 <= part <= 255 for part in (red, green, blue)):
+            return int(cells[0]), ClassStyle(" ".join(cells[1:-3]) or cells[0], (red, green, blue))
+    raise InputError("a class's colour is red, green and blue from 0 to 255", line.origin)
 
 
 def write_classes(classes: Classes, file: BinaryIO) -> None:

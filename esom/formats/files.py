@@ -10,8 +10,6 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
 from esom.core.columns import is_text
@@ -22,13 +20,13 @@ from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
-from esom.formats import binary, bm, cls, names, regions, umx, wts
+from esom.formats import binary, bm, cls, names, regions, umx, workbook, wts
 from esom.formats.atomic import AnyPath, outputs
 from esom.formats.delimited import write_delimited
 from esom.formats.film import write_film
 from esom.formats.lrn import write_lrn
 from esom.formats.source import suffix_of
-from esom.formats.tables import read_any_table, read_table
+from esom.formats.tables import read_table
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +45,7 @@ TABLE_WRITERS: dict[str, Writer] = {
     ".csv": partial(write_delimited, delimiter=","),
     ".tsv": partial(write_delimited, delimiter="\t"),
     ".txt": partial(write_delimited, delimiter="\t"),
-    ".xlsx": binary.write_xlsx,
+    ".xlsx": workbook.write_xlsx,
     ".parquet": binary.write_parquet,
     ".npy": binary.write_npy,
     ".cls": lambda table, file: cls.write_classes(classes_of(table), file),
@@ -129,61 +127,3 @@ def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | 
             log.info("%s holds %s.", path, ", ".join(name for name in text if name in titles))
             table = replace(table, extras=rest)
     return table, beside
-
-
-def describe(path: AnyPath, **options: Any) -> dict[str, Any]:
-    """What a file holds, as plain values."""
-    if (suffix := suffix_of(path)) in READERS:
-        kind, value = suffix[1:], read(path, **options)
-    elif "topology" in options:
-        raise SettingsError("only a .wts has a topology to override")
-    else:
-        kind, value = read_any_table(path, **options)
-    facts: dict[str, Any] = {"format": kind}
-    shape = None
-    match value:
-        case Table():
-            facts |= {
-                "count": len(value),
-                "dimensions": value.values.shape[1],
-                "missing": int(np.isnan(value.values).sum()),
-                "names": value.columns,
-                "categories": list(value.categories) or None,
-                "label": value.label,
-                "ignored": [name for name in value.extras if name != value.label] or None,
-            }
-        case Map():
-            shape = value.grid.shape
-            facts |= {
-                "dimensions": value.dimensions,
-                "topology": value.grid.topology,
-                "lattice": value.grid.lattice,
-                "grid_distance": value.grid.distance,
-                "distance": value.distance,
-                "names": value.columns,
-                "normalize": value.scaler and value.scaler.method,
-                "training": value.training or None,
-            }
-        case Heights():
-            shape = value.values.shape
-            facts |= {"minimum": float(value.values.min()), "maximum": float(value.values.max())}
-        case Bestmatches():
-            shape = value.shape
-            facts |= {"count": len(value), "neurons_hit": len(np.unique(value.neurons))}
-        case Classes():
-            shape = value.shape
-            numbers, counts = np.unique(value.numbers, return_counts=True)
-            facts["count"] = len(value)
-            facts["classes"] = [
-                {"number": number, "name": value.name(number), "count": count}
-                for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
-            ]
-        case Regions():
-            shape = value.shape
-            facts |= {"format": "regions", "regions": len(value.regions)}
-        case Names():
-            facts |= {"count": len(value), "fields": list(value.fields)}
-    size = dict(zip(("rows", "columns"), shape or (), strict=False))
-    return {
-        key: fact for key, fact in ({"format": kind} | size | facts).items() if fact is not None
-    }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ CONTENTS = {
     ".umx": "heights",
 }
 SAMPLE = 200  # the lines from which a file's layout is told
+ROW = re.compile(r'\s*"?[-+]?\d')
 PADDING = " \t,;"  # spreadsheets fill short lines with delimiters
 
 
@@ -63,6 +64,9 @@ class Header:
             cause = f"a {named} file holds {CONTENTS[named]}, but {CONTENTS[suffix]} must go here"
             raise InputError(cause, Origin(text.name))
         comments, lines = [], []
+        top = list(takewhile(lambda line: not ROW.match(line), text.peek(20)))
+        title = next((i for i, line in enumerate(top) if re.match(r'\s*"?[#%]', line)), 0)
+        text.skip(title)  # what an editor put above the header
         for _ in range(10 * MAX_COLUMNS):
             line = "".join(text.peek(1)).strip()
             if not text.peek(1) or (line.strip(PADDING) and not re.match('"?[#%]', line)):
@@ -77,7 +81,7 @@ class Header:
         sample = [row for row in text.peek(SAMPLE) if row.strip(PADDING) and not COMMENT.match(row)]
         if not sample and not lines:
             raise InputError("the file is empty", text.origin())
-        if not lines and not re.match(r'\s*"?[-+]?\d', sample[0]):
+        if not lines and not ROW.match(sample[0]):
             cause = f"not an ESOM {suffix} file: it starts with {shown(sample[0])}"
             raise InputError(cause, text.origin())
         return cls(text, comments, lines, sample)
@@ -99,14 +103,16 @@ class Header:
         return rows, columns
 
     def fit(self, width: int) -> tuple[int, str]:
-        """How many of the first rows have this width, with the delimiter that makes it most."""
+        """How many of the first rows have this width, and with which delimiter."""
 
         def fitting(delimiter: str) -> int:
             rows = (trimmed(cells, width) for _, cells in split(self.sample[:20], delimiter))
             return sum(len(row) == width and not row[0].endswith(",") for row in rows)
 
         used = [mark for mark in "\t;" if any(mark in row for row in self.sample[:20])]
-        delimiter = max([*used, BLANKS, ","], key=fitting)
+        # Blanks would hide an empty cell, so a delimiter that fits half of the rows comes first.
+        half = (len(self.sample[:20]) + 1) // 2
+        delimiter = max([*used, BLANKS, ","], key=lambda mark: min(fitting(mark), half))
         return fitting(delimiter), delimiter
 
     def layout(self, kinds: Sequence[Kind], **options: Any) -> Layout:

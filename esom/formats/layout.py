@@ -13,7 +13,7 @@ from esom.core.limits import MAX_LINE
 from esom.formats.cells import Spelling
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
-COMMENT = re.compile(r'\s*"?#(?!N/A)')
+COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]{3,6}[!?])')  # but not a spreadsheet's #DIV/0!
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(\S+)')
 
 

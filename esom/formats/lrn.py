@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from esom.core.columns import Columns, is_text
 from esom.core.errors import InputError
+from esom.core.guessing import DATA, IGNORED, KEY, LABEL
 from esom.core.limits import check_size
-from esom.core.roles import DATA, IGNORED, KEY, LABEL
 from esom.core.table import Table
 from esom.formats.header import Header, write_header
 from esom.formats.layout import BLANKS, Kind, split, trimmed

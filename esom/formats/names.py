@@ -39,13 +39,14 @@ def read_names(path: AnyPath, encoding: str | None = None) -> Names:
         kinds = (Kind.WHOLE, *[Kind.TEXT] * width)
         rows = header.rows(Layout(kinds, delimiter, quoted=quoted, padded=True), count)
     keys, *columns = rows.separate()
-    if not quoted:
-        columns = [np.array([_unquoted(cell) for cell in column], object) for column in columns]
+    clean = str.strip if quoted else _unquoted
+    columns = [np.array(list(map(clean, column)), object) for column in columns]
     titles = distinct_names(titles + _usual_titles(width)[len(titles) :])
     return Names(rows.check_keys(keys), dict(zip(titles, columns, strict=True)), rows.origin)
 
 
 def _unquoted(cell: str) -> str:
+    cell = cell.strip()
     match = cell.startswith('"') and QUOTED.fullmatch(cell)
     return match[1].replace('""', '"') if match else cell
 
@@ -55,6 +56,6 @@ def write_names(names: Names, file: BinaryIO) -> None:
     if list(names.fields) != _usual_titles(len(names.fields)):
         write_header(file, ["Key", *names.fields])
     for row in zip(names.keys.tolist(), *map(as_text, names.fields.values()), strict=True):
-        cells = map(one_line, row)
+        cells = (one_line(cell).strip() for cell in row)
         safe = ('"{}"'.format(c.replace('"', '""')) if QUOTED.fullmatch(c) else c for c in cells)
         file.write("{}\n".format("\t".join(safe)).encode())

@@ -6,10 +6,11 @@ from itertools import chain
 
 from esom.core.columns import Columns, distinct_names, is_text
 from esom.core.errors import SettingsError
-from esom.core.roles import DATA, Roles, hint
+from esom.core.guessing import DATA, hint
+from esom.core.roles import Roles
 from esom.formats.cells import Spelling, find_decimal, looks_numeric
+from esom.formats.conversion import CellError, convert
 from esom.formats.layout import BLANKS, Kind, Layout
-from esom.formats.rows import CellError, convert
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": BLANKS, "comma": ",", "semicolon": ";"}
 ADVICE = " (see --missing and --ignore)"
@@ -22,7 +23,6 @@ class Options:
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
-    skip: int = 0
 
     def __post_init__(self) -> None:
         mark = self.delimiter
@@ -40,14 +40,12 @@ class Options:
         declared: dict[int, str] | None = None,
     ) -> Layout:
         """Columns of data are parsed as numbers. The others may be codes, whose digits matter."""
-        roles = (declared or {}) | self.roles.chosen(distinct_names(titles or [""] * width))
         spelling = Spelling(missing=self.missing)
         columns = list(zip(*(row for row in sample if len(row) == width), strict=True))
         kinds = [Kind.CODE] * width
-        for place, cells in enumerate(columns or [()] * width):
-            role = roles.get(place) or (hint(titles[place])[1] if titles else DATA)
-            wanted = role == DATA and (place in roles or not self.roles.use)
-            if wanted and (declared or _are_measurements(cells, spelling)):
+        for place, certain in self._data(titles, width, declared or {}).items():
+            cells = columns[place] if columns else ()
+            if (declared or {}).get(place) == DATA or _are_measurements(cells, spelling, certain):
                 kinds[place] = Kind.NUMBER
         numeric = (cells for cells in columns if _are_measurements(cells, spelling))
         decimal = self.decimal or find_decimal(chain.from_iterable(numeric))
@@ -57,28 +55,41 @@ class Options:
     def settle(self, source: Columns, layout: Layout, declared: dict[int, str]) -> Columns:
         """Make numbers of the columns that were kept as text and, seen whole, need not be."""
         names = distinct_names(source.titles or [""] * source.width)
-        roles = declared | self.roles.chosen(names)
+        data = self._data(source.titles, source.width, declared)
         others = dict(source.others)
         for place, column in source.others.items():
-            if not is_text(column):
-                continue
-            if not _are_measurements(list(dict.fromkeys(column.tolist()))[:1000], layout.spelling):
-                continue
-            try:
-                others[place] = convert(column.tolist(), Kind.NUMBER, layout.spelling)
-            except CellError as error:
-                role = roles.get(place) or hint(names[place])[1]
-                if role == DATA and (place in roles or not self.roles.use):
-                    cause = f"column {names[place]!r}: {error.cause}{ADVICE}"
-                    raise source.fault(error.row, cause) from None
+            cells = column.tolist() if is_text(column) else []
+            some = cells[:: len(cells) // 1000 + 1]
+            some = some if any(some) else list(filter(None, cells))[:1000]
+            asked = data.get(place, False)
+            blank = asked and cells and all(map(layout.spelling.is_missing, cells))
+            if blank or _are_measurements(some, layout.spelling, asked):
+                try:
+                    others[place] = convert(cells, Kind.NUMBER, layout.spelling)
+                except CellError as error:
+                    if place in data:
+                        cause = f"column {names[place]!r}: {error.cause}{ADVICE}"
+                        raise source.fault(error.row, cause) from None
         return replace(source, others=others)
 
+    def _data(
+        self, titles: tuple[str, ...] | None, width: int, declared: dict[int, str]
+    ) -> dict[int, bool]:
+        """The columns that may be trained on, and whether the user asked for each."""
+        chosen = self.roles.chosen(distinct_names(titles or [""] * width))
+        hinted = {place: hint(title, place)[1] for place, title in enumerate(titles or ())}
+        roles = (
+            chosen
+            if self.roles.use
+            else dict.fromkeys(range(width), DATA) | hinted | declared | chosen
+        )
+        return {place: place in chosen for place, role in roles.items() if role == DATA}
 
-def _are_measurements(cells: Sequence[str], spelling: Spelling) -> bool:
-    """Whether at least half are numbers, and none a code such as 007 that a number would garble."""
+
+def _are_measurements(cells: Sequence[str], spelling: Spelling, asked: bool = False) -> bool:
+    """Whether at least half are numbers and, unless asked for, not codes that floats garble."""
     known = [cell.strip() for cell in cells if not spelling.is_missing(cell)]
-    if any(cell.isdecimal() and len(cell) > 1 and cell[0] == "0" for cell in known):
-        return False
-    if known and all(cell.isdecimal() for cell in known):
-        return max(map(int, (cell[:20] for cell in known))) <= 2**53
+    if not asked and all(cell.isdecimal() for cell in known):
+        padded = any(len(cell) > 1 and cell[0] == "0" for cell in known)
+        return bool(known) and not padded and max(int(cell[:20]) for cell in known) <= 2**53
     return 2 * sum(map(looks_numeric, known)) >= len(known) > 0

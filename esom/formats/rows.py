@@ -5,24 +5,22 @@ Python, which takes irregular spelling and knows the line of each fault.
 """
 
 import io
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from esom.core.columns import Columns, as_text
+from esom.core.columns import Columns, as_text, is_text
 from esom.core.errors import InputError, Origin
-from esom.core.limits import check_size, memory
-from esom.formats.cells import Spelling
+from esom.core.limits import check_memory, check_size, memory
+from esom.formats.conversion import CellError, as_float32, convert
 from esom.formats.layout import COMMENT, Kind, Layout, split, trimmed
 from esom.formats.parallel import in_order
 from esom.formats.source import Block, Text
 
 SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow takes
-_EXACT_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,17})\n)*+")
 
 
 def read_chunks(text: Text, layout: Layout) -> Iterator[Columns]:
@@ -37,7 +35,7 @@ def read_rows(text: Text, layout: Layout, origin: Origin, most: int | None = Non
     numbers: np.ndarray = np.empty((most or 0, width), layout.dtype)
     others: dict[int, list[np.ndarray]] = {}
     lines: list[Any] = [np.empty(0, np.int64)]
-    count = 0
+    count = text_size = 0
     for chunk in filter(len, read_chunks(text, layout)):
         start, count = count, count + len(chunk)
         check_size(count, len(layout.kinds), chunk.origin, numbers.itemsize)
@@ -51,6 +49,8 @@ def read_rows(text: Text, layout: Layout, origin: Origin, most: int | None = Non
         lines.append(chunk.lines)
         for index, column in chunk.others.items():
             others.setdefault(index, []).append(column)
+            text_size += sum(map(sys.getsizeof, column)) if is_text(column) else 0
+        check_memory(text_size, "the text so far", chunk.origin)
         if most is not None and count > most:
             break
     numbers.resize((count, width), refcheck=False)
@@ -106,8 +106,8 @@ def _parse_any(
             cause = f"column {title}: {error.cause}{layout.advice}"
             raise InputError(cause, Origin(file, lines[error.row])) from None
         if layout.kinds[index] == Kind.NUMBER:
-            with np.errstate(over="ignore"):
-                numbers[:, index - len(others)] = values
+            single = layout.dtype == np.float32
+            numbers[:, index - len(others)] = as_float32(values, column) if single else values
         else:
             others[index] = values
     return numbers, others, np.array(lines, np.int64)
@@ -121,46 +121,5 @@ def _mend(cells: list[str], layout: Layout, origin: Origin) -> list[str]:
         words = " ".join(cells).split()
         cells = words if len(words) == width else cells
     if len(cells) != width:
-        raise InputError(f"{len(cells)} fields where {width} are expected", origin)
+        raise InputError(f"expected {width} fields, found {len(cells)}", origin)
     return cells
-
-
-@dataclass
-class CellError(Exception):
-    row: int
-    cause: str
-
-
-def convert(cells: Sequence[str], kind: Kind, spelling: Spelling) -> np.ndarray:
-    if kind == Kind.TEXT:
-        return np.array(cells, object)
-    joined = "\n".join(cells) + "\n"
-    if (
-        kind != Kind.NUMBER
-        and _EXACT_INTEGERS.fullmatch(joined)
-        and joined.count("\n") == len(cells)
-    ):
-        return np.array(cells, np.int64)
-    if kind == Kind.CODE:
-        return np.array(cells, object)
-    if kind == Kind.WHOLE:
-        return _each(cells, spelling.whole, np.int64)
-    plain = "_" not in joined and not (spelling.decimal == "," and "." in joined)
-    if plain and not spelling.missing:
-        try:
-            values = np.array(list(map(float, cells)))
-            if not np.isinf(values).any():
-                return values
-        except ValueError:
-            pass
-    return _each(cells, spelling.number, np.float64)
-
-
-def _each(cells: Sequence[str], read: Callable[[str], Any], dtype: type) -> np.ndarray:
-    known = {}
-    for cell in dict.fromkeys(cells):
-        try:
-            known[cell] = read(cell)
-        except ValueError as error:
-            raise CellError(cells.index(cell), str(error)) from None
-    return np.array([known[cell] for cell in cells], dtype)

@@ -7,12 +7,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
 from esom.core.errors import InputError, Origin, SettingsError
-from esom.core.limits import MAX_LINE, MAX_ROWS
+from esom.core.limits import MAX_EXPANSION, MAX_LINE, MAX_ROWS
 from esom.formats.atomic import STANDARD_STREAM, AnyPath
 
 HEAD = 1 << 20  # the bytes that decide a file's type and encoding
@@ -28,6 +29,24 @@ def suffix_of(path: AnyPath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
+class Unpacked(gzip.GzipFile):
+    """Gzip data, refused as soon as it expands as no real table does."""
+
+    def __init__(self, stream: io.BufferedReader, name: str) -> None:
+        def read(size: int) -> bytes:
+            self._packed += len(data := stream.read(size))
+            return data
+
+        self._packed, self._origin = 0, Origin(name)
+        super().__init__(fileobj=SimpleNamespace(read=read), mode="rb")
+
+    def readinto(self, buffer: Any) -> int:
+        if self.tell() > max(MAX_EXPANSION * self._packed, 2 * MAX_LINE):
+            cause = f"it expands over {MAX_EXPANSION} times; if that is right, unpack it first"
+            raise InputError(cause, self._origin)
+        return super().readinto(buffer)
+
+
 @contextmanager
 def open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
     """A file or standard input, unpacked if it is gzip."""
@@ -37,7 +56,7 @@ def open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
         stream = io.BufferedReader(raw, HEAD)
         try:
             if stream.peek().startswith(b"\x1f\x8b"):
-                raw = stack.enter_context(gzip.GzipFile(fileobj=stream))
+                raw = stack.enter_context(Unpacked(stream, name_of(path)))
                 stream = io.BufferedReader(raw, HEAD)
             yield stream
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -89,9 +108,10 @@ class Text:
         return self._ahead[:count]
 
     def skip(self, count: int) -> None:
-        self.peek(count)
-        del self._ahead[:count]
-        self._advance(count)
+        while count > 0 and (some := len(self.peek(count))):
+            del self._ahead[:some]
+            self._advance(some)
+            count -= some
 
     def blocks(self, quoted: bool) -> Iterator[Block]:
         """All that is left. With `quoted`, no block ends inside a quoted field."""

@@ -9,11 +9,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from esom.core.columns import Columns
 from esom.core.errors import InputError, Origin
 from esom.core.limits import check_memory
 from esom.core.roles import Roles
 from esom.core.table import Table
+from esom.formats import binary
 from esom.formats.atomic import AnyPath
 from esom.formats.delimited import read_delimited
 from esom.formats.header import CONTENTS, PADDING, SAMPLE
@@ -21,6 +21,7 @@ from esom.formats.layout import COMMENT
 from esom.formats.lrn import read_lrn
 from esom.formats.options import DELIMITER_NAMES, Options
 from esom.formats.source import BLOCK, Text, name_of, open_bytes, suffix_of
+from esom.formats.workbook import read_sheet
 
 TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy")
 SIGNATURES = {
@@ -58,23 +59,35 @@ def read_any_table(
     """The name of the format that was found, and the table."""
     words = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
     delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter)
-    options = Options(Roles(**roles), words, delimiter, decimal, header, skip)
+    options = Options(Roles(**roles), words, delimiter, decimal, header)
     origin = Origin(name_of(path))
     declared: dict[int, str] = {}
     with open_bytes(path) as stream:
         head = stream.peek()
         kind = next((kind for mark, kind in SIGNATURES.items() if head.startswith(mark)), "")
-        if kind:
-            source = _read_binary(kind, _seekable(stream, origin), origin, options, sheet)
-        elif (suffix := suffix_of(path)) in (".xlsx", ".parquet", ".npy"):
+        suffix = suffix_of(path)
+        if not kind and suffix in (".xlsx", ".parquet", ".npy"):
             raise InputError(f"its content is not that of a {suffix} file", origin)
-        elif _has_esom_header(text := Text.decode(stream, origin.file, encoding), suffix):
-            kind, (source, declared) = "lrn", read_lrn(text, options)
+        if kind in ("parquet", "npy"):
+            reader = binary.read_npy if kind == "npy" else binary.read_parquet
+            source = reader(_seekable(stream, origin), origin)
         else:
-            kind, source = "tsv" if suffix == ".tsv" else "csv", read_delimited(text, options)
+            if kind:
+                text = read_sheet(_seekable(stream, origin), origin, sheet)
+                options = replace(options, delimiter="\t")
+            else:
+                text = Text.decode(stream, origin.file, encoding)
+            text.skip(skip)
+            if _has_esom_header(text, suffix):
+                kind, (source, declared) = kind or "lrn", read_lrn(text, options)
+            else:
+                kind = kind or ("tsv" if suffix == ".tsv" else "csv")
+                source = read_delimited(text, options)
     guess = len(declared) < source.width and (kind != "npy" or source.titles is not None)
     table = options.roles.assign(source, declared, guess, train)
     for word in words:
+        for column in table.categories.values():
+            column[column == word] = ""
         with suppress(ValueError):  # a number such as -999 is missing however it is spelled
             table.values[table.values == float(word)] = np.nan
     return kind, table
@@ -94,14 +107,3 @@ def _seekable(stream: io.BufferedReader, origin: Origin) -> BinaryIO:
         check_memory(held.tell(), "unpacking it", origin)
     held.seek(0)
     return held
-
-
-def _read_binary(
-    kind: str, file: BinaryIO, origin: Origin, options: Options, sheet: str | int | None
-) -> Columns:
-    from esom.formats import binary
-
-    if kind in ("parquet", "npy"):
-        return (binary.read_npy if kind == "npy" else binary.read_parquet)(file, origin)
-    text = binary.read_sheet(file, origin, sheet)
-    return read_delimited(text, replace(options, delimiter="\t"))

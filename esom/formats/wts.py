@@ -85,6 +85,7 @@ def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = 
     """`topology` overrides the file's, which is told from the weights if the file names none."""
     with open_text(path, encoding) as text:
         header = Header.read(text, ".wts")
+        _check_version(header)
         shape = header.shape()
         dimensions = header.numbers(1, 1, "the number of dimensions")[0]
         if not dimensions:
@@ -110,6 +111,13 @@ def _settings(header: Header) -> dict[str, Line]:
     """The value of each `key = value` comment."""
     parts = ((line.text.partition("="), line.origin) for line in header.comments)
     return {key.strip(): Line(value.strip(), at) for (key, sign, value), at in parts if sign}
+
+
+def _check_version(header: Header) -> None:
+    if line := _settings(header).get(OURS + "format"):
+        with _blaming(line):
+            if json.loads(line.text) > VERSION:
+                raise ValueError(f"format {line.text} needs a newer esom; this one reads {VERSION}")
 
 
 def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
@@ -142,10 +150,6 @@ def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
 
 
 def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[str, Any]:
-    def version(number: int) -> None:
-        if number > VERSION:
-            raise ValueError(f"format {number} needs a newer esom; this one reads {VERSION}")
-
     def distance(name: str) -> str:
         norm_power(name)
         return name
@@ -156,7 +160,6 @@ def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[
         return value
 
     readers: dict[str, Callable[[Any], Any]] = {
-        "format": version,
         "grid": lambda stored: Grid(*shape, **stored),
         "distance": distance,
         "precision": PRECISIONS.__getitem__,
@@ -167,11 +170,10 @@ def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[
     }
     facts = {}
     for key, line in _settings(header).items():
-        if key.startswith(OURS):
+        if key.startswith(OURS) and key != OURS + "format":
             with _blaming(line):
                 name = key.removeprefix(OURS)
                 facts[name] = readers[name](json.loads(line.text))
-    facts.pop("format", None)
     return facts
 
 
