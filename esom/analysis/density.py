@@ -9,17 +9,22 @@ from esom.core.choices import DENSITY_PERCENTILE
 from esom.core.errors import SettingsError
 from esom.core.grid import OUTSIDE
 from esom.core.map import Map
+from esom.kernels.devices import searches
 from esom.kernels.distances import cross_distances
-from esom.kernels.search import count_within, nearest
 
 log = logging.getLogger(__name__)
 
 SAMPLE = 2000  # rows whose pairs give the radius, and the fewest that are counted
-WORK = 4e10  # rows x neurons x columns that are counted in full: about a second at worst
+# Rows x neurons x columns that are counted in full: about a second at worst.
+WORK = {"cpu": 4e10, "cuda": 4e12}
 
 
 def densities(
-    map: Map, rows: np.ndarray, radius: float | None = None, percentile: float | None = None
+    map: Map,
+    rows: np.ndarray,
+    radius: float | None = None,
+    percentile: float | None = None,
+    device: str = "cpu",
 ) -> np.ndarray:
     """For each neuron the rows within the radius, averaged with its neighbours' counts."""
     if radius is not None and percentile is not None:
@@ -28,7 +33,9 @@ def densities(
         raise SettingsError(f"the radius must be a number above 0, not {radius}")
     if percentile is not None and not 0 < percentile <= 100:
         raise SettingsError(f"the percentile must be above 0 and at most 100, not {percentile}")
-    counted = completed(map, sample(rows, max(SAMPLE, int(WORK / map.weights.size))))
+    count_within = searches(device, map.distance).count_within
+    counted = sample(rows, max(SAMPLE, int(WORK[device] / map.weights.size)))
+    counted = completed(map, counted, device)
     if radius is None:
         percentile = percentile or DENSITY_PERCENTILE
         radius = pair_percentile(sample(counted, SAMPLE), map.distance, percentile)
@@ -57,11 +64,12 @@ def sample(rows: np.ndarray, count: int) -> np.ndarray:
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
 
 
-def completed(map: Map, rows: np.ndarray) -> np.ndarray:
+def completed(map: Map, rows: np.ndarray, device: str = "cpu") -> np.ndarray:
     """Rows with their gaps filled from their bestmatches; skipping gaps would shorten distances."""
     gaps = np.isnan(rows)
     if not (some := gaps.any(axis=1)).any():
         return rows
+    nearest = searches(device, map.distance).nearest
     best = nearest(rows[some], map.vectors, map.grid, map.distance)[0][:, 0]
     rows = rows.copy()
     rows[gaps] = map.vectors[best][gaps[some]]

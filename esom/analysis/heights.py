@@ -20,6 +20,7 @@ def umatrix(
     data: Any = None,
     radius: float | None = None,
     percentile: float | None = None,
+    device: str = "cpu",
 ) -> Heights:
     """U and U* run from 0 to 1; P is a number of rows.
 
@@ -28,22 +29,23 @@ def umatrix(
     """
     check_choice("kind of heights", kind, HEIGHTS)
     if kind == "u":
-        if radius is not None or percentile is not None:
-            raise SettingsError("a radius or percentile is for the kinds p and ustar")
+        if radius is not None or percentile is not None or device != "cpu":
+            raise SettingsError("a device, radius or percentile is for the kinds p and ustar")
         return Heights(from_0_to_1(mean_neighbour_distance(map)))
     if data is None:
         raise SettingsError(f"the kind {kind} counts rows, so it needs the data")
-    density = densities(map, map.comparable(data)[1], radius, percentile).reshape(map.grid.shape)
+    rows = map.comparable(data)[1]
+    density = densities(map, rows, radius, percentile, device).reshape(map.grid.shape)
     if kind == "p":
         return Heights(density)
     return Heights(from_0_to_1(lowered(mean_neighbour_distance(map), density)))
 
 
-def center(map: Map, data: Any) -> Map:
+def center(map: Map, data: Any, device: str = "cpu") -> Map:
     """A toroid rolled so that its densest neuron is at (0, 0), the middle of the tiled view."""
     if not map.grid.wraps:
         raise SettingsError("only a toroid can be centred; a planar map has edges")
-    densest = int(umatrix(map, "p", data).values.argmax())
+    densest = int(umatrix(map, "p", data, device=device).values.argmax())
     return replace(map, weights=map.vectors[map.grid.rolled(densest)])
 
 

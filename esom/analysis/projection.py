@@ -4,12 +4,13 @@ from typing import Any
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.map import Map
-from esom.kernels.search import nearest
+from esom.kernels.devices import searches
 from esom.kernels.threads import limit_threads
 
 
-def project(map: Map, data: Any, *, threads: int | None = None) -> Bestmatches:
+def project(map: Map, data: Any, *, threads: int | None = None, device: str = "cpu") -> Bestmatches:
     """The nearest neuron of each row, which is first scaled as the map's training data was."""
+    nearest = searches(device, map.distance).nearest
     keys, rows = map.comparable(data)
     with limit_threads(threads):
         neurons, distances = nearest(rows, map.vectors, map.grid, map.distance)

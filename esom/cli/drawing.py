@@ -49,6 +49,7 @@ OPTIONS = {
         "P",
         f"Or within this percentile of the rows' distances.  [default: {DENSITY_PERCENTILE}]",
     ),
+    "--device": options.DEVICE | {"default": None, "help": "For p and ustar: where to count."},
     "--bm": _file("FILE.bm", "Draw these bestmatches."),
     "--cls": _file("FILE.cls", "Colour them by these classes."),
     "--names": _file("FILE.names", "Write the rows' names beside them."),

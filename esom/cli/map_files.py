@@ -41,6 +41,7 @@ def train_to_files(
         from esom.kernels.threads import limit_threads
 
         table, settings = load()
+        device = settings.get("device", "cpu")
         checkpoint = files.wts.with_suffix(".resume.npz")
 
         def on_epoch(epoch: "Epoch") -> None:
@@ -49,23 +50,23 @@ def train_to_files(
                 wts, bm, umx = MapFiles.named(files.wts, f".e{epoch.number:04}")
                 paths = [wts, bm, umx] if snapshot_umx else [wts, bm]
                 with outputs(filter(None, paths), inputs) as snapshot:
-                    _write(epoch.map(), table, snapshot)
+                    _write(epoch.map(), table, snapshot, device)
                 write_checkpoint(epoch.checkpoint(), checkpoint)
 
         resume = read_checkpoint(checkpoint) if snapshots and checkpoint.exists() else None
         with limit_threads(settings.pop("threads", None)):
             with epoch_progress() as show:
                 model = esom.train(table, on_epoch=on_epoch, resume=resume, **settings)
-            _write(model, table, staged)
+            _write(model, table, staged, device)
     if snapshots:
         checkpoint.unlink(missing_ok=True)
 
 
-def _write(model: "Map", table: "Table", paths: Sequence[Path]) -> None:
+def _write(model: "Map", table: "Table", paths: Sequence[Path], device: str) -> None:
     from esom.core.provenance import stamped
 
     wts, bm, *umx = paths
-    esom.write(bestmatches := esom.project(model, table), bm, "bm")
+    esom.write(bestmatches := esom.project(model, table, device=device), bm, "bm")
     for path in umx:
         esom.write(esom.umatrix(model), path, "umx")
     esom.write(stamped(model, bestmatches), wts, "wts")

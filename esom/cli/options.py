@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
-from esom.core.choices import TOPOLOGIES
+from esom.core.choices import DEVICES, TOPOLOGIES
+from esom.core.errors import SettingsError
+from esom.kernels.devices import check_device
 
 # A missing file is bad input, not bad usage, so the readers report it and click does not.
 FILE = click.Path(path_type=Path, readable=False)
@@ -18,6 +20,19 @@ def output(metavar: str, description: str) -> Callable[..., Any]:
     )
 
 
+def _usable(ctx: click.Context, param: click.Parameter, device: str | None) -> str | None:
+    """Refuse a device that is not there before any data is read."""
+    try:
+        check_device(device or "cpu")
+    except SettingsError as error:
+        raise click.UsageError(str(error), ctx) from error
+    return device
+
+
+DEVICE: dict[str, Any] = {"type": click.Choice(DEVICES), "callback": _usable}
+device = click.option(
+    "--device", default="cpu", show_default=True, help="cuda is an NVIDIA GPU.", **DEVICE
+)
 map_argument = click.argument("map_file", type=FILE, metavar="MAP.wts")
 topology = click.option(
     "--topology",

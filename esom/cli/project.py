@@ -17,12 +17,16 @@ from esom.formats.atomic import outputs
 @click.argument("data", type=options.FILE)
 @options.output("OUT.bm", "The bestmatches to write.")
 @options.threads
+@options.device
 @data_options
-def command(map_file: Path, data: Path, output: Path, threads: int | None, **reading: Any) -> None:
+def command(
+    map_file: Path, data: Path, output: Path, threads: int | None, device: str, **reading: Any
+) -> None:
     """Find each row's bestmatch on a map.
 
     The search is exact. Rows are scaled as the map's training data was.
     """
     with outputs([output], inputs=[map_file, data]) as (staged,):
         model = esom.read_map(map_file)
-        esom.write(esom.project(model, load_data(data, **reading), threads=threads), staged)
+        table = load_data(data, **reading)
+        esom.write(esom.project(model, table, threads=threads, device=device), staged)

@@ -83,6 +83,7 @@ def setting(name: str, kind: type | Collection[str], description: str, **more: A
 )
 @click.option("--snapshot-umx", is_flag=True, help="Write a .umx with each snapshot too.")
 @options.threads
+@options.device
 @normalize_option
 @preparation_options
 @data_options

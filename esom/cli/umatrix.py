@@ -10,6 +10,7 @@ from esom.cli import drawing, options
 from esom.cli.base import subcommand
 from esom.core.choices import HEIGHTS
 from esom.core.errors import SettingsError
+from esom.pictures.backgrounds import DENSITY
 
 
 @subcommand(
@@ -38,6 +39,6 @@ def command(source: Path, output: Path, kind: str, topology: str | None, **chose
         raise SettingsError(f"the output is a .umx or a .png, not a {suffix_of(output)}")
     with outputs([output], [source, *drawing.files_in(chosen)]) as (staged,):
         keywords = drawing.load(chosen)
-        if stray := [name for name in keywords if name not in ("data", "radius", "percentile")]:
+        if stray := [name for name in keywords if name not in DENSITY]:
             raise SettingsError(f"a .umx holds heights alone; {stray[0]!r} needs a .png output")
         esom.write(esom.umatrix(esom.read_map(source, topology), kind, **keywords), staged)

@@ -15,7 +15,7 @@ class Background(NamedTuple):
     terrain: bool = True  # smooth, shaded and with contours, unless asked otherwise
 
 
-DENSITY = ("data", "radius", "percentile")
+DENSITY = ("data", "radius", "percentile", "device")
 
 BACKGROUNDS = {
     "u": Background(

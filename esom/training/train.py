@@ -104,7 +104,7 @@ def train(
             if on_epoch:
                 on_epoch(Epoch(run.done, settings.epochs, run.progress, error, current, checkpoint))
         model = current()
-        return heights.center(model, data) if center else model
+        return heights.center(model, data, device) if center else model
 
 
 def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]) -> dict[str, Any]:

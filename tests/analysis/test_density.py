@@ -61,7 +61,7 @@ def test_a_sample_estimates_the_full_count(monkeypatch):
     som, _ = random_map(GRIDS[0])
     rows = np.random.default_rng(1).normal(size=(20_000, 4))
     exact = esom.umatrix(som, "p", rows, radius=2).values
-    monkeypatch.setattr(density, "WORK", 1)
+    monkeypatch.setitem(density.WORK, "cpu", 1)
     estimate = esom.umatrix(som, "p", rows, radius=2).values
     assert not np.array_equal(estimate, exact)
     np.testing.assert_allclose(estimate, exact, rtol=0.1)

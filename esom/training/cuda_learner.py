@@ -1,0 +1,88 @@
+"""The steps of the batch algorithms on a GPU. `Learner` says what each of them means."""
+
+from collections.abc import Iterator
+
+import cupy as cp
+import numpy as np
+
+from esom.kernels.cuda import learning, transfer
+from esom.kernels.cuda.learning import Arrivals
+from esom.kernels.cuda.search import Search
+from esom.kernels.learning import Stencil
+from esom.kernels.metric import Metric
+from esom.training.stage import Stage
+
+BYTES_PER_WEIGHT = 48  # with its sums, totals and copies for searching
+NEVER = np.iinfo(np.int64).max
+
+
+class CudaLearner:
+    """Holds the map on the card, and the data too if it fits; otherwise each search streams it."""
+
+    def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
+        self.data, self.metric, self.width = data, metric, data.shape[1]
+        spare = transfer.room() - BYTES_PER_WEIGHT * stage.full.size * self.width
+        self.resident = transfer.upload(data) if 2 * data.nbytes < spare else None
+        self.place(stage, vectors)
+
+    def place(self, stage: Stage, vectors: np.ndarray) -> None:
+        self.stage, self.weights = stage, transfer.upload(np.asarray(vectors, self.data.dtype))
+
+    def vectors(self, stage: Stage) -> np.ndarray:
+        return transfer.download(self._resampled(stage))
+
+    def move_to(self, stage: Stage) -> None:
+        self.stage, self.weights = stage, self._resampled(stage)
+
+    def _resampled(self, stage: Stage) -> cp.ndarray:
+        if stage == self.stage:
+            return self.weights
+        return learning.mix(self.weights, *map(transfer.upload, stage.blend_from(self.stage)))
+
+    def search(self, rows: np.ndarray, found: float) -> tuple[cp.ndarray, cp.ndarray]:
+        """Also adds up each winner's rows for the update, so that a chunk travels only once."""
+        size, search = len(self.weights), Search(self.weights, self.metric, self.data.dtype)
+        winners, costs = cp.empty(len(rows), np.int32), cp.empty(len(rows))
+        self._sums = cp.zeros((size, self.width + (self.width if self.metric.gaps else 1)))
+        self._first_wins = cp.full(size, NEVER)
+        for at, chunk in self._chunks(rows):
+            winners[at], costs[at] = search.nearest(chunk, found)
+            arrivals = Arrivals.at_winners(winners[at], size)
+            learning.add_up(chunk, arrivals, self._sums)
+            starts, ends = arrivals.starts[:-1], arrivals.starts[1:]
+            firsts = arrivals.sources.take(starts).astype(np.int64) + at.start
+            cp.minimum(self._first_wins, cp.where(starts < ends, firsts, NEVER), self._first_wins)
+        return winners, costs
+
+    def pull_to_rows(
+        self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float
+    ) -> None:
+        for at, chunk in self._chunks(rows):
+            for arrivals in Arrivals.around(winners[at], cp.arange(len(chunk)), stencil):
+                learning.pull(chunk, arrivals, self.weights, rate)
+
+    def pull_to_means(
+        self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float
+    ) -> None:
+        distinct = self._distinct()
+        distinct = distinct[cp.argsort(self._first_wins[distinct])]
+        sums = self._sums[distinct]
+        means = sums[:, : self.width] / sums[:, self.width :]
+        for arrivals in Arrivals.around(distinct, cp.arange(len(means)), stencil):
+            learning.pull(means, arrivals, self.weights, rate)
+
+    def average(self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil) -> None:
+        distinct, totals = self._distinct(), cp.zeros_like(self._sums)
+        for arrivals in Arrivals.around(distinct, distinct, stencil):
+            learning.add_up(self._sums, arrivals, totals)
+        learning.divide(totals[:, : self.width], totals[:, self.width :], self.weights)
+
+    def _distinct(self) -> cp.ndarray:
+        return cp.flatnonzero(self._first_wins != NEVER)
+
+    def _chunks(self, rows: np.ndarray) -> Iterator[tuple[slice, cp.ndarray]]:
+        for at in transfer.chunks(len(rows), self.width):
+            if self.resident is None:
+                yield at, transfer.upload(self.data, rows[at])
+            else:
+                yield at, self.resident.take(transfer.upload(rows[at]), axis=0)
