@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.masks import labelled, majority
+from esom.analysis.masks import labelled
 from esom.analysis.neighbourhoods import neighbourhood_scores
-from esom.core.classes import Classes
+from esom.core.classes import Classes, majority
 from esom.core.errors import SettingsError
 from esom.core.labels import as_classes
 from esom.core.limits import MAX_CONFUSED_CLASSES

@@ -79,3 +79,15 @@ class Classes:
         numbers = np.full(size, NO_CLASS)
         numbers[self.keys] = self.numbers
         return numbers.reshape(shape)
+
+
+def majority(
+    neurons: np.ndarray, numbers: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The neurons that hold rows, and the commonest class on each; a tie goes to the lowest."""
+    found, kinds = np.unique(numbers, return_inverse=True)
+    pairs, pair = np.unique(neurons.astype(np.int64) * len(found) + kinds, return_inverse=True)
+    neuron, kind = np.divmod(pairs, len(found))
+    order = np.lexsort((-np.bincount(pair, weights), neuron))
+    hit, first = np.unique(neuron[order], return_index=True)
+    return hit, found[kind[order[first]]]
