@@ -1,0 +1,52 @@
+PYTHON ?= python3
+# The peers need Python 3.12 or later.
+PEER_PYTHON ?= python3.12
+BIN := .venv/bin
+ESOM := $(CURDIR)/$(BIN)/esom
+
+.PHONY: demo test lint bench samples gallery reference clean
+
+demo: .venv/installed  ## Run the main job on the sample data, into demo/
+	mkdir -p demo
+	$(ESOM) normalize sample_data/data.lrn -o demo/z.lrn --method robust
+	$(ESOM) train demo/z.lrn -o demo/map
+	$(ESOM) umatrix demo/map.wts --bm demo/map.bm --cls sample_data/data.cls --tiled -o demo/map.png
+	$(ESOM) normalize sample_data/new.lrn --like sample_data/data.lrn --method robust -o demo/new.z.lrn
+	$(ESOM) project demo/map.wts demo/new.z.lrn -o demo/new.bm
+	$(ESOM) mask demo/map.wts --bm demo/map.bm --cls sample_data/data.cls -o demo/mask.cls
+	$(ESOM) classify demo/new.bm --mask demo/mask.cls -o demo/new.cls
+	@echo "The map is in demo/map.png."
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed .peers/installed  ## Time training beside the peers; see docs/benchmarks.md
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.training --peers .peers/bin/python $(ARGS)
+
+samples: .venv/installed
+	$(BIN)/python sample_data/make.py
+
+clean:
+	rm -rf .venv .peers demo
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.peers/installed: benchmarks/peers.txt
+	$(PEER_PYTHON) -m venv .peers
+	CUDAHOME=/nonexistent .peers/bin/python -m pip install --quiet -r $<
+	touch $@
