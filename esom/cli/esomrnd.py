@@ -8,14 +8,14 @@ import click
 
 import esom
 from esom.cli import drawing
-from esom.cli.base import subcommand
+from esom.cli.base import launcher
 from esom.cli.options import FILE
 from esom.core.errors import SettingsError
 
 log = logging.getLogger(__name__)
 
 
-@subcommand("esomrnd -w map.wts -b map.bm --cls data.cls -z 10 -p map.png")
+@launcher("esomrnd -w map.wts -b map.bm --cls data.cls -z 10 -p map.png")
 @click.option("-w", "--wts", type=FILE, help="The map.")
 @click.option("--umx", type=FILE, help="Ready heights, drawn in place of the map's U-matrix.")
 @click.option("-l", "--lrn", type=FILE, help="The data; projected if there is no -b.")
@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 @click.option("--rgb", "palette", type=drawing.Palette(), help="The gradient.")
 @click.option("-z", "--zoom", type=float, help="Pixels per neuron.")
 @click.option("-p", "--png", type=FILE, help="The picture.  [default: the map's name with .png]")
-@click.help_option("-h", "--help")
 def command(
     wts: Path | None,
     umx: Path | None,

@@ -16,6 +16,7 @@ COMMANDS = (
     "classify",
     "quality",
     "info",
+    "java-home",
     "convert",
     "render",
     "animate",
