@@ -24,7 +24,9 @@ def refusing(what: str, origin: Origin) -> Iterator[None]:
     except (InputError, SettingsError, MemoryError):
         raise
     except Exception as error:
-        cause = " ".join(str(error).split())[:200]
+        cause = " ".join(str(error).split())[:200].partition(": <")[
+            0
+        ]  # without an object's address
         raise InputError(f"not a readable {what}: {cause}", origin) from error
 
 

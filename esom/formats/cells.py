@@ -11,7 +11,7 @@ from esom.core.columns import UNKNOWN
 MISSING = UNKNOWN | {"none", "missing", "n.a.", "\\n", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
 MISSING |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # a spreadsheet's errors
 
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _SPACED = re.compile(r"[-+]?\d{1,3}([\s'\u2019]\d{3})+([.,]\d*)?")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{mark}\d*)?")
@@ -70,7 +70,7 @@ class Spelling:
         if self.is_missing(cell):
             return math.nan
         cell = cell.strip()
-        found = _readings(cell) if len(cell) < 400 else {}
+        found = _readings(cell)
         if not found:
             raise ValueError(f"{shown(cell)} is not a number")
         if self.decimal is None and len(found) == 2 and "," in cell:

@@ -7,6 +7,7 @@ import logging
 import re
 import tempfile
 import zipfile
+from functools import cache, partial, reduce
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -23,6 +24,7 @@ from esom.formats.source import Text
 log = logging.getLogger(__name__)
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_TEXT = 1_048_576, 16_384, 32_767  # Excel's limits
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 def read_sheet(file: BinaryIO, origin: Origin, sheet: str | int | None) -> Text:
@@ -33,17 +35,18 @@ def read_sheet(file: BinaryIO, origin: Origin, sheet: str | int | None) -> Text:
         if zipfile.is_zipfile(file):
             _check_workbook(file, origin)
         file.seek(0)
-        book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(file)
+        load = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
         names = book.sheet_names
         if sheet is None:
-            sheet = next((n for n in names if _holds_a_table(book.get_sheet_by_name(n))), names[0])
+            sheet = next((name for name in names if _holds_a_table(load(name))), names[0])
             if len(names) > 1:
                 log.info("%s: read sheet %r of %d (see --sheet).", origin, sheet, len(names))
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         name = str(sheet) if str(sheet) in names else numbered.get(str(sheet))
         if name is None:
             raise SettingsError(f"{origin} has no sheet {sheet!r}, only {', '.join(names)}")
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = load(name).to_python(skip_empty_area=False)
     margin = next((j for j in range(len(rows and rows[0])) if any(r[j] != "" for r in rows)), 0)
     spaced = any(isinstance(cell, str) and cell.startswith(" ") for row in rows for cell in row)
     text = io.StringIO(newline=None)
@@ -64,11 +67,16 @@ def _check_workbook(file: BinaryIO, origin: Origin) -> None:
     with zipfile.ZipFile(file) as archive:
         check_memory(sum(part.file_size for part in archive.infolist()), "unpacking it", origin)
         for name in archive.namelist():
+            rows = columns = 0
             with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                columns = sum(26**k * (letter - 64) for k, letter in enumerate(corner[1][::-1]))
-                check_size(int(corner[2]), columns, origin, cell=48)
+                while cells := part.read(1 << 22):
+                    places = FILLED_CELL.findall(cells)
+                    rows = max([rows, *map(int, {digits for _, digits in places})])
+                    for letters in {letters for letters, _ in places}:
+                        columns = max(
+                            columns, reduce(lambda n, byte: 26 * n + byte - 64, letters, 0)
+                        )
+            check_size(rows, columns, origin, cell=48)
 
 
 def _spelled(cell: Any) -> str:

@@ -1,12 +1,14 @@
 """Damaging files at random. For a long run: python -m tests.formats.fuzz SECONDS [SEED]"""
 
 import contextlib
+import io
 import random
 import sys
 import tempfile
 import time
 import traceback
 import warnings
+import zipfile
 from pathlib import Path
 from unittest import mock
 
@@ -50,11 +52,22 @@ def damaged(data, chance):
     return data
 
 
+def damaged_inside(workbook, chance):
+    """A sound zip around a damaged sheet."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, damaged(old.read(name), chance) if "sheet1" in name else old.read(name)
+            )
+    return packed.getvalue()
+
+
 def outcome(path):
     try:
         value = esom.read(path)
     except esom.InputError as error:
-        assert str(error).startswith(str(path)) and "\n" not in str(error), error
+        assert str(error).startswith(str(path)) and len(str(error).splitlines()) == 1, error
         return str(error)
     with contextlib.suppress(esom.InputError):
         esom.write(value, path.with_name(f"again-{path.name}"))
@@ -72,11 +85,12 @@ def check(path):
 
 def main(seconds, seed=0):
     chance, end, seen, count = random.Random(seed), time.monotonic() + seconds, set(), 0
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, mock.patch("os.fsync", int):
         files = list(sample_files(Path(folder)).items())
         while time.monotonic() < end:
             name, data = chance.choice(files)
-            Path(folder, name).write_bytes(data := damaged(data, chance))
+            damage = chance.choice([damaged, damaged_inside]) if "xlsx" in name else damaged
+            Path(folder, name).write_bytes(data := damage(data, chance))
             count += 1
             try:
                 check(Path(folder, name))
