@@ -13,7 +13,7 @@ from esom.cli.data import DATA_OPTIONS, data_options, load_data
 from esom.cli.map_files import MapFiles, train_to_files
 from esom.cli.preparation import normalize_option, preparation_options
 from esom.core.choices import DISTANCES, GRID_DISTANCES, LATTICES, TOPOLOGIES
-from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
+from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, PHASES, SEARCHES, SIZES, STARTS
 from esom.training.settings import Settings
 
 
@@ -29,6 +29,10 @@ def setting(name: str, kind: type | Collection[str], description: str, **more: A
     )
 
 
+def meanings(choices: dict[str, str]) -> str:
+    return "; ".join(f"{name}: {meaning}" for name, meaning in choices.items())
+
+
 @subcommand(
     "esom train data.lrn -o map",
     "esom train survey.csv --normalize z --rows 30 --columns 40 --topology planar -o map",
@@ -38,6 +42,7 @@ def setting(name: str, kind: type | Collection[str], description: str, **more: A
 @options.output("PREFIX", "Write PREFIX.wts, PREFIX.bm and PREFIX.umx.")
 @setting("rows", int, "Height of the map.")
 @setting("columns", int, "Width of the map.")
+@setting("size", SIZES, f"From the data, in place of those two. {meanings(SIZES)}.")
 @setting("topology", TOPOLOGIES, "A toroid's opposite edges are joined.")
 @setting("lattice", LATTICES, "Square or hexagonal cells.")
 @setting("grid-distance", GRID_DISTANCES, "Between neurons on the map.")
@@ -48,6 +53,7 @@ def setting(name: str, kind: type | Collection[str], description: str, **more: A
     metavar=f"[{'|'.join(DISTANCES)}|lP]",
 )
 @setting("epochs", int, "Passes over the data.")
+@setting("phases", PHASES, f"Set a rough and a fine phase from the data. {meanings(PHASES)}.")
 @setting("algorithm", ALGORITHMS, "kohonen is the batch map of other SOM libraries.")
 @setting("k", float, "kbatch: the share of the rows in each batch.", aliases=["-k"])
 @setting("threshold", float, "hybrid: go online for an epoch if under this share of neurons win.")

@@ -86,6 +86,15 @@ SEARCHES: dict[str, Callable[[Any, Any, Any], Any] | None] = {
     "constant": lambda radius, constant, moved: constant,
 }
 
+SIZES = {
+    "classic": "about 5 sqrt(rows) neurons, planar unless told otherwise",
+    "emergent": "5.5 neurons a row, and at least 50 x 82",
+}
+PHASES = {
+    "toolbox": "the SOM Toolbox's, for the kohonen algorithm unless told otherwise",
+    "davisor": "Davisor Chart's, online",
+}
+
 # The first weights, as neurons x columns.
 STARTS: dict[str, Callable[[Summary, Grid, Generator], ndarray]] = {
     "uniform-range": lambda data, grid, random: random.uniform(

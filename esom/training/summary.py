@@ -41,14 +41,14 @@ class Summary:
 
     def principal_plane(self, grid: Grid) -> np.ndarray:
         """Two standard deviations each way on the first two components, the first lengthwise."""
-        axes = self._principal_axes()
+        axes = self.principal_axes()
         extent = np.ptp(grid.points, axis=0)
         places = (2 * grid.points - extent) / np.where(extent > 0, extent, 1)
         if grid.rows > grid.columns:
             places = places[:, ::-1]
         return self.mean + 2 * np.einsum("ij,jk->ik", places[:, : len(axes)], axes)
 
-    def _principal_axes(self) -> np.ndarray:
+    def principal_axes(self) -> np.ndarray:
         """The first two components, each as long as its standard deviation."""
         from threadpoolctl import threadpool_limits
 

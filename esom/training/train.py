@@ -20,8 +20,10 @@ from esom.core.table import Table
 from esom.kernels.arrays import has_gaps, whole_vectors
 from esom.kernels.threads import limit_threads
 from esom.training.backends import choose_learner
+from esom.training.phases import phased
 from esom.training.run import Run
 from esom.training.settings import Settings
+from esom.training.sizes import sized
 
 log = logging.getLogger(__name__)
 
@@ -61,11 +63,11 @@ def train(
     options = {name: value for name, value in options.items() if value is not None}
     preparation = {name: options.pop(name) for name in PREPARATION if name in options}
     if from_map:
-        settings = Settings.of(**_continuing(from_map, options, preparation))
+        options = _continuing(from_map, options, preparation)
         table, scaler = from_map.prepare(data), from_map.scaler
     else:
-        settings = Settings.of(**options)
         table, scaler = prepare_training(data, **preparation)
+    settings = phased(len(table), bool(from_map), **sized(table.values, **options))
     grid = Grid(
         settings.rows, settings.columns, settings.topology, settings.lattice, settings.grid_distance
     )
@@ -113,11 +115,13 @@ def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]
     own = {"rows": grid.rows, "columns": grid.columns, "topology": grid.topology}
     own |= {"lattice": grid.lattice, "grid_distance": grid.distance, "distance": model.distance}
     clashes = [name for name in own if options.get(name, own[name]) != own[name]]
-    if clashes := [*clashes, *options.keys() & {"init"}, *preparation]:
+    if clashes := [*clashes, *options.keys() & {"init", "size"}, *preparation]:
         raise SettingsError(
             "a continued map keeps its grid, distance, weights and scaling; "
             f"leave out {clashes[0].replace('_', ' ')}"
         )
+    if "phases" in options:
+        return options | own
     radius = round(math.sqrt((grid.rows + grid.columns) / 2))
     gentle: dict[str, Any] = {"start_radius": max(radius, options.get("end_radius", 0))}
     if options.get("algorithm") != "kohonen":
