@@ -19,6 +19,8 @@ HINTS = (
     (IGNORED, "(.* )?date ?(time)?|date .*|datum|name|notes?|comments?|remarks?|description"),
 )
 OWN_KEY, ROW_NUMBER, WEAK_LABEL = 0, 2, 4  # ranks among the hints
+_HINT = re.compile("|".join(f"(?P<r{rank}>{rule})" for rank, (_, rule) in enumerate(HINTS)))
+_WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")  # also in camelCase
 _DATE = re.compile(r"\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}|\d\d?:\d\d|\d{4}-\d\d$")
 
 
@@ -26,9 +28,11 @@ def hint(title: str, place: int) -> tuple[int, str]:
     """The role that a title suggests, after the rank of that suggestion."""
     if title in ("No", "No.", "no", "#") or (not title and not place):  # NO is a gas
         return ROW_NUMBER, KEY
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))).lower()
-    fits = ((rank, role) for rank, (role, rule) in enumerate(HINTS) if re.fullmatch(rule, words))
-    return next(fits, (len(HINTS), DATA))
+    match = _HINT.fullmatch(" ".join(_WORD.findall(title)).lower())
+    if match is None:
+        return len(HINTS), DATA
+    rank = int(str(match.lastgroup)[1:])
+    return rank, HINTS[rank][0]
 
 
 def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
@@ -85,6 +89,8 @@ def _has_fractions(column: np.ndarray) -> bool:
 
 def _is_category(column: np.ndarray) -> bool:
     """Whether the text repeats a few values, as names, dates and remarks do not."""
+    if len(set(column[:1000].tolist())) > 2 * MOST_LEVELS:
+        return False
     levels = set(as_levels(np.array(list(set(column.tolist())), object)).tolist()) - {""}
     most = min(MOST_LEVELS, max(len(column) // 2, min(len(column) - 1, 5)))
     return 0 < len(levels) <= most and not any(map(_DATE.match, levels))

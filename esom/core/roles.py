@@ -17,7 +17,8 @@ from esom.core.columns import (
 )
 from esom.core.errors import InputError, SettingsError
 from esom.core.guessing import DATA, IGNORED, KEY, LABEL, counts_rows, guess_roles, may_be_classes
-from esom.core.table import Table
+from esom.core.statistics import count_where
+from esom.core.table import Table, numbered
 
 log = logging.getLogger(__name__)
 
@@ -108,11 +109,13 @@ def _table(
         for start in range(0, len(source), 4096):  # in pieces that fit the cache
             for j, place in enumerate(numeric):
                 values[start : start + 4096, j] = columns[place][start : start + 4096]
-    if np.isinf(values).any():
+    if count_where(np.isinf, values):
         row, j = np.argwhere(np.isinf(values))[0]
         raise source.fault(row, f"column {names[numeric[j]]!r} is infinite")
     titles = tuple(names[place] for place in numeric) if source.titles else None
-    return Table(keys, values, titles, categories, extras, label, source.origin, key, tuple(names))
+    renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
+    order = tuple(renamed.get(place, name) for place, name in enumerate(names))
+    return Table(keys, values, titles, categories, extras, label, source.origin, key, order)
 
 
 def _report(

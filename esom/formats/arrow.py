@@ -34,7 +34,10 @@ def parse_regular(
         data = data.replace(delimiter + b"\n", b"\n")  # some programs end each row with one
     # Looking for every word for a gap slows the parser by a tenth.
     batch = _parse(data, layout, [""]) or _parse(data, layout, [*NULLS, *layout.spelling.missing])
-    if batch is None or len(batch) != block.length:
+    lines = np.arange(block.length)
+    if batch is not None and len(batch) < len(lines):
+        lines = np.flatnonzero(list(map(len, data.split(b"\n"))))
+    if batch is None or len(batch) != len(lines):
         return None
     numeric = [index for index, kind in enumerate(layout.kinds) if kind == Kind.NUMBER]
     numbers: np.ndarray = np.empty((len(batch), 0), layout.dtype)
@@ -44,18 +47,26 @@ def parse_regular(
     if np.isinf(numbers).any() or (may_be_empty and delimiter * (width - 1) + b"\n" in data):
         return None
     others = {}
+    spaced = b" " in data and (delimiter + b" " in data or b"\n " in data or data.startswith(b" "))
     for index, kind in enumerate(layout.kinds):
         if kind != Kind.NUMBER:
             column = _exact_integers(batch[index]) if kind == Kind.CODE else batch[index]
             # Python's parser finds the gap's line, and drops the spaces after a delimiter.
-            if column.null_count or (column.type == pa.utf8() and delimiter + b" " in data):
+            gaps = kind == Kind.WHOLE and column.null_count
+            if gaps or (column.type == pa.utf8() and spaced):
                 return None
             others[index] = from_arrow_column(column).copy()
-    return numbers, others, np.arange(block.line, block.line + block.length)
+            if kind == Kind.LOOSE and np.isinf(others[index]).any():
+                return None
+    return numbers, others, block.line + lines
 
 
 def _parse(data: bytes, layout: Layout, nulls: list[str]) -> pa.RecordBatch | None:
-    types = {Kind.NUMBER: pa.from_numpy_dtype(layout.dtype), Kind.WHOLE: pa.int64()}
+    types = {
+        Kind.NUMBER: pa.from_numpy_dtype(layout.dtype),
+        Kind.WHOLE: pa.int64(),
+        Kind.LOOSE: pa.float64(),
+    }
     schema = {str(index): types.get(kind, pa.utf8()) for index, kind in enumerate(layout.kinds)}
     try:
         table = csv.read_csv(

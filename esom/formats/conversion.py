@@ -22,7 +22,10 @@ class CellError(Exception):
 
 
 def convert(cells: Sequence[str], kind: Kind, spelling: Spelling) -> np.ndarray:
-    if kind == Kind.TEXT:
+    if kind == Kind.LOOSE:
+        with suppress(CellError):
+            return convert(cells, Kind.NUMBER, spelling)
+    if kind in (Kind.TEXT, Kind.LOOSE):
         return np.array(cells, object)
     joined = "\n".join(cells) + "\n"
     if kind != Kind.NUMBER and _EXACT_INTEGERS.fullmatch(joined):

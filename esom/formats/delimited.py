@@ -14,7 +14,7 @@ from esom.core.table import Table
 from esom.formats.cells import Spelling, looks_numeric
 from esom.formats.conversion import convert
 from esom.formats.header import SAMPLE
-from esom.formats.layout import COMMENT, Kind, trimmed
+from esom.formats.layout import COMMENT, Kind, in_quotes, trimmed
 from esom.formats.options import Options
 from esom.formats.rows import read_rows
 from esom.formats.sniffing import Sample, find_delimiter
@@ -107,17 +107,15 @@ def _unguard(cell: str) -> str:
 
 
 def _unguarded(column: np.ndarray) -> np.ndarray:
-    return np.array(list(map(_unguard, column)), object) if is_text(column) else column
+    guarded = is_text(column) and "'" in "".join(column.tolist())
+    return np.array(list(map(_unguard, column)), object) if guarded else column
 
 
 def write_delimited(table: Table, file: BinaryIO, delimiter: str) -> None:
-    from esom.formats.arrow import write_rows
+    from esom.formats.arrow import NEEDS_QUOTES, write_rows
 
     fields = table.fields()
-    titles = [_guard(title) for title in fields]
-    titles = [
-        '"{}"'.format(t.replace('"', '""')) if re.search(r'[",;\t\r\n]', t) else t for t in titles
-    ]
+    titles = [in_quotes(t) if NEEDS_QUOTES.search(t) else t for t in map(_guard, fields)]
     file.write(f"{delimiter.join(titles)}\n".encode())
     columns = [
         np.array([_guard(str(cell)) for cell in column], object) if is_text(column) else column

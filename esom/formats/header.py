@@ -12,7 +12,7 @@ from esom.core.columns import Columns
 from esom.core.errors import InputError, Origin
 from esom.core.limits import MAX_COLUMNS, MAX_NEURONS, check_size
 from esom.formats.cells import Spelling, find_decimal, shown
-from esom.formats.layout import BLANKS, COMMENT, Kind, Layout, split, trimmed
+from esom.formats.layout import BLANKS, COMMENT, QUOTED, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.rows import read_rows
 from esom.formats.source import Text, suffix_of
 
@@ -72,7 +72,7 @@ class Header:
             if not text.peek(1) or (line.strip(PADDING) and not re.match('"?[#%]', line)):
                 break
             if COMMENT.match(line):
-                if quoted := re.match(r'"((?:[^"]|"")*)"', line):
+                if quoted := QUOTED.match(line):
                     line = quoted[1].replace('""', '"')
                 comments.append(Line(line.strip(PADDING + "#"), text.origin()))
             elif line.strip(PADDING + "%"):
@@ -147,7 +147,7 @@ def one_line(text: object) -> str:
 def write_header(file: BinaryIO, *lines: Iterable[object]) -> None:
     for cells in lines:
         texts = [one_line(cell) for cell in cells]
-        quoted = ['"{}"'.format(t.replace('"', '""')) if t.startswith('"') else t for t in texts]
+        quoted = [in_quotes(t) if t.startswith('"') else t for t in texts]
         file.write("%{}\n".format("\t".join(quoted)).encode())
 
 

@@ -14,13 +14,15 @@ from esom.formats.cells import Spelling
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
 COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]{3,6}[!?])')  # but not a spreadsheet's #DIV/0!
-_WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(\S+)')
+QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_WORD = re.compile(rf"{QUOTED.pattern}(?=\s|$)|(\S+)")
 
 
 class Kind(enum.Enum):
     NUMBER = enum.auto()
     WHOLE = enum.auto()
     TEXT = enum.auto()
+    LOOSE = enum.auto()  # numbers, or text if any is not one
     CODE = enum.auto()  # text, or integers where these spell exactly the same
 
 
@@ -63,3 +65,7 @@ def trimmed(cells: list[str], width: int = 0) -> list[str]:
     while end > width and not cells[end - 1].strip():
         end -= 1
     return cells[:end]
+
+
+def in_quotes(cell: str) -> str:
+    return '"{}"'.format(cell.replace('"', '""'))

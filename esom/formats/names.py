@@ -10,12 +10,9 @@ from esom.core.labels import names_of
 from esom.core.names import Names
 from esom.formats.atomic import AnyPath
 from esom.formats.header import Header, one_line, write_header
-from esom.formats.layout import BLANKS, Kind, Layout, split, trimmed
+from esom.formats.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.source import open_text, suffix_of
 from esom.formats.tables import TABLE_SUFFIXES, read_table
-
-# Quotes are part of a name, unless they enclose all of it as a spreadsheet's do.
-QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def _usual_titles(count: int) -> list[str]:
@@ -46,6 +43,7 @@ def read_names(path: AnyPath, encoding: str | None = None) -> Names:
 
 
 def _unquoted(cell: str) -> str:
+    """Quotes are part of a name, unless they enclose all of it as a spreadsheet's do."""
     cell = cell.strip()
     match = cell.startswith('"') and QUOTED.fullmatch(cell)
     return match[1].replace('""', '"') if match else cell
@@ -55,7 +53,13 @@ def write_names(names: Names, file: BinaryIO) -> None:
     write_header(file, [len(names)])
     if list(names.fields) != _usual_titles(len(names.fields)):
         write_header(file, ["Key", *names.fields])
-    for row in zip(names.keys.tolist(), *map(as_text, names.fields.values()), strict=True):
-        cells = (one_line(cell).strip() for cell in row)
-        safe = ('"{}"'.format(c.replace('"', '""')) if QUOTED.fullmatch(c) else c for c in cells)
-        file.write("{}\n".format("\t".join(safe)).encode())
+    columns = [map(str, names.keys.tolist())]
+    for column in names.fields.values():
+        cells = list(map(str, as_text(column)))
+        columns.append(map(_protected if re.search('["\t\r\n]', "".join(cells)) else str, cells))
+    file.writelines(("\t".join(row) + "\n").encode() for row in zip(*columns, strict=True))
+
+
+def _protected(cell: str) -> str:
+    cell = one_line(cell).strip()
+    return in_quotes(cell) if QUOTED.fullmatch(cell) else cell

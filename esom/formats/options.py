@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from esom.core.columns import Columns, distinct_names, is_text
 from esom.core.errors import SettingsError
@@ -13,6 +12,7 @@ from esom.formats.conversion import CellError, convert
 from esom.formats.layout import BLANKS, Kind, Layout
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": BLANKS, "comma": ",", "semicolon": ";"}
+SAMPLE_CELLS = 5000
 ADVICE = " (see --missing and --ignore)"
 
 
@@ -41,14 +41,21 @@ class Options:
     ) -> Layout:
         """Columns of data are parsed as numbers. The others may be codes, whose digits matter."""
         spelling = Spelling(missing=self.missing)
-        columns = list(zip(*(row for row in sample if len(row) == width), strict=True))
-        kinds = [Kind.CODE] * width
-        for place, certain in self._data(titles, width, declared or {}).items():
-            cells = columns[place] if columns else ()
-            if (declared or {}).get(place) == DATA or _are_measurements(cells, spelling, certain):
-                kinds[place] = Kind.NUMBER
-        numeric = (cells for cells in columns if _are_measurements(cells, spelling))
-        decimal = self.decimal or find_decimal(chain.from_iterable(numeric))
+        rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
+        columns = list(zip(*rows, strict=True))
+        columns = columns or [()] * width
+        data = self._data(titles, width, declared or {})
+        kinds = []
+        numeric: list[str] = []
+        for place, cells in enumerate(columns):
+            measured = _are_measurements(cells, spelling, data.get(place, False))
+            numeric += cells if measured else ()
+            if place in data and (measured or (declared or {}).get(place) == DATA):
+                kinds.append(Kind.NUMBER)
+            else:
+                whole = all(cell.strip(" -").isdecimal() or not cell for cell in cells)
+                kinds.append(Kind.LOOSE if measured and not whole else Kind.CODE)
+        decimal = self.decimal or find_decimal(numeric)
         spelling = replace(spelling, decimal=decimal or ("." if delimiter == "," else None))
         return Layout(tuple(kinds), delimiter, spelling, titles, comments=False, advice=ADVICE)
 

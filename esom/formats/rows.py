@@ -25,7 +25,7 @@ SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow 
 
 def read_chunks(text: Text, layout: Layout) -> Iterator[Columns]:
     """The remaining rows, a few megabytes at a time."""
-    blocks = text.blocks(layout.quoted)
+    blocks = text.blocks(layout.quoted, len(layout.kinds))
     return in_order(partial(_parse, layout=layout, file=text.name), blocks)
 
 

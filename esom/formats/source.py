@@ -97,8 +97,8 @@ class Text:
 
     def peek(self, count: int) -> list[str]:
         """The next lines, without their ends; fewer if they are very long."""
-        size = 0
-        while len(self._ahead) < count and (size < BLOCK or len(self._ahead) < 8):
+        size = sum(map(len, self._ahead))
+        while len(self._ahead) < count and (size < BLOCK // 4 or len(self._ahead) < 6):
             line = self._read(0, self.line + len(self._ahead))
             if not line:
                 break
@@ -113,11 +113,12 @@ class Text:
             self._advance(some)
             count -= some
 
-    def blocks(self, quoted: bool) -> Iterator[Block]:
+    def blocks(self, quoted: bool, width: int = 1) -> Iterator[Block]:
         """All that is left. With `quoted`, no block ends inside a quoted field."""
         text = "".join(f"{line}\n" for line in self._ahead)
         self._ahead = []
-        while text := text + self._read(BLOCK, self.line):
+        size = min(max(BLOCK, 1000 * width), MAX_LINE)  # a block costs some time for each column
+        while text := text + self._read(size, self.line):
             if quoted and '"' in text and text.count('"') % 2:
                 text += self._close_quote()
             data = self._encode(text, self.line)
