@@ -18,6 +18,7 @@ from esom.core.heights import Heights
 from esom.core.labels import classes_of, names_of
 from esom.core.map import Map
 from esom.core.names import Names
+from esom.core.page import Page
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
 from esom.formats import binary, bm, cls, names, regions, umx, workbook, wts
@@ -60,6 +61,7 @@ WRITERS: dict[type, dict[str, Writer]] = {
     Classes: {".cls": cls.write_classes, ".cmx": cls.write_classes},
     Names: {".names": names.write_names},
     Regions: {".json": regions.write_regions},
+    Page: {".html": lambda page, file: file.write(page.html.encode())},
 }
 PICTURE_WRITERS: dict[str, Writer] = {
     ".png": lambda image, file: image.save(file, "PNG", compress_level=3)

@@ -36,7 +36,7 @@ def animate(
         if som.grid.shape != first.shape:
             cause = "{} x {} neurons, but the first snapshot has {} x {}"
             raise InputError(cause.format(*som.grid.shape, *first.shape), som.origin)
-        heading = ": ".join(filter(None, [title, _epoch(som) or f"Frame {len(frames) + 1}"]))
+        heading = ": ".join(filter(None, [title, epoch_title(som) or f"Frame {len(frames) + 1}"]))
         given: dict[str, Any] = {"side": SIDE, "title": heading} | options
         frames.append(render(som, background, bestmatches=rows, **given))
     if not frames:
@@ -49,7 +49,7 @@ def animate(
     return frames
 
 
-def _epoch(som: Map) -> str | None:
+def epoch_title(som: Map) -> str | None:
     named = som.origin and re.search(r"\.e(\d+)\.wts(\.gz)?$", som.origin.file)
     epoch = int(named[1]) if named else som.training.get("epochs")
     return None if epoch is None else f"Epoch {epoch}"

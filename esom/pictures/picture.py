@@ -62,7 +62,7 @@ def render(
             raise SettingsError("ready heights take no data, kind or background; give the .wts")
         heights = source
     if heights is not None:
-        _check(heights, grid)
+        check_heights(heights, grid)
 
     table = None if data is None else as_table(data)
     if isinstance(source, Map):
@@ -97,7 +97,7 @@ def _grid(source: Map | Heights, style: Style, topology: str | None, lattice: st
     return source.grid
 
 
-def _check(heights: Heights, grid: Grid) -> None:
+def check_heights(heights: Heights, grid: Grid) -> None:
     if heights.values.shape != grid.shape:
         cause = "{} x {} heights, but the map has {} x {} neurons"
         raise InputError(cause.format(*heights.values.shape, *grid.shape), heights.origin)
@@ -133,7 +133,7 @@ def _planes(
 def _page(view: View, planes: Planes, overlay: Overlay, style: Style) -> Image.Image:
     is_sheet = style.per_class or len(planes) > 1
     side = max(view.size)
-    type_ = Type(max(round(side / (25 if is_sheet else 68)), 13), style.font)
+    type_ = Type(max(round(side / (25 if is_sheet else 72)), 13), style.font)
     small = type_.resized(min(max(round(side / 100), 12), 15))  # so that zoom makes room for names
 
     def framed(ground: Image.Image, layer: Image.Image) -> Image.Image:
