@@ -22,6 +22,7 @@ from .core.grid import Grid as Grid
 from .core.heights import Heights as Heights
 from .core.map import Map as Map
 from .core.names import Names as Names
+from .core.page import Page as Page
 from .core.preparation import normalize as normalize
 from .core.regions import Region as Region
 from .core.regions import Regions as Regions
@@ -41,7 +42,10 @@ from .formats.rgb import read_palette as read_palette
 from .formats.tables import read_table as read_table
 from .formats.umx import read_heights as read_heights
 from .formats.wts import read_map as read_map
+from .genomics.windows import Windows as Windows
+from .genomics.windows import kmers as kmers
 from .pictures.animation import animate as animate
+from .pictures.explorer.page import view as view
 from .pictures.inspection import inspection_chart as inspection_chart
 from .pictures.picture import render as render
 from .training.train import Epoch as Epoch

@@ -20,6 +20,8 @@ COMMANDS = (
     "convert",
     "render",
     "animate",
+    "view",
+    "kmers",
 )
 
 

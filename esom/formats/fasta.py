@@ -1,0 +1,76 @@
+"""FASTA files, one contig at a time."""
+
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TextIO
+
+from esom.core.errors import InputError, Origin
+from esom.formats.atomic import AnyPath
+from esom.formats.source import name_of, open_bytes
+
+LETTERS = b"ACGTURYSWKMBDHVNXacgturyswkmbdhvnx-.*"  # IUPAC's, and masks and gaps
+LINE_WIDTH = 80
+KEEP = "surrogateescape"  # a header goes back out byte for byte, whatever its encoding
+
+
+class Contig(NamedTuple):
+    name: str  # the header's first word
+    header: str
+    bases: bytes
+    file: int  # its place among the files, from 0
+
+
+def read_fasta(paths: Iterable[AnyPath]) -> Iterator[Contig]:
+    """The contigs of these files, plain or gzip. No name may come twice."""
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    seen: dict[str, tuple[AnyPath, int]] = {}
+    for file, path in enumerate(paths):
+        with _open(path) as text:
+            for record, (header, letters) in enumerate(SimpleFastaParser(_lines(text, path))):
+                name, bases = "".join(header.split()[:1]), letters.encode(errors=KEEP)
+                if not name or not name.isprintable():
+                    raise InputError("a header needs a name in UTF-8", _origin(path, record))
+                if name in seen:
+                    cause = f"the contig name {name!r} is repeated from {_origin(*seen[name])}"
+                    raise InputError(cause, _origin(path, record))
+                if odd := bases.translate(None, LETTERS):
+                    cause = f"contig {name!r} is not DNA: it holds {chr(odd[0])!r}"
+                    raise InputError(cause, _origin(path, record))
+                seen[name] = path, record
+                yield Contig(name, header, bases, file)
+
+
+def write_contig(contig: Contig, file: BinaryIO) -> None:
+    bases = contig.bases
+    lines = [bases[start : start + LINE_WIDTH] for start in range(0, len(bases), LINE_WIDTH)]
+    file.write(b"\n".join([f">{contig.header}".encode(errors=KEEP), *lines, b""]))
+
+
+@contextmanager
+def _open(path: AnyPath) -> Iterator[TextIO]:
+    with open_bytes(path) as stream:
+        yield io.TextIOWrapper(stream, "utf-8-sig", KEEP)
+
+
+def _lines(text: TextIO, path: AnyPath) -> Iterator[str]:
+    """From the first header on. The parser would pass over anything before it in silence."""
+    for number, line in enumerate(text, 1):
+        if line.startswith(">"):
+            return chain([line], text)
+        if line.strip() and not line.startswith(("#", ";")):
+            cause = f"not FASTA: expected a '>' header, found {line.strip()[:20]!r}"
+            raise InputError(cause, Origin(name_of(path), number))
+    raise InputError("the file is empty", Origin(name_of(path)))
+
+
+def _origin(path: AnyPath, record: int) -> Origin:
+    """The parser counts no lines, so a file with a fault is read again to find the header."""
+    if not Path(path).is_file():
+        return Origin(name_of(path))
+    with _open(path) as text:
+        headers = (number for number, line in enumerate(text, 1) if line.startswith(">"))
+        return Origin(name_of(path), next(islice(headers, record, None), None))

@@ -1,0 +1,1 @@
+"""Sequences to k-mer tables, and classes to genome bins."""
