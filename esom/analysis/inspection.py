@@ -28,6 +28,9 @@ def inspect(data: Any, *, correlation: float = 0.9) -> dict[str, Any]:
     table = as_table(data)
     names = table.names
     columns = [{"name": name, **describe(table.values[:, j])} for j, name in enumerate(names)]
+    # Options know a column without a title only by its number in the file.
+    handles = {} if table.columns else {name: str(n) for n, name in enumerate(table.order, 1)}
+    advised = [(each["suggested"], handles.get(each["name"], each["name"])) for each in columns]
     matrix = correlations(table.values)
     first, second = np.nonzero(np.triu(np.abs(matrix) >= correlation - 1e-12, 1))
     strongest = np.argsort(-np.abs(matrix[first, second]), kind="stable")
@@ -42,7 +45,7 @@ def inspect(data: Any, *, correlation: float = 0.9) -> dict[str, Any]:
         "suggested": {
             "normalize": "robust" if any(each.get("heavy_tails") for each in columns) else "z",
             **{
-                advice: [each["name"] for each in columns if each["suggested"] == advice]
+                advice: [name for each, name in advised if each == advice]
                 for advice in ("log", "arcsinh", "ignore")
             },
         },

@@ -8,31 +8,31 @@ from esom.core.grid import Grid
 from esom.core.map import Map
 from esom.core.statistics import centre_and_spread
 from esom.core.table import as_table
+from esom.kernels.distances import pair_distances
 from esom.kernels.search import nearest
 
 COMPANY = 5  # rows; fewer that lie apart are outliers, and more are a cluster
+NOISE = 1e-3  # of the distance between two neurons taken at random
 
 
 def outlier_scores(map: Map, data: Any, *, like: Any = None) -> np.ndarray:
     """Each row's distance from the map, as a robust z-score among the rows of `like` or the data.
 
-    A large map gives an outlier neurons of its own. So beside the distance to the bestmatch, the
-    distance within which neurons hold a few rows is scored, and the larger score counts.
-    A row without any value has the score NaN.
+    A large map gives an outlier neurons of its own, so the distance is that within which the
+    neurons hold a few of those rows. A row without any value has the score NaN.
     """
     table = as_table(data)
     keys, rows = map.comparable(table)
     usual = rows if like is None else map.comparable(like)[1]
     neurons, distances = nearest(usual, map.vectors, map.grid, map.distance)
     hits = np.bincount(neurons[:, 0])
-    expected = found = [distances[:, 0], distance_to_company(map, usual, hits)]
-    if like is not None:
-        distances = nearest(rows, map.vectors, map.grid, map.distance)[1]
-        found = [distances[:, 0], distance_to_company(map, rows, hits)]
+    expected = distance_to_company(map, usual, hits)
+    if like is None:  # a handful of new rows is no company, so the bestmatch is asked as well
+        found = np.maximum(*(robust_z(map, each, each) for each in (expected, distances[:, 0])))
+    else:
+        found = robust_z(map, distance_to_company(map, rows, hits), expected)
     scores = np.full(len(table), np.nan)
-    scores[np.isin(table.keys, keys)] = np.maximum(
-        *(robust_z(*each) for each in zip(found, expected, strict=True))
-    )
+    scores[np.isin(table.keys, keys)] = found
     return scores
 
 
@@ -45,6 +45,9 @@ def distance_to_company(map: Map, rows: np.ndarray, hits: np.ndarray) -> np.ndar
     return distances[np.arange(len(rows)), enough.argmax(axis=1)]
 
 
-def robust_z(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+def robust_z(map: Map, distances: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Where the map has learnt the rows by heart, what is left of their distances is noise."""
     centre, spread = centre_and_spread(among, "robust")
-    return (values - centre) / spread
+    first, second = np.random.default_rng(0).integers(map.grid.size, size=(2, 256))
+    extent = np.median(pair_distances(map.vectors, map.vectors, first, second, map.distance))
+    return (distances - centre) / max(spread, NOISE * extent)

@@ -72,7 +72,7 @@ def column_row(column: dict[str, Any]) -> list[Any]:
         return [column["name"], "100%", *[None] * (len(FIGURES) + 3), "", column["suggested"]]
     # An offset, as in timestamps, takes digits of its own.
     offset = abs(column["mean"]) / column["sd"] if column["sd"] else 0
-    digits = 4 + max(int(math.log10(offset or 1)) - 1, 0)
+    digits = 4 + int(math.log10(offset)) if offset > 100 else 4
     return [
         column["name"],
         percent(column["missing"]),

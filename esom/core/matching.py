@@ -43,6 +43,8 @@ def match_columns(
             values[:, place] = _numbers(offered[name], name, table)
     if unused := [name for name in spare if name not in wanted]:
         log.info("Not in the training data, so not used: %s.", listed(unused))
+    if revived := [name for name in wanted if name in table.extras]:
+        log.info("In the training data, so used here too: %s.", listed(revived))
     return replace(
         table,
         values=values,

@@ -183,7 +183,7 @@ class Scaler:
 
 def pick(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:
     """The places among `names` of some columns, whose numbers count as in the table's source."""
-    source = table.order if table.columns and set(names) <= set(table.order) else names
+    source = table.order if set(names) <= set(table.order) else names
     places: set[int] = set()
     for pattern in [patterns] if isinstance(patterns, str | int) else patterns:
         chosen = {source[place] for place in find_columns(pattern, source)}

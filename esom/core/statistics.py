@@ -40,6 +40,12 @@ def known(column: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
+def count_where(test: np.ufunc, values: np.ndarray) -> int:
+    """How many values pass the test, taken in pieces whose flags stay in the cache."""
+    pieces = np.array_split(values, values.size // 2**18 + 1)
+    return sum(int(np.count_nonzero(test(piece))) for piece in pieces)
+
+
 def unit_of(low: Any, high: Any) -> Any:
     """A power of two to divide by: that is exact, and keeps the square of 1e200 in range."""
     return np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])

@@ -82,6 +82,8 @@ def test_transforms_come_first_and_weights_last(data):
 
 def test_column_numbers_count_as_in_the_file(frame):
     assert esom.Scaler.fit(frame, log=[3]) == esom.Scaler.fit(frame, log=["b"])
+    untitled = esom.as_table(frame[["a", "b", "c"]].to_numpy(), ignore=1)
+    assert esom.Scaler.fit(untitled, log=[2]).log == (0,)
 
 
 def test_log_names_the_value_that_has_none(data):
