@@ -1,6 +1,6 @@
 """Every kind of picture beside `esom train`, each as a whole process.
 
-python benchmarks/pictures.py [WORKLOAD] [PICTURE...]
+python -m benchmarks.pictures [WORKLOAD] [PICTURE...]
 """
 
 import os
@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from workloads import WORKLOADS
 
 import esom
+from benchmarks.workloads import WORKLOADS
 
 ROWS = "--bm map.bm --cls data.cls"
 PICTURES = {

@@ -91,19 +91,19 @@ BACKGROUND_OPTIONS = {
 }
 
 
-def _declare(table: dict[str, dict[str, Any]], command: Callable[..., Any]) -> Callable[..., Any]:
+def declare(table: dict[str, dict[str, Any]], command: Callable[..., Any]) -> Callable[..., Any]:
     for flag, settings in reversed(table.items()):
         command = click.option(flag, **{"default": None} | settings)(command)
     return command
 
 
 def background_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    return _declare(BACKGROUND_OPTIONS, command)
+    return declare(BACKGROUND_OPTIONS, command)
 
 
 def picture_options(*without: str) -> Callable[..., Any]:
     table = {flag: settings for flag, settings in OPTIONS.items() if flag not in without}
-    return lambda command: _declare(table, options.topology(data_options(command)))
+    return lambda command: declare(table, options.topology(data_options(command)))
 
 
 def files_in(chosen: dict[str, Any]) -> list[Path]:

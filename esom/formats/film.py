@@ -4,7 +4,11 @@ from typing import Any, BinaryIO
 
 
 def write_film(frames: list[Any], file: BinaryIO, format: str) -> None:
+    from PIL import Image
+
     durations = [frame.info.get("duration", 400) for frame in frames]
+    if format == "gif":  # the default method would drop the colours of small classes
+        frames = [frame.quantize(method=Image.Quantize.MAXCOVERAGE) for frame in frames]
     frames[0].save(
         file, format, save_all=True, append_images=frames[1:], duration=durations, loop=0
     )

@@ -63,7 +63,7 @@ def class_list(entries: Sequence[Entry], width: int, type_: Type) -> Image.Image
     """A swatch and a name for each class, in as many columns as fit."""
     if len(entries) > MANY_ENTRIES:
         type_ = type_.resized(max(round(0.7 * type_.size), 13))
-    size, gap = type_.size, round(1.3 * type_.size)
+    size, gap = type_.size, type_.size
     widest = 30 * size if len(entries) > MANY_ENTRIES else 65 * size
     lines = []
     for name, colour, dot in entries[:MOST_ENTRIES]:
@@ -97,7 +97,7 @@ def colour_bar(scale: Scale, width: int, type_: Type) -> Image.Image:
         ]
         lefts = [max(min(x - text.width // 2, width - text.width), 0) for x, text in marks]
         ends = [left + text.width for left, (_, text) in zip(lefts, marks, strict=True)]
-        if all(end + tick <= left for end, left in zip(ends, lefts[1:], strict=False)):
+        if all(end + 0.8 * type_.size <= left for end, left in zip(ends, lefts[1:], strict=False)):
             break
     for left, (x, text) in zip(lefts, marks, strict=True):
         pen.line((x, height, x, height + tick), INK)

@@ -58,8 +58,8 @@ def fine_layer(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
 def dot_size(view: View, rows: int) -> float:
     """A diameter that shows colour, yet leaves the terrain in view."""
     room = view.zoom * np.sqrt(1 + view.grid.size / rows)
-    wanted = np.clip(0.75 * view.zoom, max(view.size) / 135, max(24, view.zoom / 4))
-    return float(max(min(wanted, 0.48 * room), 1))
+    wanted = np.clip(0.75 * view.zoom, max(view.size) / 150, max(24, view.zoom / 4))
+    return float(max(min(wanted, 0.36 * room + 0.7), 1))
 
 
 def draw_dots(

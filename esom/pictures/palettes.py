@@ -16,12 +16,12 @@ STEPS = 1024
 # Each is the name of a matplotlib colour map, or hex colours by their height from 0 to 1.
 PALETTES: dict[str, str | dict[float, str]] = {
     "earthcolor": {
-        0: "4f8fc9",
-        0.015: "8cc0e3",
-        0.028: "4c9361",
-        0.12: "74ad6b",
-        0.25: "b5c982",
-        0.38: "e3d595",
+        0: "6fa8d8",
+        0.015: "a9d2ea",
+        0.028: "74b282",
+        0.12: "9cc88b",
+        0.25: "c9d898",
+        0.38: "e8d69a",
         0.52: "c9a268",
         0.66: "9a6f47",
         0.78: "a98f7b",
