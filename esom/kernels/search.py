@@ -8,23 +8,32 @@ from esom.kernels.distances import pair_distances
 from esom.kernels.metric import get_metric
 from esom.kernels.tiles import Tiles
 
+BLUR = 1e-5  # of a distance in float32
+
 
 def nearest(
     rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, count: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `count` nearest neurons of each row and their distances; ties go to the lower index."""
     tiles, probes = _lay_out(rows, vectors, grid, distance)
-    indices = np.arange(len(rows))
-    # One more is found than asked for, and float64 settles what float32 cannot tell apart.
-    neurons, _, _ = tiles.search(
-        probes, indices, tiles.metric.exact_slack, min(count + 1, grid.size)
-    )
-    first = np.broadcast_to(indices[:, None], neurons.shape)
-    distances = pair_distances(rows, vectors, first, neurons, distance)
-    best = np.lexsort((neurons, distances))[:, :count]
-    return np.take_along_axis(neurons, best, 1).astype(np.intp), np.take_along_axis(
-        distances, best, 1
-    )
+    neurons = np.empty((len(rows), min(count, grid.size)), np.intp)
+    distances, unsure = np.empty(neurons.shape), np.arange(len(rows))
+    # More are found than asked for, and float64 settles what float32 cannot tell apart. If even
+    # the last of them is that close, others may be too.
+    for spare, in_float64 in (1, False), (16, False), (1, True):
+        if in_float64:
+            tiles, probes = _lay_out(rows[unsure], vectors, grid, distance, np.float64)
+        at = np.arange(len(unsure)) if in_float64 else unsure
+        found = tiles.search(probes, at, tiles.metric.exact_slack, min(count + spare, grid.size))[0]
+        first = np.broadcast_to(unsure[:, None], found.shape)
+        exact = pair_distances(rows, vectors, first, found, distance)
+        best = np.lexsort((found, exact))[:, :count]
+        neurons[unsure] = np.take_along_axis(found, best, 1)
+        distances[unsure] = np.take_along_axis(exact, best, 1)
+        unsure = unsure[exact[:, -1] <= distances[unsure, -1] * (1 + BLUR)]
+        if not len(unsure) or probes.dtype == np.float64 or found.shape[1] == grid.size:
+            break
+    return neurons, distances
 
 
 def count_within(
@@ -36,11 +45,11 @@ def count_within(
 
 
 def _lay_out(
-    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str
+    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, kind: type | None = None
 ) -> tuple[Tiles, np.ndarray]:
     metric = get_metric(distance, has_gaps(rows))
     # Small angles drown in 1 - cos unless it has all the digits.
-    dtype = np.dtype(np.float64 if metric.angular else precision(metric, vectors, rows))
+    dtype = np.dtype(np.float64 if metric.angular else kind or precision(metric, vectors, rows))
     tiles = Tiles(grid, rows.shape[1], dtype, metric)
     tiles.fill(contiguous(vectors, dtype))
     return tiles, contiguous(metric.probes(np.asarray(rows, dtype)))
