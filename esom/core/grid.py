@@ -165,8 +165,10 @@ class Grid:
         return first, self.neighbours[first, slot]
 
     def blend(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The four neurons around each point and their shares in a bilinear interpolation."""
-        x, y = np.broadcast_arrays(x, y)
+        """The four neurons around each point and their shares in a bilinear interpolation.
+
+        It serves CuPy's arrays too.
+        """
         neurons, shares = [], []
         for row, row_share in self._bracket(y / self.row_height, self.rows):
             shift, _ = self.locate(row, np.zeros_like(row))
@@ -178,9 +180,8 @@ class Grid:
     def _bracket(self, at: np.ndarray, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """The two cells of one axis around each place, with their shares."""
         below = np.floor(at)
-        mode = "wrap" if self.wraps else "clip"
-        cells, lower = np.arange(count), below.astype(np.intp)
+        lower, beyond = below.astype(np.intp), at - below
         return [
-            (cells.take(lower, mode=mode), 1 - (at - below)),  # type: ignore[call-overload]
-            (cells.take(lower + 1, mode=mode), at - below),  # type: ignore[call-overload]
+            (cell % count if self.wraps else cell.clip(0, count - 1), share)
+            for cell, share in ((lower, 1 - beyond), (lower + 1, beyond))
         ]

@@ -1,6 +1,7 @@
 """Arrays as kernels want them: in the right precision, padded and aligned."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,20 +10,30 @@ from esom.core.errors import InputError
 from esom.kernels.jit import part
 from esom.kernels.lanes import WIDTH
 from esom.kernels.metric import Metric
+from esom.kernels.threads import in_parallel
 
 SAMPLE = 256
 
 
 def has_gaps(rows: np.ndarray) -> bool:
-    return bool(np.isnan(rows.min(initial=0)))
+    return bool(np.isnan(_of_parts(lambda part: part.min(initial=0), rows)).any())
+
+
+def _largest(array: np.ndarray) -> float:
+    return max(np.fmax.reduce(array, None, initial=0), -np.fmin.reduce(array, None, initial=0))
+
+
+def _of_parts(figure: Callable[[np.ndarray], float], array: np.ndarray) -> list[float]:
+    """A figure for each part of the array, in any order; one core cannot keep the memory busy."""
+    figures: list[float] = []
+    in_parallel(lambda at: figures.append(figure(array[at])), len(array), array.size)
+    return figures
 
 
 def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
     """float32, which is twice as fast, unless these numbers would lose something in it."""
     power = metric.order
-    largest = max(
-        max(np.fmax.reduce(a, None, initial=0), -np.fmin.reduce(a, None, initial=0)) for a in arrays
-    )
+    largest = max(max(_of_parts(_largest, array)) for array in arrays)
     digits = power * math.log10(largest or 1)
     if abs(digits) > 280:
         raise InputError(
@@ -36,6 +47,10 @@ def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
     # Steps that drown in an offset, as in timestamps, or whose powers would underflow.
     lost = (steps > 0) & (steps < np.maximum(sizes * 2.0**-16, 1e-30 ** (1 / power)))
     if np.any(lost.sum(axis=0) > 0.1 * (steps > 0).sum(axis=0)):
+        return np.float64
+    # A constant column has no steps, but its rounding errors would still count as distance.
+    spread = np.fmax.reduce(ordered) - np.fmin.reduce(ordered)
+    if np.fmax.reduce(np.abs(ordered), None) > 2**10 * np.fmax.reduce(spread):
         return np.float64
     if metric.centred and np.any(np.ptp(ordered, axis=1) < 0.1 * np.abs(ordered[:, 0])):
         return np.float64

@@ -37,7 +37,7 @@ class CudaLearner:
     def _resampled(self, stage: Stage) -> cp.ndarray:
         if stage == self.stage:
             return self.weights
-        return learning.mix(self.weights, *map(transfer.upload, stage.blend_from(self.stage)))
+        return learning.mix(self.weights, *stage.blend_from(self.stage, cp.arange))
 
     def search(self, rows: np.ndarray, found: float) -> tuple[cp.ndarray, cp.ndarray]:
         """Also adds up each winner's rows for the update, so that a chunk travels only once."""

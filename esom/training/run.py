@@ -37,7 +37,7 @@ class Run:
         learner: type[BatchLearner] = Learner,
     ) -> None:
         self.settings, self.grid, self.count = settings, grid, len(data)
-        self.done = 0
+        self.done, self._in_order = 0, np.arange(self.count)
         # A continued map has detail to keep, which a coarse working map would blur.
         self._coarse = not settings.exact and start is None
         self._first_lasting = first_lasting_epoch(settings, grid, self.count)
@@ -90,11 +90,11 @@ class Run:
             blocks = self._online(plan)
         else:
             blocks = self._batch(plan, algorithm)
-        rows, winners, costs = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+        rows, winners, costs = zip(*blocks, strict=True)
         if self._local:
-            self._local.follow(plan.stage, rows, winners)
+            self._local.follow(plan.stage, np.concatenate(rows), np.concatenate(winners))
         self.done += 1
-        return float(self.learner.metric.distances(costs).mean(dtype=np.float64))
+        return float(self.learner.metric.distances(np.concatenate(costs)).mean(dtype=np.float64))
 
     def _plan(self, epoch: int) -> Plan:
         return plan_epoch(self.settings, self.grid, epoch, self._first_lasting, self._coarse)
@@ -115,12 +115,12 @@ class Run:
         return self.learner.search(rows, 1 if exact else plan.care.found)
 
     def _few_win(self, plan: Plan) -> bool:
-        winners, _ = self._search(np.arange(self.count), plan, self.count)
+        winners, _ = self._search(self._in_order, plan, self.count)
         possible = min(self.count, plan.stage.grid.size)
         return int(np.count_nonzero(np.bincount(winners))) < self.settings.threshold * possible
 
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
-        order = np.arange(self.count) if algorithm.update == "average" else self._order(self.count)
+        order = self._in_order if algorithm.update == "average" else self._order(self.count)
         for rows in _blocks(order, self.settings.block_size(self.count)):
             winners, costs = self._search(rows, plan, self.count)
             if algorithm.update == "average":

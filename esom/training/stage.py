@@ -5,6 +5,7 @@ map that spans the full one, and refines it as the radius cools.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -43,9 +44,17 @@ class Stage:
         )
         return width, height
 
-    def blend_from(self, other: "Stage") -> tuple[np.ndarray, np.ndarray]:
-        """For each neuron, the four of the other stage around it, and their shares."""
-        return other.grid.blend(*(self.grid.points * np.divide(self.scale, other.scale)).T)
+    def blend_from(
+        self, other: "Stage", arange: Callable = np.arange
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each neuron, the four of the other stage around it, and their shares.
+
+        They are computed where `arange` puts its arrays.
+        """
+        x, y = self.grid.locate(arange(self.grid.rows)[:, None], arange(self.grid.columns))
+        across, down = np.divide(self.scale, other.scale)
+        sources, shares = other.grid.blend(x * across, y * down)
+        return sources.reshape(-1, 4), shares.reshape(-1, 4)
 
     def stencil(self, kernel: Kernel, radius: float, exact: bool) -> Stencil:
         """The kernel at this radius, measured in cells of the full map."""

@@ -12,10 +12,17 @@ SAMPLE = 20_000  # a start gains nothing from more rows
 class Summary:
     def __init__(self, rows: np.ndarray, random: np.random.Generator) -> None:
         self.rows, self.width = rows, rows.shape[1]
-        some = (
+        self._some = (
             rows if len(rows) <= SAMPLE else rows[random.choice(len(rows), SAMPLE, replace=False)]
         )
-        known = ~np.isnan(some)
+
+    mean = property(lambda self: self._moments[0])
+    deviations = property(lambda self: self._moments[1])
+    sd = property(lambda self: self._moments[2])
+
+    @cached_property
+    def _moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        some, known = self._some, ~np.isnan(self._some)
         # Measured from one of its own values, a constant column's mean is exact.
         base = np.fmin.reduce(some)
         if np.isnan(base).any():
@@ -23,9 +30,9 @@ class Summary:
         count = np.maximum(known.sum(axis=0), 1)
         shifted = np.where(known, some - base, 0)
         centre = shifted.sum(axis=0, dtype=np.float64) / count
-        self.mean = base + centre
-        self.deviations = np.where(known, shifted - centre, 0)
-        self.sd = np.sqrt(np.einsum("ij,ij->j", self.deviations, self.deviations) / count)
+        deviations = np.where(known, shifted - centre, 0)
+        sd = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / count)
+        return base + centre, deviations, sd
 
     @cached_property
     def low(self) -> np.ndarray:
@@ -37,7 +44,7 @@ class Summary:
 
     def sample(self, count: int, random: np.random.Generator) -> np.ndarray:
         rows = self.rows[random.choice(len(self.rows), count, replace=count > len(self.rows))]
-        return np.where(np.isnan(rows), self.mean, rows)
+        return np.where(gaps, self.mean, rows) if (gaps := np.isnan(rows)).any() else rows
 
     def principal_plane(self, grid: Grid) -> np.ndarray:
         """Two standard deviations each way on the first two components, the first lengthwise."""

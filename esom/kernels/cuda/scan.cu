@@ -9,17 +9,18 @@ constexpr bool HELD = DEPTH <= 9;
 constexpr int PANELS = !HELD ? 4 : DEPTH <= 4 ? 2 : 1;  // in a tile
 constexpr int SEEN = 4 * PANELS;                        // neurons of a tile in each thread
 constexpr int NONE = 1 << 30;
+constexpr float HIGHEST = 3e38f;
 
 enum Task { GUESS, SETTLE, COUNT };
 
 struct Scan {  // all fields are 8 bytes; search.py passes them in this order
     const Row* rows;
     const uint4* row_panels;
-    const float* row_norms;
+    const float *row_norms, *row_slips;
     const double* bounds;  // for each row, the highest cost of interest
     const Weight* weights;
     const uint4* panels;
-    const float2* norms;
+    const float2 *norms, *slips;
     const Weight* extent;
     double* costs;  // segments x rows
     int* neurons;   // segments x rows; for COUNT, a count for each neuron
@@ -35,8 +36,6 @@ __device__ void mma(float* upper, float* lower, uint4 a, unsigned b0, unsigned b
         : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 }
 
-#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-
 __device__ __forceinline__ void multiply(Scores& scores, uint4 (&a)[4], uint4 (&b)[PANELS]) {
     EACH(n, PANELS) EACH(m, 4) {
         mma(scores[2 * m] + 4 * n, scores[2 * m + 1] + 4 * n, a[m], b[n].x, b[n].y);
@@ -49,7 +48,7 @@ __device__ __forceinline__ void fold(Scores& scores, int part, float (&cosines)[
     if (!BY_COSINE || part == PARTS - 1) return;
     EACH(slot, SLOTS) EACH(j, SEEN) {
         float& score = scores[slot][j];
-        float sum = fabsf(score) + 2 * ROUNDING * REACH, length;
+        float sum = fabsf(score) + PRODUCT * REACH, length;
         asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(length) : "f"(fmaxf(score - UNDERFLOW, 0)));
         if (part == PARTS - 3) score = -sum * sum;
         else score = cosines[slot] * REACH * (cosines[slot] > 0 ? length : REACH);
@@ -90,10 +89,10 @@ __device__ __forceinline__ void scan(const Scan& s) {
     int tiles[SLOTS] = {};
     EACH(slot, SLOTS) {
         int row = min(top + 8LL * slot, s.count - 1);
-        double bound = TASK == GUESS ? 0 : s.bounds[row];
+        double bound = TASK == GUESS ? 0 : s.bounds[row], scale = scale_for(*s.extent);
         cosines[slot] = 1 - bound;
-        limits[slot] = TASK == GUESS ? INFINITE
-                                     : limit_for(bound, s.row_norms[row], scale_for(*s.extent));
+        limits[slot] = limit_for(bound, s.row_norms[row], s.row_slips[row], scale);
+        if (TASK == GUESS) limits[slot] = HIGHEST;
     }
 
     const uint4* rows = s.row_panels + warp * 4LL * DEPTH * 32 + lane;
@@ -131,7 +130,7 @@ __device__ __forceinline__ void scan(const Scan& s) {
 
         bool near = false;
         EACH(slot, SLOTS) {
-            float lowest = INFINITE;
+            float lowest = HIGHEST;
             EACH(j, SEEN) {  // a guess carries j in its last bits
                 float score = scores[slot][j];
                 if (TASK == GUESS) score = __int_as_float(__float_as_int(score) & -SEEN | j);

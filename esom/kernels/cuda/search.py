@@ -58,6 +58,7 @@ class Encoded(NamedTuple):
     vectors: cp.ndarray
     panels: cp.ndarray
     norms: cp.ndarray
+    slips: cp.ndarray
 
 
 class Search:
@@ -112,10 +113,10 @@ class Search:
     def _encode(self, kernel: str, vectors: cp.ndarray) -> Encoded:
         blocks = pieces(len(vectors), TILE) + 1  # one is spare, for fetching ahead
         panels = cp.empty((blocks * TILE, 16 * self._depth), np.float16)
-        norms = cp.empty(len(panels), np.float32)
-        arguments = vectors, self._centre, self._extent, panels, norms, *vectors.shape
+        norms, slips = (cp.empty(len(panels), np.float32) for _ in range(2))
+        arguments = vectors, self._centre, self._extent, panels, norms, slips, *vectors.shape
         self._launch(kernel, (blocks,), (THREADS,), *arguments)
-        return Encoded(vectors, panels, norms)
+        return Encoded(vectors, panels, norms, slips)
 
     def _segment(self, count: int) -> int:
         """How many neurons one block takes, when there are this many rows."""
