@@ -1,10 +1,12 @@
 PYTHON ?= python3
 # The peers need Python 3.12 or later.
 PEER_PYTHON ?= python3.12
+# Any Python that has the gpu and dev extras and fastersom will do.
+GPU_PYTHON ?= .peers/gpu/bin/python
 BIN := .venv/bin
 ESOM := $(CURDIR)/$(BIN)/esom
 
-.PHONY: demo test lint bench samples gallery reference clean
+.PHONY: demo test lint bench gpu samples gallery reference clean
 
 demo: .venv/installed  ## Run the main job on the sample data, into demo/
 	mkdir -p demo
@@ -29,6 +31,11 @@ lint: .venv/installed-dev
 bench: .venv/installed .peers/installed  ## Time training beside the peers; see docs/benchmarks.md
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.training --peers .peers/bin/python $(ARGS)
 
+gpu: $(if $(filter .peers/%,$(GPU_PYTHON)),.peers/gpu/installed)  ## Test and time on a GPU; see docs/gpu.md
+	$(GPU_PYTHON) -c 'from esom.kernels.devices import check_device; check_device("cuda")'
+	$(GPU_PYTHON) -m pytest tests/cuda
+	$(GPU_PYTHON) -m benchmarks.gpu $(ARGS)
+
 samples: .venv/installed
 	$(BIN)/python sample_data/make.py
 
@@ -44,6 +51,11 @@ $(BIN)/python:
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.peers/gpu/installed: pyproject.toml
+	$(PEER_PYTHON) -m venv .peers/gpu
+	$(GPU_PYTHON) -m pip install --quiet --editable '.[gpu,dev]' $(shell grep fastersom benchmarks/peers.txt)
 	touch $@
 
 .peers/installed: benchmarks/peers.txt
