@@ -23,8 +23,15 @@ HEIGHTS = {
     "ustar": "U*-matrix, U lowered where the data is dense",
 }
 DENSITY_PERCENTILE = 5  # of the distances between rows: the default radius of P and U*
+VALUES_MB = 26  # of an explorer page, for the values of a table
 
 ZERO_MEANINGS = ("auto", "class", "unlabelled")  # of class 0, in rows that make a mask
+
+CLUSTERINGS = {
+    "borders": "grow groups of neurons until significant borders part them",
+    "ustarc": "U*C, the basins of the U*-matrix (Ultsch 2005)",
+}
+BORDER_STRENGTH = 1.0  # standard errors beyond what chance reaches
 
 # The p of each Lp norm; None for the distances that measure an angle.
 DISTANCES = {

@@ -1,0 +1,1 @@
+"""The explorer: one HTML file, computed here and drawn by the scripts in web/."""

@@ -1,0 +1,65 @@
+"""What the page knows about neurons: heights, component planes, snapshots."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+import esom
+from esom.analysis.heights import from_0_to_1, lowered, mean_neighbour_distance
+from esom.core.heights import Heights
+from esom.core.map import Map
+from esom.core.table import Table
+from esom.formats.parallel import in_order
+from esom.pictures.backgrounds import BACKGROUNDS
+from esom.pictures.explorer.packing import Block, pack_plane
+
+HEIGHT_STEPS = 2**14
+PLANE_STEPS = (256, 128, 64, 32)
+PLANES_MB = 11
+
+
+def terrain(heights: Heights, title: str = "U-height", kind: str = "u") -> dict[str, Any]:
+    """Clipped and coloured as `esom render` does it."""
+    values = np.asarray(heights.values, float)
+    low, high = np.percentile(values, [1, 99])
+    return {
+        "title": title,
+        "values": pack_plane(values, HEIGHT_STEPS),
+        "range": [low, high] if low < high else [values.min(), values.max()],
+        "palette": BACKGROUNDS[kind].palette,
+    }
+
+
+def landscapes(som: Map, table: Table | None, **density: Any) -> dict[str, Any]:
+    heights = mean_neighbour_distance(som)
+    found = {"u": terrain(Heights(from_0_to_1(heights)))}
+    if table is not None:
+        near = esom.umatrix(som, "p", table, **density)
+        found["p"] = terrain(near, "P-height (rows nearby)", "p")
+        found["ustar"] = terrain(Heights(from_0_to_1(lowered(heights, near.values))), "U*-height")
+    return found
+
+
+def planes(som: Map, notes: list[str]) -> list[dict[str, Any]]:
+    """Every component, in the finest steps that fit."""
+    found = {title: plane.values for title, plane in esom.component_planes(som).items()}
+    for steps in PLANE_STEPS:
+        blocks = _packed(found.values(), steps)
+        if sum(len(block.text) for block in blocks) <= PLANES_MB * 1e6:
+            break
+    if steps != PLANE_STEPS[0]:
+        notes.append(f"Component planes have {steps} colour steps in place of {PLANE_STEPS[0]}.")
+    return [
+        {
+            "title": title,
+            "values": block,
+            "range": [float(values.min()), float(values.max())],
+            "palette": BACKGROUNDS["component"].palette,
+        }
+        for (title, values), block in zip(found.items(), blocks, strict=True)
+    ]
+
+
+def _packed(each: Iterable[np.ndarray], steps: int) -> list[Block]:
+    return list(in_order(lambda values: pack_plane(values.astype(float), steps), each))

@@ -1,0 +1,123 @@
+"""What the page knows about rows, and the rule for tables that are too large for it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from esom.core.bestmatches import Bestmatches
+from esom.core.columns import as_text, is_text
+from esom.core.grid import OUTSIDE
+from esom.core.keys import ABSENT, join_keys
+from esom.core.names import Names
+from esom.core.table import Table
+from esom.formats.parallel import in_order
+from esom.pictures.explorer.packing import pack
+
+PROBE = 5000  # rows that tell how well a table packs
+MOST_LEVELS = 20  # of a category that joins the profile
+
+
+def neurons_of(keys: np.ndarray, bestmatches: Bestmatches) -> np.ndarray:
+    """OUTSIDE for a row that has no bestmatch."""
+    bestmatches = bestmatches.keyed(keys)
+    places = join_keys(keys, bestmatches.keys, bestmatches.origin)
+    return np.where(places == ABSENT, OUTSIDE, bestmatches.neurons[places])
+
+
+def row_set(
+    table: Table, names: Names | None, megabytes: float, notes: list[str]
+) -> dict[str, Any]:
+    """Every row's key and name, and as much of the values as fits."""
+    titles, texts, others = _names(table, names)
+    kept, fields, rounded = _fitted(table, megabytes * 1e6)
+    if rounded:
+        notes.append(f"Values are rounded to about 7 digits, to fit into {megabytes:g} MB.")
+    if len(kept) < len(table):
+        notes.append(
+            f"All {len(table):,} rows are on the map, but values fit into {megabytes:g} MB only "
+            f"for a random {len(kept):,}; the profile rests on those."
+        )
+    key, *rest = fields
+    roles = dict.fromkeys(table.extras, 0) | {table.label: 3}  # as a .lrn states them
+    return {
+        "key": key,
+        "keys": pack(table.keys),
+        "nameTitles": titles,
+        "names": [pack(column) for column in texts],
+        "otherNames": others,
+        "sample": pack(kept) if len(kept) < len(table) else None,
+        "rounded": rounded,
+        "columns": [
+            {"title": title, "type": roles.get(title, 1), "values": block}
+            for title, block in zip(rest, in_order(pack, (fields[t] for t in rest)), strict=True)
+        ],
+    }
+
+
+def _names(table: Table, names: Names | None) -> tuple[list[str], list[np.ndarray], list[Any]]:
+    """Titles, text for each row, and the lines about other keys, which a download must keep."""
+    if names is None:
+        ids = (each for name, each in table.extras.items() if name != table.label and is_text(each))
+        return ["name"], [next(ids, np.full(len(table), ""))], []
+    places = join_keys(table.keys, names.keys, names.origin)
+    texts = [as_text(column) for column in names.fields.values()]
+    spare = ~np.isin(names.keys, table.keys)
+    others = zip(*(column[spare].tolist() for column in (as_text(names.keys), *texts)), strict=True)
+    own = [np.where(places == ABSENT, "", column[places]) for column in texts]
+    return list(names.fields), own, list(others)
+
+
+def _fitted(table: Table, room: float) -> tuple[np.ndarray, dict[str, np.ndarray], bool]:
+    """Exact values if they fit; else single precision; else that for a seeded sample of rows."""
+    order = np.random.default_rng(0).permutation(len(table))
+    probe = table.take(np.sort(order[:PROBE]))
+
+    def capacity(fields: dict[str, np.ndarray]) -> int:
+        size = sum(len(pack(column).text) for column in list(fields.values())[1:])
+        return int(room * len(probe) / size) if size else len(table)
+
+    if capacity(probe.fields()) >= len(table):
+        return np.arange(len(table)), table.fields(), False
+    single = {name for name, column in probe.fields().items() if _shrinks(column)}
+    single -= table.extras.keys()
+
+    def narrowed(part: Table) -> dict[str, np.ndarray]:
+        return {k: v.astype(np.float32) if k in single else v for k, v in part.fields().items()}
+
+    kept = np.sort(order[: capacity(narrowed(probe))])
+    return kept, narrowed(table.take(kept)), bool(single)
+
+
+def _shrinks(column: np.ndarray) -> bool:
+    """Whether single precision saves room and keeps rows apart, unlike on a large offset."""
+    if column.dtype != np.float64 or not len(known := column[~np.isnan(column)]):
+        return False
+    size = np.abs(known).max()
+    if not 1e-30 < size < min(100 * np.ptp(known), 1e30):
+        return False
+    return len(pack(column.astype(np.float32)).text) < len(pack(column).text)
+
+
+def aligned(new: Table, table: Table) -> Table:
+    """New rows whose columns the map matches by position take the data's titles."""
+    if len(new.names) == len(table.names) and set(new.names).isdisjoint(table.names):
+        return replace(new, columns=table.names, order=())
+    return new
+
+
+def baseline(table: Table) -> list[dict[str, Any]]:
+    """Mean and deviation over all rows: of each number, and of being in each category's level."""
+    found = []
+    for title, column in list(table.fields().items())[1:]:
+        if title in table.extras:
+            continue
+        measures: dict[str | None, np.ndarray] = {}
+        if not is_text(column):
+            measures[None] = column[~np.isnan(column)].astype(float)
+        elif len(levels := np.unique(known := column[column != ""])) <= MOST_LEVELS:
+            measures = {level: known == level for level in levels.tolist()}
+        for level, values in measures.items():
+            if len(values) and np.isfinite(spread := values.std()):
+                found.append({"title": title, "level": level, "mean": values.mean(), "sd": spread})
+    return found

@@ -1,0 +1,41 @@
+// Choosing what the map shows: a layer at an epoch.
+
+import * as grid from "./grid.js";
+import { dataCount } from "./rows.js";
+import { set } from "./state.js";
+import { facts, unpack } from "./unpack.js";
+
+export const LAST = facts.epochs.length;
+export const bestmatches = await unpack(facts.neurons);
+
+export const has = (name) => (name === "hits" ? dataCount > 0 : name in facts.layers);
+
+let wanted = null;
+
+/** A layer is "u", "p", "ustar", "hits" or the number of a component. Snapshots have U and hits. */
+export async function show(name, epoch = LAST) {
+  const request = Symbol();
+  wanted = request;
+  const snapshot = facts.epochs[epoch];
+  const neurons = snapshot ? await unpack(snapshot.neurons) : bestmatches;
+  const source = snapshot?.layer ?? facts.layers[name] ?? facts.planes[name];
+  const layer =
+    name === "hits" ? hits(neurons) : { ...source, values: await unpack(source.values) };
+  const [low, high] = layer.range;
+  // Far beyond the palette's end a value's size no longer matters, and must not leak to others.
+  const levels = new Float32Array(layer.values.length).map((_, neuron) =>
+    Math.min(Math.max((layer.values[neuron] - low) / (high - low || 1), -0.5), 1.5),
+  );
+  const terrain = name in facts.layers;
+  if (wanted === request) set({ scene: { ...layer, name, epoch, neurons, levels, terrain } });
+}
+
+function hits(neurons) {
+  const values = new Float64Array(grid.size);
+  for (const neuron of neurons.subarray(0, dataCount)) if (neuron >= 0) values[neuron]++;
+  const counts = values.filter(Boolean).sort();
+  const most = counts[Math.floor(0.99 * counts.length)] ?? 1;
+  return { title: "Rows on the neuron", values, range: [0, most], palette: "blues" };
+}
+
+await show("u");

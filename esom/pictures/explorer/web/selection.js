@@ -1,0 +1,101 @@
+// The selection: an area of neurons, and rows.
+
+import { bottom, STEPS, shore, spill } from "./flood.js";
+import * as grid from "./grid.js";
+import { bestmatches, LAST } from "./layers.js";
+import { enclose } from "./outlines.js";
+import * as rows from "./rows.js";
+import { derived, edit, NOTHING, set, state } from "./state.js";
+
+const NEURONS = new Int32Array(grid.size).map((_, neuron) => neuron);
+
+/** As lists. A row that was picked by itself brings its neuron along. */
+export const selected = derived("selection", () => {
+  const chosen = rows.all.filter((row) => state.selection.rows[row]);
+  const area = state.selection.area.slice();
+  for (const row of chosen) if (bestmatches[row] >= 0) area[bestmatches[row]] = 1;
+  return { rows: chosen, neurons: NEURONS.filter((neuron) => area[neuron]) };
+});
+
+/** 1 for each row that is not hidden. A hidden region hides its rows if it gives them colour. */
+export const visible = derived("hidden mask labels colourBy showNew", () => {
+  const { hidden, labels, mask, colourBy, showNew } = state;
+  return new Uint8Array(rows.count).map((_, row) => {
+    if (rows.isNew(row)) return showNew;
+    if (colourBy === "mask" && hidden.mask.has(mask.values[bestmatches[row]])) return 0;
+    return !hidden.labels.has(labels.values[row]);
+  });
+});
+
+/** Shift adds and Alt or Ctrl subtracts, whichever mode is chosen. */
+export function modeOf(event) {
+  if (event.altKey || event.ctrlKey || event.metaKey) return "subtract";
+  return event.shiftKey ? "add" : state.mode;
+}
+
+function combined(base, part, mode) {
+  if (mode === "replace") return part;
+  const join = mode === "add" ? (a, b) => a | b : (a, b) => a & ~b;
+  const joined = (key) => base[key].map((was, i) => join(was, part[key][i]));
+  return { area: joined("area"), rows: joined("rows") };
+}
+
+export function select(part, mode = "replace") {
+  edit({ selection: combined(state.selection, part, mode) });
+}
+
+export function clear() {
+  if (state.selection !== NOTHING) select(NOTHING);
+}
+
+export function invert() {
+  const { area, rows: chosen } = state.selection;
+  select({
+    area: area.includes(1) ? area.map((inside) => !inside) : area,
+    rows: chosen.map((inside, row) => !inside && visible()[row]),
+  });
+}
+
+export function ofRows(list, area = NOTHING.area) {
+  const chosen = new Uint8Array(rows.count);
+  for (const row of list) chosen[row] = 1;
+  return { area, rows: chosen };
+}
+
+/** With the rows that show there. On a snapshot only they count: its neurons are not the map's. */
+function ofArea(area) {
+  const { neurons, epoch } = state.scene;
+  const chosen = visible().map((shown, row) => shown && neurons[row] >= 0 && area[neurons[row]]);
+  return { area: epoch === LAST ? area : NOTHING.area, rows: chosen };
+}
+
+export function ofPolygon(polygon) {
+  const area = new Uint8Array(grid.size);
+  enclose(polygon, (neuron) => {
+    area[neuron] = 1;
+  });
+  return ofArea(area);
+}
+
+/** Clusters are valleys, except where a layer shows density. */
+export function startFlood(clicked, mode) {
+  const { levels, name, range } = state.scene;
+  const fromTop = name === "p" || name === "hits";
+  const heights = levels.map((level) => STEPS * (fromTop ? 1 - level : level));
+  const seed = bottom(clicked, heights);
+  const reached = spill(seed, heights);
+  const [floor, rim] = fromTop ? [range[1], range[0]] : range;
+  const height = (step) => floor + ((rim - floor) * step) / STEPS;
+  const flood = { reached, height, mode, base: state.selection, lowest: reached[seed] };
+  select(NOTHING);
+  set({ flood });
+  floodTo(shore(reached, heights));
+}
+
+/** A flood stays one step to undo, however often its height changes. */
+export function floodTo(wanted) {
+  const { reached, base, mode, lowest } = state.flood;
+  const step = Math.min(Math.max(wanted, lowest), STEPS);
+  const lake = ofArea(new Uint8Array(grid.size).map((_, neuron) => reached[neuron] <= step));
+  set({ selection: combined(base, lake, mode), flood: { ...state.flood, step } });
+}
