@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from esom.core.columns import Columns, as_integers, as_levels, is_missing, is_text
+from esom.core.columns import Columns, as_integers, as_levels, is_text
 
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
 MOST_LEVELS = 50  # text with more distinct values is a category only on request
@@ -48,7 +48,9 @@ def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
         column = columns[place]
         if role == DATA or ((role == KEY or rank == WEAK_LABEL) and _has_fractions(column)):
             continue
-        unfit = role == KEY and rank != OWN_KEY and not _identifies(column, rank)
+        # pandas counts rows from 0; without its index the same rows have the keys 1 to n.
+        index = rank == ROW_NUMBER and counts_rows(column, 0)
+        unfit = role == KEY and rank != OWN_KEY and (index or not are_keys(column))
         give(place, IGNORED if unfit else role)
     first = int(roles.get(0) == KEY)
     if first in free and first not in roles and len(free) > first + 1 and len(source) >= 10:
@@ -75,10 +77,7 @@ def may_be_classes(column: np.ndarray) -> bool:
     return whole and 1 < len(set(some.tolist())) <= min(12, len(some) // 5)
 
 
-def _identifies(column: np.ndarray, rank: int) -> bool:
-    # pandas counts rows from 0; without its index the same rows have the keys 1 to n.
-    if is_missing(column).any() or (rank == ROW_NUMBER and counts_rows(column, 0)):
-        return False
+def are_keys(column: np.ndarray) -> bool:
     keys = as_integers(column)
     return keys is not None and bool(np.diff(np.sort(keys)).all())
 

@@ -7,6 +7,7 @@ import numpy as np
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.columns import UNKNOWN, as_integers, as_text, is_text
 from esom.core.errors import InputError
+from esom.core.keys import ABSENT, join_keys
 from esom.core.names import Names
 from esom.core.table import Table
 
@@ -43,3 +44,13 @@ def names_of(table: Table) -> Names:
     if not fields:
         raise InputError("no column of text to take names from", table.origin)
     return Names(table.keys, fields, table.origin)
+
+
+def texts_of(source: Classes | Names, keys: np.ndarray) -> np.ndarray:
+    """The name, or the class's name, of each of these rows; empty where none is listed."""
+    places = join_keys(keys, source.keys, source.origin)
+    if isinstance(source, Names):
+        texts = as_text(source.names)[places]
+    else:
+        texts = np.array([source.name(number) for number in source.of(keys).tolist()], object)
+    return np.where(places == ABSENT, "", texts)

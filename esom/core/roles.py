@@ -89,7 +89,7 @@ def _table(
                 extras[name] = column
             elif titled:
                 key = name
-        elif role == DATA and not is_text(column):
+        elif role == DATA and not is_text(column) and (train or not _outgrows_float(column)):
             numeric.append(place)
         elif role == DATA and train:
             categories[name] = as_levels(column)
@@ -118,6 +118,10 @@ def _table(
     return Table(keys, values, titles, categories, extras, label, source.origin, key, order)
 
 
+def _outgrows_float(column: np.ndarray) -> bool:
+    return column.dtype.kind in "iu" and max(int(column.max()), -int(column.min())) > 2**53
+
+
 def _report(
     roles: dict[int, str], source: Columns, names: list[str], train: bool, unsure: bool
 ) -> None:
@@ -140,4 +144,5 @@ def _report(
     if train and unsure and last_is_data and may_be_classes(columns[-1]):
         parts.append(f"if the last holds classes, add --label {source.width}")
     where = f"{source.origin.file}: " if source.origin else ""
-    log.info("%s%s rows; %s.", where, f"{len(source):,}", "; ".join(parts))
+    rows = f"{len(source):,} row{'s' * (len(source) > 1)}"
+    log.info("%s%s; %s.", where, rows, "; ".join(parts))

@@ -32,6 +32,8 @@ def parse_regular(
         data = b"\n".join([b" ".join(line.split()) for line in data.splitlines()])
     if data.count(delimiter, 0, data.find(b"\n")) == width and b'"' not in data:
         data = data.replace(delimiter + b"\n", b"\n")  # some programs end each row with one
+    if layout.quoted and b'"' in data and data.count(b'"', data.rfind(b"\n", 0, -1) + 1) % 2:
+        return None  # pyarrow lets the last line end within quotes
     # Looking for every word for a gap slows the parser by a tenth.
     batch = _parse(data, layout, [""]) or _parse(data, layout, [*NULLS, *layout.spelling.missing])
     lines = np.arange(block.length)

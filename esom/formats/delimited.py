@@ -47,6 +47,8 @@ def read_delimited(text: Text, options: Options) -> Columns:
     ]
     if skipped:
         log.info("%s: skipped line %s, above the rows.", text.name, ", ".join(skipped))
+    if delimiter == ";" and not options.decimal:
+        _check_points(sample, first, text)
     text.skip(sample.lines[first])
     layout = options.layout(sample.rows[first:], sample.width, delimiter, titles)
     rows = options.settle(_without_total(read_rows(text, layout, origin)), layout, {})
@@ -71,6 +73,20 @@ def _titles(sample: Sample, header: int, origin: Origin) -> tuple[str, ...]:
             origin,
         )
     return tuple(map(_unguard, titles))
+
+
+def _check_points(sample: Sample, first: int, text: Text) -> None:
+    """Where semicolons are usual, 1.250 may well be over a thousand."""
+    marked = {
+        row[place].strip(): line
+        for row, line in zip(sample.rows[first:], sample.lines[first:], strict=True)
+        for place in sample.numeric
+        if len(row) == sample.width and re.search(r"\d[.,]", row[place])
+    }
+    if marked and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in marked):
+        cell, line = next(iter(marked.items()))
+        cause = f"the point in {cell!r} may group thousands; say --decimal . or --decimal ,"
+        raise InputError(cause, text.origin(line))
 
 
 def _without_total(rows: Columns) -> Columns:

@@ -18,6 +18,7 @@ from esom.core.heights import Heights
 from esom.core.labels import classes_of, names_of
 from esom.core.map import Map
 from esom.core.names import Names
+from esom.core.neuron_labels import NeuronLabels
 from esom.core.page import Page
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
@@ -26,6 +27,7 @@ from esom.formats.atomic import AnyPath, outputs
 from esom.formats.delimited import write_delimited
 from esom.formats.film import write_film
 from esom.formats.lrn import write_lrn
+from esom.formats.neuron_labels import write_labels
 from esom.formats.source import suffix_of
 from esom.formats.tables import read_table
 
@@ -60,6 +62,7 @@ WRITERS: dict[type, dict[str, Writer]] = {
     Heights: {".umx": umx.write_heights},
     Classes: {".cls": cls.write_classes, ".cmx": cls.write_classes},
     Names: {".names": names.write_names},
+    NeuronLabels: {".json": write_labels},
     Regions: {".json": regions.write_regions},
     Page: {".html": lambda page, file: file.write(page.html.encode())},
 }

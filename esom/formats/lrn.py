@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from esom.core.columns import Columns, is_text
 from esom.core.errors import InputError
-from esom.core.guessing import DATA, IGNORED, KEY, LABEL
+from esom.core.guessing import DATA, IGNORED, KEY, LABEL, are_keys
 from esom.core.limits import check_size
 from esom.core.table import Table
 from esom.formats.header import Header, write_header
@@ -54,7 +54,10 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
     kinds = [Kind.WHOLE if declared.get(j) == KEY else kind for j, kind in enumerate(layout.kinds)]
     rows = header.rows(replace(layout, kinds=tuple(kinds), comments=True), count)
     rows = replace(rows, origin=header.lines[1].origin)
-    return options.settle(rows, layout, declared), declared or ({0: KEY} if uncounted else {})
+    rows = options.settle(rows, layout, declared)
+    # With no line to say otherwise, the key comes first.
+    keyed = uncounted or (not titles and width > 1 and are_keys(rows.separate()[0]))
+    return rows, declared or ({0: KEY} if keyed else {})
 
 
 def write_lrn(table: Table, file: BinaryIO) -> None:

@@ -55,8 +55,7 @@ class Options:
             else:
                 whole = all(cell.strip(" -").isdecimal() or not cell for cell in cells)
                 kinds.append(Kind.LOOSE if measured and not whole else Kind.CODE)
-        decimal = self.decimal or find_decimal(numeric)
-        spelling = replace(spelling, decimal=decimal or ("." if delimiter == "," else None))
+        spelling = replace(spelling, decimal=self.decimal or find_decimal(numeric))
         return Layout(tuple(kinds), delimiter, spelling, titles, comments=False, advice=ADVICE)
 
     def settle(self, source: Columns, layout: Layout, declared: dict[int, str]) -> Columns:

@@ -6,7 +6,7 @@ Python, which takes irregular spelling and knows the line of each fault.
 
 import io
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from esom.core.columns import Columns, as_text, is_text
 from esom.core.errors import InputError, Origin
 from esom.core.limits import check_memory, check_size, memory
 from esom.formats.conversion import CellError, as_float32, convert
-from esom.formats.layout import COMMENT, Kind, Layout, split, trimmed
+from esom.formats.layout import COMMENT, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.parallel import in_order
 from esom.formats.source import Block, Text
 
@@ -84,10 +84,15 @@ def _parse_any(
 ) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
     rows, lines = [], []
     width = len(layout.kinds)
-    source: Iterable[str] = io.StringIO(block.data.decode())
+    source = io.StringIO(block.data.decode()).readlines()
     if layout.comments and b"#" in block.data:
-        source = ("\n" if COMMENT.match(line) else line for line in source)
+        source = ["\n" if COMMENT.match(line) else line for line in source]
+    quotes = b'"' in block.data
     for index, cells in split(source, layout.delimiter, layout.quoted):
+        if quotes and (breaks := "".join(cells).count("\n")):
+            _check_closed(
+                cells, "".join(source[index : index + breaks + 1]), Origin(file, block.line + index)
+            )
         if not any(map(str.strip, cells)):
             continue
         if len(cells) != width:
@@ -111,6 +116,12 @@ def _parse_any(
         else:
             others[index] = values
     return numbers, others, np.array(lines, np.int64)
+
+
+def _check_closed(cells: list[str], record: str, origin: Origin) -> None:
+    """A quote that is left open would swallow the rows after it."""
+    if any("\n" in cell and in_quotes(cell) not in record for cell in cells):
+        raise InputError("a quote opens a field, and none closes it", origin)
 
 
 def _mend(cells: list[str], layout: Layout, origin: Origin) -> list[str]:

@@ -78,8 +78,7 @@ class Sample:
         if candidates and header is False:
             return None, candidates[0]
         if candidates:
-            # Of a title with commas, a header and a row of units, the header repeats itself least.
-            top = max(candidates, key=lambda i: (len(rows[i]) >= width, self._variety(rows[i]), i))
+            top = max(candidates, key=self._header_merit)
         elif start == len(rows) or header is False:
             return None, start
         elif header or not self.numeric or self._is_numbered_header(start):
@@ -93,8 +92,11 @@ class Sample:
         numbers = sum(map(looks_numeric, cells))
         return numbers, sum(not self.spelling.is_missing(cell) for cell in cells) - numbers
 
-    def _variety(self, row: Row) -> int:
-        return len({cell for cell in row if cell.strip()[:1] not in "[(-"})
+    def _header_merit(self, index: int) -> tuple[bool, int, bool]:
+        """Unlike a title or a row of units, a header is full, varied, and has no gap below it."""
+        row = self.rows[index]
+        variety = len({cell for cell in row if cell.strip()[:1] not in "[(-"})
+        return len(row) >= self.width, variety, self.lines[index] + 1 in self.lines
 
     def _is_wording(self, row: Row) -> bool:
         """Whether it is a comment, a title or a header, and no row of data, even a damaged one."""

@@ -33,6 +33,11 @@ def test_results_are_joined_by_key(run):
     assert "found.cls lacks 1 of the 3 rows" in result.stderr
 
 
+def test_long_integers_keep_their_digits(run):
+    text = "key,barcode,x\n1,1700000000123456789,0.5\n2,1700000000123456790,1\n"
+    assert run("convert", "-", "-o", "-", stdin=text).stdout == text
+
+
 def test_keys_of_other_rows_are_refused(run):
     Path("other.cls").write_text("%1\n99\t1\n")
     assert "none of its keys" in run("convert", "data.csv", "other.cls", "-o", "-", status=1).stderr
