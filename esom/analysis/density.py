@@ -7,7 +7,7 @@ import numpy as np
 
 from esom.core.choices import DENSITY_PERCENTILE
 from esom.core.errors import SettingsError
-from esom.core.grid import OUTSIDE
+from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
 from esom.kernels.devices import searches
 from esom.kernels.distances import cross_distances
@@ -43,10 +43,13 @@ def densities(
     if len(counted) < len(rows):
         log.info("Density is estimated from %d of the %d rows.", len(counted), len(rows))
     counts = count_within(counted, map.vectors, map.grid, map.distance, radius)
-    around = map.grid.neighbours
-    inside = around != OUTSIDE
-    means = (counts + (counts[around] * inside).sum(axis=1)) / (1 + inside.sum(axis=1))
-    return means * (len(rows) / len(counted))
+    return blurred(map.grid, counts) * (len(rows) / len(counted))
+
+
+def blurred(grid: Grid, values: np.ndarray) -> np.ndarray:
+    """The mean over each neuron and its neighbours."""
+    inside = grid.neighbours != OUTSIDE
+    return (values + (values[grid.neighbours] * inside).sum(axis=1)) / (1 + inside.sum(axis=1))
 
 
 def pair_percentile(rows: np.ndarray, distance: str, percentile: float) -> float:

@@ -25,6 +25,13 @@ HEIGHTS = {
 DENSITY_PERCENTILE = 5  # of the distances between rows: the default radius of P and U*
 VALUES_MB = 26  # of an explorer page, for the values of a table
 
+EMBEDDINGS = {"sammon": 1, "mds": 0}  # a pair's error is divided by its distance to this power
+EMBEDDING_STARTS = ("pca", "variance", "line", "random")
+LANDMARKS = 1000
+
+# Time series: the smoother's window, the comparison of counts, and the control.
+WINDOW, MOST_STATES, SHUFFLES, BLOCK = 0.2, 8, 15, 15
+
 ZERO_MEANINGS = ("auto", "class", "unlabelled")  # of class 0, in rows that make a mask
 
 CLUSTERINGS = {

@@ -1,0 +1,114 @@
+"""How sure it is that a border runs between two groups of rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from esom.analysis.clustering import shapes
+from esom.analysis.clustering.links import Links
+from esom.analysis.clustering.sample import narrowed
+
+# A valley must be shown to be lower than this share of both its sides. Shallower ones come from
+# the shape of a single cluster, and enough rows would make any of them significant.
+DEPTH = 0.8
+BENT_DEPTH = 0.35  # a ring of even density, seen from the side, has a valley nearly this deep
+NECK = 0.25  # the same for the links across a border, which merging chose for being few
+FEWEST = 3  # rows on each side
+MARKS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1 + 1e-9])
+NONE = -9.0  # the strength where nothing speaks for a border
+
+
+class Evidence(NamedTuple):
+    strength: float
+    kind: str
+
+
+class Judge:
+    """Weighs borders between groups, given as row numbers, and remembers what it has seen."""
+
+    def __init__(self, points: np.ndarray, links: Links) -> None:
+        self.points, self.links = narrowed(points), links
+        self.shapes: dict[int, tuple] = {}
+        self.verdicts: dict[frozenset[int], Evidence] = {}
+
+    def __call__(self, a: np.ndarray, b: np.ndarray) -> Evidence:
+        if min(len(a), len(b)) < FEWEST:
+            return Evidence(NONE, "none")
+        pair = frozenset((hash_rows(a), hash_rows(b)))
+        if pair not in self.verdicts:
+            self.verdicts[pair] = max(self._evidence(a, b))
+        return self.verdicts[pair]
+
+    def _shape(self, rows: np.ndarray) -> shapes.Shape:
+        points, key = self.points[rows], hash_rows(rows)
+        if key not in self.shapes:
+            self.shapes[key] = shapes.outline(points)[1:]
+        return shapes.Shape(points, *self.shapes[key])
+
+    def _evidence(self, first: np.ndarray, second: np.ndarray) -> list[Evidence]:
+        a, b, total = self._shape(first), self._shape(second), len(self.points)
+        rows = np.r_[first, second]
+        in_b = np.arange(len(rows)) >= len(first)
+        links = self.links.among(rows).weights.tocoo()
+
+        line, bend = shapes.straight(a.points, b.points)
+        depth = DEPTH * bend if a.convex and b.convex else BENT_DEPTH
+        places, facing = shapes.curved(a, b, links)
+        found = [
+            Evidence(valley(line, in_b, total, depth), "straight valley"),
+            Evidence(valley(places[facing], in_b[facing], total), "curved valley"),
+            Evidence(neck(places, in_b, facing, links), "few links"),
+        ]
+        if (radii := shapes.radial(a.points, b.points)) is not None:
+            found.append(Evidence(valley(radii, in_b, total), "ring valley"))
+        return found
+
+
+def hash_rows(rows: np.ndarray) -> int:
+    return hash(rows.tobytes())
+
+
+def valley(places: np.ndarray, in_b: np.ndarray, total: int, depth: float = DEPTH) -> float:
+    """By how many standard errors a stretch between the groups is sparser than one on each side.
+
+    The best of all stretches is taken, less what the best among `total` rows reaches by chance.
+    """
+    if min(in_b.sum(), (~in_b).sum()) < FEWEST:
+        return NONE
+    order = np.argsort(places)
+    ranked = places[order]
+    split = np.cumsum(np.where(in_b[order], -1, 1))[:-1].argmax() + 1  # misplaces the fewest
+    middle = (ranked[split - 1] + ranked[split]) / 2
+    low, high = ranked[split // 20], ranked[-1 - (len(ranked) - split) // 20]  # without strays
+    marks = middle + np.r_[(low - middle) * MARKS[::-1], 0, (high - middle) * MARKS]
+    start, end = np.triu_indices(len(marks), 1)
+    inner = (marks[start] >= np.median(places[~in_b])) & (marks[end] <= np.median(places[in_b]))
+    if not (inner.any() and np.diff(marks).min() > 0):
+        return NONE
+
+    below = ranked.searchsorted(marks)
+    counts, widths = below[end] - below[start] + 1e-9, marks[end] - marks[start]
+    few, room = counts[inner, None], depth * widths[inner, None]
+    rate = (few + counts) / (room + widths)
+    ratio = few * np.log(few / room / rate) + counts * np.log(counts / widths / rate)
+    scores = np.sqrt(2 * ratio.clip(0)) * np.sign(counts / widths - few / room)
+    scores -= np.sqrt(2 * np.log((total / (few + counts + 1)).clip(1)))
+    left = np.where(end <= start[inner, None], scores, NONE).max(axis=1)
+    right = np.where(start >= end[inner, None], scores, NONE).max(axis=1)
+    return float(np.minimum(left, right).max())
+
+
+def neck(places: np.ndarray, in_b: np.ndarray, facing: np.ndarray, links: coo_array) -> float:
+    """How far the links across the border fall short of those across the middle of either group."""
+
+    def crossing(side: np.ndarray, among: np.ndarray) -> float:
+        cut = side[links.row] & ~side[links.col] & among[links.row] & among[links.col]
+        return links.data[cut].sum()
+
+    groups = facing & in_b, facing & ~in_b
+    if not all(group.any() for group in groups):
+        return NONE
+    within = min(crossing(places > np.median(places[group]), group) for group in groups)
+    # The root of a count has the same error at any size.
+    return float(np.sqrt(NECK * within) - np.sqrt(crossing(in_b, np.ones_like(in_b))))

@@ -1,0 +1,74 @@
+"""Which rows are neighbours, in the data or on the map, and how closely."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from esom.analysis.clustering.sample import Sample
+from esom.core.classes import majority
+from esom.core.grid import Grid
+from esom.kernels.distances import pair_distances
+from esom.kernels.search import nearest
+
+NEIGHBOURS = 10  # enough that chance seldom breaks a curve, few enough to stay in a small cluster
+MAP_SHARE = 0.1  # the map also puts distant rows side by side, across its ridges
+SMOOTHING = 10  # rounds of voting, which reach about three links deep
+
+
+class Links(NamedTuple):
+    weights: csr_array  # rows x rows, symmetric and sparse; a usual row's add up to 1
+    radii: np.ndarray  # from each row to the last of its neighbours
+
+    def among(self, rows: np.ndarray) -> "Links":
+        return Links(self.weights[rows][:, rows], self.radii[rows])
+
+
+def link(sample: Sample, grid: Grid, owners: np.ndarray) -> Links:
+    """Join each row to its nearest rows, and to those whose part of the map touches its own.
+
+    `owners` names a row for every neuron. As the map is in one piece, so is the graph.
+    """
+    points, count = sample.points, len(sample.points)
+    near, lengths = neighbours(sample, grid, min(NEIGHBOURS, max(count // 4, 1)))
+    radii = lengths[:, -1].clip(1e-9)
+
+    def weigh(first: np.ndarray, second: np.ndarray, lengths: np.ndarray) -> csr_array:
+        # Lengths count in the rows' own radii, so sparse clusters hold together like dense ones.
+        spans = lengths**2 / (radii[first] * radii[second])
+        closeness = np.exp(-spans) + 1e-6 / (1 + spans) ** 2  # still ranks the widest gaps
+        weights = csr_array((closeness * (first != second), (first, second)), shape=(count, count))
+        return weights + weights.T
+
+    ends = owners[np.array(grid.edges())]
+    first, second = np.divmod(np.unique(ends.min(axis=0) * count + ends.max(axis=0)), count)
+    on_map = weigh(first, second, pair_distances(points, points, first, second, sample.distance))
+    in_data = weigh(np.arange(count).repeat(near.shape[1]), near.ravel(), lengths.ravel())
+    weights = in_data + MAP_SHARE * on_map
+    return Links(weights / weights.sum() * count, radii)
+
+
+def neighbours(sample: Sample, grid: Grid, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's `count` nearest rows and their distances, after the row itself or a copy."""
+    # The search is quick where like rows lie together, so line them up by blocks of the map.
+    side = max(round(4 * (grid.size / len(sample.points)) ** 0.5), 1)
+    row, column = np.divmod(sample.neurons, grid.columns)
+    order = np.lexsort((column * (-1) ** (row // side), row // side))
+    lined, back = sample.points[order].astype(np.float32), np.argsort(order)
+    near, lengths = nearest(lined, lined, Grid(1, len(lined), "planar"), sample.distance, count + 1)
+    return order[near[back]], lengths[back]
+
+
+def smooth(links: Links, groups: np.ndarray, neurons: np.ndarray) -> np.ndarray:
+    """Straighten the borders by letting linked rows vote; those on one neuron stay together."""
+    totals = links.weights.sum(axis=1)
+    # A row with weak links mostly keeps its own vote.
+    pull = 1 / np.maximum(totals, 0.5)
+    step = diags_array(pull) @ links.weights + diags_array(1 - totals * pull)
+    shares = csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
+    for _ in range(SMOOTHING):
+        shares = step @ shares
+        shares.data[shares.data < 1e-3] = 0  # keeps the table sparse
+    votes = shares.tocoo()
+    hit, winners = majority(neurons[votes.row], votes.col, votes.data)
+    return np.unique(winners, return_inverse=True)[1][hit.searchsorted(neurons)]

@@ -1,0 +1,94 @@
+"""`esom cluster`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import esom
+from esom.cli import options
+from esom.cli.base import subcommand
+from esom.cli.data import DATA_OPTIONS, data_options, load_data
+from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, DENSITY_PERCENTILE
+from esom.formats.atomic import outputs
+
+LISTED_BORDERS = 20
+
+
+@subcommand(
+    "esom cluster map.wts data.lrn -o found",
+    "esom cluster map.wts data.csv -o found --clusters 5 --min-size 20 --json",
+)
+@options.map_argument
+@click.argument("data", type=options.FILE)
+@options.output("PREFIX", "Write the rows' classes to PREFIX.cls and the mask to PREFIX.mask.cls.")
+@click.option(
+    "--clusters",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help="Unite or halve the clusters found until there are K.",
+)
+@click.option(
+    "--min-size",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="ROWS",
+    help="Put smaller clusters into class 0.",
+)
+@click.option(
+    "--min-strength",
+    type=float,
+    help=f"The evidence a border needs; less gives more clusters.  [default: {BORDER_STRENGTH:g}]",
+)
+@click.option(
+    "--method",
+    type=click.Choice(tuple(CLUSTERINGS)),
+    default="borders",
+    show_default=True,
+    help="; ".join(f"{name}: {meaning}" for name, meaning in CLUSTERINGS.items()) + ".",
+)
+@click.option("--radius", type=float, help="For ustarc: count the rows within this distance.")
+@click.option(
+    "--percentile",
+    type=float,
+    help="For ustarc: the radius as a percentile of the distances between rows.  "
+    f"[default: {DENSITY_PERCENTILE}]",
+)
+@options.as_json
+@options.topology
+@options.threads
+@data_options
+def command(
+    map_file: Path, data: Path, output: Path, as_json: bool, topology: str | None, **settings: Any
+) -> None:
+    """Find the clusters on a map, and how many there are.
+
+    Clusters are numbered from 1 by falling size, and outliers get class 0. Data without cluster
+    structure is one class. `esom classify` applies the mask to new data.
+    """
+    reading = {name: settings.pop(name) for name in DATA_OPTIONS}
+    prefix = str(output).removesuffix(".cls")
+    paths = [Path(f"{prefix}.cls"), Path(f"{prefix}.mask.cls")]
+    with outputs(paths, inputs=[map_file, data]) as (classes, mask):
+        model = esom.read_map(map_file, topology=topology)
+        found = esom.cluster(model, load_data(data, **reading), **settings)
+        esom.write(found.classes, classes)
+        esom.write(found.mask, mask)
+    click.echo(json.dumps(found.report, indent=2) if as_json else worded(found.report))
+
+
+def worded(report: dict[str, Any]) -> str:
+    lines = [] if report["structure"] else ["No cluster structure was found."]
+    lines.append("class     rows")
+    lines += [f"{number:>5} {size:>8}" for number, size in enumerate(report["sizes"], 1)]
+    if report["outliers"]:
+        lines.append(f"{0:>5} {report['outliers']:>8}  outliers")
+    if borders := report["borders"]:
+        lines.append("\n   border  strength   ridge  evidence")
+    for border in borders[:LISTED_BORDERS]:
+        pair = "{} | {}".format(*border["between"])
+        lines.append("{:>9} {strength:>9.1f} {ridge:>7.1f}  {evidence}".format(pair, **border))
+    if len(borders) > LISTED_BORDERS:
+        lines.append(f"and {len(borders) - LISTED_BORDERS} stronger borders, which --json lists")
+    return "\n".join(lines)
