@@ -38,6 +38,7 @@ gpu: $(if $(filter .peers/%,$(GPU_PYTHON)),.peers/gpu/installed)  ## Test and ti
 
 samples: .venv/installed
 	$(BIN)/python sample_data/make.py
+	$(BIN)/python sample_data/studies.py
 
 clean:
 	rm -rf .venv .peers demo

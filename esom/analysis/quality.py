@@ -44,21 +44,25 @@ def quality(
         raise SettingsError("a mask is judged against the rows' classes, so give those too")
     keys, rows = map.comparable(table)
     with limit_threads(threads):
-        best, distances = nearest(rows, map.vectors, map.grid, map.distance, count=2)
-        neurons = best[:, 0]
+        figures, neurons = errors(map, rows)
         neighbourhoods = neighbourhood_report(map, rows, neurons, neighbours, sample, seed)
-    adjacent = (map.grid.neighbours[neurons] == best[:, -1:]).any(axis=1) | (map.grid.size == 1)
-    report = {
-        "count": len(rows),
-        "quantization_error": float(distances[:, 0].mean()),
-        "topographic_error": float(np.mean(~adjacent)),
-        **neighbourhoods,
-    }
+    report = {"count": len(rows), **figures, **neighbourhoods}
     if classes is not None:
         classes = as_classes(classes, table.keys)
         classes = classes if mask is None else classes.numbered_like(mask)
         report |= class_report(classes, *labelled(classes, keys, neurons), masked)
     return report
+
+
+def errors(map: Map, rows: np.ndarray) -> tuple[dict[str, float], np.ndarray]:
+    """The quantization and topographic error of prepared rows, and their bestmatches."""
+    best, distances = nearest(rows, map.vectors, map.grid, map.distance, count=2)
+    adjacent = (map.grid.neighbours[best[:, 0]] == best[:, -1:]).any(axis=1) | (map.grid.size == 1)
+    figures = {
+        "quantization_error": float(distances[:, 0].mean()),
+        "topographic_error": float(np.mean(~adjacent)),
+    }
+    return figures, best[:, 0]
 
 
 def neighbourhood_report(

@@ -21,7 +21,7 @@ from esom.cli.base import subcommand
     help="For each frame.",
 )
 @drawing.background_options
-@drawing.picture_options("--bm", "--island")
+@drawing.picture_options("--bm", "--labels", "--island")
 def command(
     snapshots: tuple[Path, ...], output: Path, seconds: float, topology: str | None, **chosen: Any
 ) -> None:

@@ -53,6 +53,7 @@ OPTIONS = {
     "--bm": _file("FILE.bm", "Draw these bestmatches."),
     "--cls": _file("FILE.cls", "Colour them by these classes."),
     "--names": _file("FILE.names", "Write the rows' names beside them."),
+    "--labels": _file("LABELS.json", "Write the labels that `esom label` gave the neurons."),
     "--majority": _flag("Write each neuron's commonest class on it."),
     "--path": _flag("Join the bestmatches in row order."),
     "--per-class": _flag("Draw a sheet with a panel for each class."),
@@ -121,6 +122,7 @@ def load(chosen: dict[str, Any]) -> dict[str, Any]:
         ("bm", "bestmatches", "read_bestmatches"),
         ("cls", "classes", "read_classes"),
         ("names", "names", "read_names"),
+        ("labels", "labels", "read_labels"),
         ("mask", "mask", "read_mask"),
         ("palette", "palette", "read_palette"),
     ):

@@ -50,19 +50,19 @@ def train_to_files(
                 wts, bm, umx = MapFiles.named(files.wts, f".e{epoch.number:04}")
                 paths = [wts, bm, umx] if snapshot_umx else [wts, bm]
                 with outputs(filter(None, paths), inputs) as snapshot:
-                    _write(epoch.map(), table, snapshot, device)
+                    write_map_files(epoch.map(), table, snapshot, device)
                 write_checkpoint(epoch.checkpoint(), checkpoint)
 
         resume = read_checkpoint(checkpoint) if snapshots and checkpoint.exists() else None
         with limit_threads(settings.pop("threads", None)):
             with epoch_progress() as show:
                 model = esom.train(table, on_epoch=on_epoch, resume=resume, **settings)
-            _write(model, table, staged, device)
+            write_map_files(model, table, staged, device)
     if snapshots:
         checkpoint.unlink(missing_ok=True)
 
 
-def _write(model: "Map", table: "Table", paths: Sequence[Path], device: str) -> None:
+def write_map_files(model: "Map", table: "Table", paths: Sequence[Path], device: str) -> None:
     from esom.core.provenance import stamped
 
     wts, bm, *umx = paths

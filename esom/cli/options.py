@@ -48,3 +48,9 @@ threads = click.option(
 regions = click.option(
     "--regions", type=FILE, metavar="R.json", help="Outlines on the map, saved as JSON polygons."
 )
+
+
+def seed(description: str) -> Callable[..., Any]:
+    return click.option(
+        "--seed", type=click.IntRange(min=0), default=0, show_default=True, help=description
+    )

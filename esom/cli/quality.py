@@ -36,9 +36,7 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
     show_default=True,
     help="Above this many rows, those two are estimated from a sample.",
 )
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the sample."
-)
+@options.seed("Of the sample.")
 @options.as_json
 @options.topology
 @options.threads

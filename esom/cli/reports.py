@@ -17,3 +17,7 @@ def aligned(rows: Iterable[Sequence[Any]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     lines = ("  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells)
     return "\n".join(line.rstrip() for line in lines)
+
+
+def share(part: float | None) -> str | None:
+    return None if part is None else f"{part:.1%}"

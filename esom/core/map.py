@@ -40,6 +40,17 @@ class Map:
         """The weights as neurons x dimensions."""
         return self.weights.reshape(self.grid.size, -1)
 
+    @property
+    def frame(self) -> dict[str, Any]:
+        """The grid and the distance, as options of `esom.train`."""
+        grid = self.grid
+        own = {"rows": grid.rows, "columns": grid.columns, "topology": grid.topology}
+        return own | {
+            "lattice": grid.lattice,
+            "grid_distance": grid.distance,
+            "distance": self.distance,
+        }
+
     def prepare(self, data: Any) -> Table:
         """Raw data in the space of the weights: the map's columns, scaled as in training."""
         if self.scaler:

@@ -34,6 +34,10 @@ def limit_threads(count: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
+def thread_count() -> int:
+    return int(_threads.get())
+
+
 def in_parallel(task: Callable[[slice], object], count: int, work: float) -> None:
     """Call `task` on slices that cover range(count). It must not matter where they are cut."""
     if work < 2 * WORTH_A_THREAD:

@@ -11,7 +11,7 @@ class Background(NamedTuple):
     meaning: str
     planes: Callable[..., dict[str, Any]] | None  # from the map: rows x columns values by title
     takes: tuple[str, ...] = ()  # the keywords of `planes`; data, where listed, is required
-    palette: str = "earthcolor"
+    palette: str = "earthcolor"  # empty if the planes hold colours already
     terrain: bool = True  # smooth, shaded and with contours, unless asked otherwise
 
 
@@ -57,6 +57,12 @@ BACKGROUNDS = {
         "the distance from each neuron to the nearest row",
         lambda som, data: {"Distance to the nearest row": esom.gaps(som, data)},
         ("data",),
+    ),
+    "sammon": Background(
+        "like neurons in like colours, by Sammon's mapping",
+        lambda som: {"Like colours mark like neurons": esom.Heights(esom.sammon_colours(som))},
+        palette="",
+        terrain=False,
     ),
     "hits": Background("cells whose area goes with their number of rows", None),
     "mask": Background("the regions of a class mask alone", None),

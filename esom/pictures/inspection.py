@@ -1,28 +1,19 @@
 """The histograms and correlations of a table."""
 
 import math
-import warnings
 from typing import Any
 
 import numpy as np
-from matplotlib import style
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from PIL import Image
 
 from esom.analysis.inspection import correlations
 from esom.core.table import as_table
+from esom.pictures.charts import chart, pictured, short
 
 MOST_PANELS = 48
 MOST_NAMES = 64  # along the correlations; more are numbered
 WIDTH, HEIGHT = 2.3, 1.5  # of a panel, in inches
 PLAIN, FLAGGED = "#0072b2", "#d55e00"
-STYLE = {
-    "font.size": 8,
-    "text.parse_math": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 
 
 def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
@@ -37,8 +28,7 @@ def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
     down = math.ceil(len(panels) / across)
     height = max(down * HEIGHT, 4 if len(table.names) > 1 else 0) + 0.5
     left, side = across * WIDTH + 0.2, (height + 0.3) * (len(table.names) > 1)
-    with style.context(["default", STYLE]):
-        figure = Figure((left + side, height), dpi=130)
+    with chart(left + side, height, layout=None) as figure:
         figure.text(0.25 / (left + side), 1 - 0.25 / height, title, size=10, weight="bold")
 
         def axes(x: float, top: float, width: float, tall: float) -> Any:
@@ -57,11 +47,7 @@ def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
             _draw_correlations(
                 axes(left + 1.3, 0.6, square, square), bar, table.values, table.names
             )
-        canvas = FigureCanvasAgg(figure)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box for it
-            canvas.draw()
-    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        return pictured(figure)
 
 
 def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
@@ -73,7 +59,7 @@ def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
         notes.append(f"{column['distinct']} levels")
         axes.bar(range(len(counts)), list(counts.values()), color=PLAIN)
         letters = max(26 // max(len(counts), 1), 2)
-        axes.set_xticks(range(len(counts)), [_short(level, letters) for level in counts], size=7)
+        axes.set_xticks(range(len(counts)), [short(level, letters) for level in counts], size=7)
     elif column["distinct"] > 1:
         counts = column["histogram"]
         edges = np.linspace(column["min"], column["max"], len(counts) + 1)
@@ -88,7 +74,7 @@ def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
         axes.set_xticks([0.5], [f"always {column['min']:g}" if "min" in column else "no values"])
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
-    axes.set_title(_short(column["name"], 26), loc="left", size=9, pad=14, y=1)
+    axes.set_title(short(column["name"], 26), loc="left", size=9, pad=14, y=1)
     axes.text(0, 1.03, ", ".join(notes), transform=axes.transAxes, size=7, color="0.35")
 
 
@@ -101,15 +87,10 @@ def _draw_correlations(axes: Any, bar: Any, values: np.ndarray, names: tuple[str
     axes.spines[:].set_visible(False)
     axes.figure.colorbar(image, bar, ticks=[-1, -0.5, 0, 0.5, 1])
     if size <= MOST_NAMES:
-        short = [_short(name, 18) for name in names]
-        axes.set_xticks(range(1, size + 1), short, rotation=90, size=7)
-        axes.set_yticks(range(1, size + 1), short, size=7)
+        titles = [short(name, 18) for name in names]
+        axes.set_xticks(range(1, size + 1), titles, rotation=90, size=7)
+        axes.set_yticks(range(1, size + 1), titles, size=7)
     if size <= 14:
         for (row, column), r in np.ndenumerate(matrix):
             text, ink = f"{r:z.2f}" * bool(np.isfinite(r)), "white" if abs(r) > 0.6 else "black"
             axes.text(column + 1, row + 1, text, ha="center", va="center", size=6.5, color=ink)
-
-
-def _short(name: str, most: int) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= most else f"{name[: most - 1]}…"

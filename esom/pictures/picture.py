@@ -16,6 +16,7 @@ from esom.core.heights import Heights
 from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.names import Names
+from esom.core.neuron_labels import NeuronLabels
 from esom.core.provenance import check_run
 from esom.core.table import Table, as_table
 from esom.pictures import legend
@@ -39,6 +40,7 @@ def render(
     bestmatches: Bestmatches | None = None,
     classes: Classes | None = None,
     names: Names | None = None,
+    labels: NeuronLabels | None = None,
     mask: Classes | None = None,
     heights: Heights | None = None,
     topology: str | None = None,
@@ -64,6 +66,12 @@ def render(
     if heights is not None:
         check_heights(heights, grid)
 
+    if labels is not None:
+        if not isinstance(source, Map) or any((bestmatches, classes, names, style.path)):
+            raise SettingsError("--labels takes a .wts, and no --bm, --cls, --names or --path")
+        labels.check(source)
+        bestmatches, names = labels.as_rows()
+
     table = None if data is None else as_table(data)
     if isinstance(source, Map):
         on_rows = style.path or style.majority or style.per_class or "data" not in entry.takes
@@ -74,7 +82,13 @@ def render(
     if bestmatches is not None:
         for rows in filter(None, (table, classes, names)):
             bestmatches = bestmatches.keyed(rows.keys)
-        if classes is None and table and table.label and _same_rows(bestmatches, table):
+        if (
+            classes is None
+            and not labels
+            and table
+            and table.label
+            and _same_rows(bestmatches, table)
+        ):
             classes = classes_of(table)
     overlay = Overlay(grid.shape, style, background, bestmatches, classes, names, mask)
 

@@ -55,6 +55,6 @@ class Style:
             "shading": relief,
         }
         given = [name for name in own if getattr(self, name) is not None]
-        if given and not background.planes:
+        if given and not (background.planes and background.palette):
             raise SettingsError(f"this background has no heights for --{given[0]} to act on")
         return replace(self, **{name: own[name] for name in own if name not in given})

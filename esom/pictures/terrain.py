@@ -25,6 +25,8 @@ def paint(view: View, heights: Heights | None, style: Style) -> tuple[Image.Imag
     """Draw one value a neuron, and tell which colour stands for which value."""
     if heights is None:
         return Image.new("RGB", view.size, PLAIN), None
+    if heights.values.ndim == 3:  # red, green and blue
+        return Image.fromarray(heights.values.reshape(-1, 3)[view.neurons]), None
     values = np.asarray(heights.values, float)
     assert style.palette is not None and style.clip is not None
     low, high = np.percentile(values, [style.clip, 100 - style.clip]) if style.clip else (0, 0)

@@ -111,9 +111,7 @@ def train(
 
 def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]) -> dict[str, Any]:
     """The options for training a map further: its own grid and distance, and gentle defaults."""
-    grid = model.grid
-    own = {"rows": grid.rows, "columns": grid.columns, "topology": grid.topology}
-    own |= {"lattice": grid.lattice, "grid_distance": grid.distance, "distance": model.distance}
+    grid, own = model.grid, model.frame
     clashes = [name for name in own if options.get(name, own[name]) != own[name]]
     if clashes := [*clashes, *options.keys() & {"init", "size"}, *preparation]:
         raise SettingsError(

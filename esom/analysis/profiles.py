@@ -1,0 +1,135 @@
+"""What marks each class: shares, test values and explained variance."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from esom.analysis.masks import labelled
+from esom.core.aside import set_aside
+from esom.core.columns import as_levels, distinct_names
+from esom.core.errors import InputError
+from esom.core.labels import as_classes, classes_of, texts_of
+from esom.core.limits import check_memory
+from esom.core.names import Names
+from esom.core.scaler import Scaler
+from esom.core.statistics import centre_and_spread
+from esom.core.table import Table, as_table
+
+MARKED = 2  # the test value from which a variable counts as contributing to a class
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Groups of rows against all rows, variable by variable; NaN where that is undefined."""
+
+    means: np.ndarray  # groups x variables
+    test_values: np.ndarray  # groups x variables
+    explained: np.ndarray  # for each variable, the share of its variance between the groups
+
+    @classmethod
+    def of(cls, values: np.ndarray, groups: np.ndarray) -> "Contrast":
+        """The groups count from 0. Each variable is judged on the rows that have it."""
+        size = groups.max() + 1
+        check_memory(100 * int(size) * values.shape[1], f"a profile of {size:,} classes")
+        means, tests, explained = [], [], []
+        for column in values.T:
+            known = ~np.isnan(column)
+            centre, spread = centre_and_spread(column, "z")
+            z, total = (column[known].astype(float) - centre) / spread, known.sum()
+            counts = np.bincount(groups[known], minlength=size)
+            with np.errstate(invalid="ignore", divide="ignore"):
+                shifts = np.bincount(groups[known], z, size) / counts
+                errors = np.sqrt((total - counts) / (total - 1) / counts)
+                tests.append(np.where((counts < total) & z.any(), shifts / errors, np.nan))
+            means.append(centre + spread * shifts)
+            explained.append(min(np.nansum(counts * shifts**2) / total, 1) if z.any() else np.nan)
+        return cls(np.transpose(means), np.transpose(tests), np.array(explained))
+
+    @property
+    def explained_variance(self) -> float:
+        """Of the z-scores: the mean over the variables that vary."""
+        shares = self.explained[~np.isnan(self.explained)]
+        return float(shares.mean()) if len(shares) else 0.0
+
+    def marks(self, group: int, names: Any) -> list[str]:
+        """The contributing variables with their signs, the strongest first."""
+        tests = self.test_values[group]
+        order = np.argsort(-abs(tests), kind="stable")
+        return [f"{'-+'[int(tests[j] > 0)]}{names[j]}" for j in order if abs(tests[j]) >= MARKED]
+
+
+def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]:
+    """The figures of `esom profile --json`, for `Classes`, labels, or the data's own label.
+
+    `by` counts the classes in each sample too; it is a column, or the rows' `Classes` or `Names`.
+    """
+    table = as_table(data)
+    if isinstance(by, str | int):
+        table, name = set_aside(table, by)
+        by = Names(table.keys, {name: as_levels(table.fields()[name])})
+    classes = classes_of(table) if classes is None else as_classes(classes, table.keys)
+    rows, numbers = labelled(classes, table.keys, np.arange(len(table)))
+    table = variables(table if len(rows) == len(table) else table.take(rows))
+    found, groups, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    contrast, names = Contrast.of(table.values, groups), distinct_names(table.names)
+
+    def named(figures: np.ndarray) -> dict[str, Any]:
+        return dict(zip(names, plain(figures), strict=True))
+
+    report: dict[str, Any] = {
+        "count": len(table),
+        "explained_variance": contrast.explained_variance,
+        "explained_by_column": named(contrast.explained),
+        "classes": [
+            {
+                "class": number,
+                "name": classes.name(number),
+                "count": count,
+                "share": count / len(table),
+                "marks": contrast.marks(group, names),
+                "test_values": named(contrast.test_values[group]),
+                "means": named(contrast.means[group]),
+            }
+            for group, (number, count) in enumerate(np.column_stack([found, counts]).tolist())
+        ],
+    }
+    if by is not None:
+        samples, which = np.unique(texts_of(by, table.keys), return_inverse=True)
+        cells = crossed(which, groups, len(samples), len(found))
+        report["samples"] = dict(zip(samples.tolist(), cells.tolist(), strict=True))
+    return report
+
+
+def profile_table(report: dict[str, Any]) -> Table:
+    """A row for each class: its size, test values, means, and count in each sample."""
+    classes = report["classes"]
+    fields = {part: [each[part] for each in classes] for part in ("count", "share")}
+    for part, title in ("test_values", "test value"), ("means", "mean"):
+        for name in report["explained_by_column"]:
+            fields[f"{title} of {name}"] = [each[part][name] for each in classes]
+    fields |= {f"count in {name}": counts for name, counts in report.get("samples", {}).items()}
+    keys, values = (
+        np.array([each["class"] for each in classes]),
+        np.array([*fields.values()], float),
+    )
+    names = {"name": np.array([each["name"] for each in classes], object)}
+    return Table(keys, values.T, tuple(fields), extras=names, key="class", order=("name", *fields))
+
+
+def variables(table: Table) -> Table:
+    """With each level of a category as a column of 0 and 1, whose mean is the level's share."""
+    if not table.values.shape[1] and not table.categories:
+        raise InputError("no variable is left to describe the classes by", table.origin)
+    return Scaler.fit(table).apply(table) if table.categories else table
+
+
+def crossed(first: np.ndarray, second: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """How often each pair of codes occurs."""
+    check_memory(100 * rows * columns, f"a table of {rows:,} x {columns:,} counts")
+    return np.bincount(first * columns + second, minlength=rows * columns).reshape(rows, columns)
+
+
+def plain(figures: Any) -> Any:
+    """Nested lists for JSON, with None for what is undefined."""
+    return np.where(np.isfinite(figures), np.asarray(figures, object), None).tolist()  # type: ignore[call-overload]

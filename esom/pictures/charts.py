@@ -1,0 +1,41 @@
+"""What every matplotlib chart shares: one look, whatever the user's own settings are."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+DPI = 130
+MARKERS = "os^Dv<>PXph*"
+STYLE = {
+    "font.size": 8,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+
+
+@contextmanager
+def chart(width: float, height: float, layout: Any = "constrained") -> Iterator[Figure]:
+    """A figure of this many inches, to be drawn and `pictured` inside the block."""
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box for it
+        yield Figure((width, height), dpi=DPI, layout=layout)
+
+
+def pictured(figure: Figure) -> Image.Image:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def short(name: str, most: int) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= most else f"{name[: most - 1]}…"

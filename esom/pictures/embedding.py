@@ -1,0 +1,73 @@
+"""The winners of an embedding, with their classes and names."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from PIL import Image
+
+from esom.core.classes import Classes, majority
+from esom.core.labels import texts_of
+from esom.core.names import Names
+from esom.pictures.charts import DPI, chart, pictured, short
+from esom.pictures.marks import Tally
+from esom.pictures.overlay import HITS_COLOUR, Coding
+
+if TYPE_CHECKING:
+    from esom.studies.embedding import Embedding
+
+MOST_LABELS = 300
+MOST_KEYED = 100  # winners, up to which the rows' keys stand in for names
+MOST_CLASSES = 30  # in the legend
+LABEL_SIZE = 6.5
+
+
+def embedding_chart(
+    embedding: "Embedding", classes: Classes | None = None, names: Names | None = None
+) -> Image.Image:
+    """A dot's area goes with its rows; its colour is their commonest class."""
+    keys, points, report = embedding.bestmatches.keys, embedding.points, embedding.report
+    which = embedding.winners.searchsorted(embedding.bestmatches.neurons)
+    hits = np.bincount(which)
+    areas = np.clip(12_000 / len(hits), 2, 60) * (hits / hits.mean()).clip(0.2, 8)
+    with chart(7.5, 5.5) as figure:
+        axes, colours = figure.add_subplot(), np.divide([HITS_COLOUR], 255)
+        if classes is not None:
+            coding = Coding.of(classes.of(keys), classes)
+            palette = np.divide(coding.colours, 255)
+            colours = palette[majority(which, coding.kinds)[1]]
+            dots = [Line2D([], [], ls="", marker="o", color=c) for c in palette[:MOST_CLASSES]]
+            titles = [short(name, 30) for name in coding.names[:MOST_CLASSES]]
+            figure.legend(dots, titles, loc="outside right center")
+        x, y = points.T
+        axes.scatter(x, y, areas, colours, edgecolor="white", linewidth=0.3, alpha=0.85)
+        axes.set_aspect("equal", "datalim")
+        axes.margins(0.08)
+        method = "Sammon's mapping" if report["method"] == "sammon" else "Metric MDS"
+        title = f"{method} of {len(hits):,} winners: Sammon stress {report['sammon_stress']:.3g}"
+        if report["spearman"] is not None:
+            title += f", Spearman's rho {report['spearman']:.3f}"
+        axes.set_title(title + " (sampled)" * bool(report["sample"]), loc="left")
+        if names is not None or (classes is None and len(hits) <= MOST_KEYED):
+            texts = keys.astype(str) if names is None else texts_of(names, keys)
+            figure.draw_without_rendering()
+            _write(axes, points, areas, which[texts != ""], texts[texts != ""])
+        return pictured(figure)
+
+
+def _write(axes: Any, points: np.ndarray, areas: np.ndarray, which: np.ndarray, texts: Any) -> None:
+    """Each winner's commonest name over its dot, the fullest first, as long as there is room."""
+    found, kinds = np.unique(texts, return_inverse=True)
+    tally, taken = Tally.of(which, kinds), np.empty((0, 4))
+    places = axes.transData.transform(points) * 72 / DPI
+    for index in np.argsort(-tally.hits, kind="stable"):
+        winner, ((kind, _), *others) = tally.neurons[index], tally.shares[index]
+        text = short(str(found[kind]), 24) + f" +{len(others)}" * bool(others)
+        lift = np.sqrt(areas[winner]) / 2 + 1
+        box = np.array([*places[winner] + (0, lift), 0.32 * len(text) * LABEL_SIZE, LABEL_SIZE / 2])
+        if (abs(taken[:, :2] - box[:2]) < taken[:, 2:] + box[2:]).all(axis=1).any():
+            continue
+        look = {"textcoords": "offset points", "ha": "center", "size": LABEL_SIZE}
+        axes.annotate(text, points[winner], (0, lift), in_layout=False, **look)
+        if len(taken := np.vstack([taken, box])) == MOST_LABELS:
+            break

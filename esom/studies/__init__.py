@@ -1,0 +1,1 @@
+"""Ways of working that call the trainer: sweeps, embeddings, states of a series."""
