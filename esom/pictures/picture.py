@@ -1,6 +1,6 @@
 """The one renderer: a background, an overlay and a legend, as one picture or as a sheet."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,7 @@ def render(
             raise SettingsError("--labels takes a .wts, and no --bm, --cls, --names or --path")
         labels.check(source)
         bestmatches, names = labels.as_rows()
+        style = replace(style, dot_size=style.dot_size or 0)
 
     table = None if data is None else as_table(data)
     if isinstance(source, Map):
@@ -80,7 +81,7 @@ def render(
         elif table is not None and (on_rows or classes is not None or names is not None):
             bestmatches = esom.project(source, table)
     if bestmatches is not None:
-        for rows in filter(None, (table, classes, names)):
+        if rows := table or classes or names:
             bestmatches = bestmatches.keyed(rows.keys)
         if (
             classes is None
