@@ -18,7 +18,7 @@ import esom
 
 COLUMNS, REPEATS = 32, 2
 MEASURE = """
-import resource, sys, time
+import sys, time
 {}
 path, skip, mark = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 start = time.perf_counter()
