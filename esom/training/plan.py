@@ -23,7 +23,7 @@ class Care(NamedTuple):
     epoch_turns: float  # online: after how many turns an epoch skips its remaining rows
 
 
-ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=5)
+ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=20)
 LASTING = Care(fineness=2, found=0.98, block_turns=0.25, epoch_turns=math.inf)
 
 
@@ -47,8 +47,8 @@ def plan_epoch(
 def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
     """The first epoch of training on `count` rows that the later ones do not wipe out."""
     algorithm, turns = ALGORITHMS[settings.algorithm], 0.0
-    if algorithm.update == "average":
-        return settings.epochs - 1
+    if algorithm.update == "average":  # an epoch is one turn
+        return settings.epochs - TURNS_TO_FORGET
     updates = float(count)
     if algorithm.update == "means":  # one update a block for each neuron that wins
         size = settings.block_size(count)

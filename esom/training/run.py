@@ -19,6 +19,7 @@ from esom.training.stage import Stage
 from esom.training.summary import Summary
 
 SHORTEST_BLOCK = 32
+SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
 FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
 
 # The rows of a block, their winners and their costs.
@@ -145,7 +146,7 @@ class Run:
         turn = _rows_per_turn(grid, *step)
         count = self.count
         if self.settings.permute and not self._local:
-            count = int(min(count, max(plan.care.epoch_turns * turn, SHORTEST_BLOCK)))
+            count = int(min(count, max(plan.care.epoch_turns * turn, SHORTEST_EPOCH)))
         nearby = Windows.around(grid, np.zeros(self.count), 1) if plan.care is LASTING else None
         for rows in _blocks(
             self._order(count), max(int(plan.care.block_turns * turn), SHORTEST_BLOCK)

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import esom
+from esom.kernels.distances import cross_distances
+from esom.kernels.search import count_within, nearest
+from tests import naive
+from tests.training.test_definitions import DISTANCES
+
+
+def sheet(grid, width, roughness, random):
+    """Weights that vary smoothly over the map, so that a search skips tiles."""
+    waves = np.sin(grid.points @ random.normal(0, 0.2, (2, width)) + random.normal(size=width))
+    return waves + random.normal(0, roughness, waves.shape)
+
+
+def check(rows, vectors, grid, distance, count):
+    table = np.array([naive.distances(row, vectors, distance) for row in rows])
+    neurons, distances = nearest(rows, vectors, grid, distance, count)
+    np.testing.assert_array_equal(neurons, table.argsort(kind="stable")[:, :count])
+    np.testing.assert_allclose(distances, np.sort(table)[:, :count], rtol=1e-9, atol=1e-12)
+    return table
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_every_distance_agrees_with_scipy(distance, gaps):
+    random, grid = np.random.default_rng(0), esom.Grid(21, 34)
+    vectors = sheet(grid, 6, 0.02, random)
+    rows = vectors[random.integers(grid.size, size=300)] + random.normal(0, 0.2, (300, 6))
+    if gaps:
+        rows[np.arange(0, 300, 2), random.integers(6, size=150)] = np.nan
+    check(rows, vectors, grid, distance, 2)
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "correlation"])
+def test_counts_and_tables_of_distances(distance):
+    random, grid = np.random.default_rng(0), esom.Grid(13, 22)
+    vectors, rows = sheet(grid, 5, 0.02, random), random.normal(size=(300, 5))
+    table = check(rows, vectors, grid, distance, 20)
+    radius = np.quantile(table, 0.2)
+    assert (
+        count_within(rows, vectors, grid, distance, radius).tolist()
+        == (table <= radius).sum(0).tolist()
+    )
+    np.testing.assert_allclose(
+        cross_distances(rows, vectors, distance), table, rtol=1e-5, atol=1e-12
+    )
+
+
+@given(
+    shape=st.tuples(st.integers(1, 30), st.integers(1, 30)),
+    width=st.integers(1, 40),
+    count=st.integers(1, 300),
+    roughness=st.sampled_from([0.001, 0.1, 3]),
+    offset=st.sampled_from([0, 30, 1e9]),
+    seed=st.integers(0, 99),
+)
+def test_any_shape_is_searched_exactly(shape, width, count, roughness, offset, seed):
+    random, grid = np.random.default_rng(seed), esom.Grid(*shape)
+    rows = random.normal(size=(count, width)) + offset
+    check(rows, sheet(grid, width, roughness, random) + offset, grid, "euclidean", 1)
+
+
+def test_ties_go_to_the_lowest_neuron():
+    random, grid = np.random.default_rng(0), esom.Grid(19, 23)
+    vectors, rows = (random.integers(3, size=(n, 3)).astype(float) for n in (grid.size, 200))
+    check(rows, vectors, grid, "euclidean", 2)
+
+
+def test_a_vector_without_direction_is_at_right_angles_to_all():
+    vectors = np.array([[0.0, 0, 0], [2, 2, 2], [1, 2, 4]])
+    np.testing.assert_allclose(cross_distances(vectors, vectors, "cosine")[0], 1)
+    np.testing.assert_allclose(
+        cross_distances(vectors, vectors, "correlation"),
+        [[1, 1, 1], [1, 1, 1], [1, 1, 0]],
+        atol=1e-9,
+    )
+
+
+def test_a_missing_value_is_skipped():
+    model = esom.Map(esom.Grid(1, 2), np.array([[[0.0, 0], [9, 5]]]))
+    assert esom.project(model, [[np.nan, 4]]).positions.tolist() == [[0, 1]]
+
+
+def test_rows_and_columns_are_not_swapped():
+    model = esom.Map(esom.Grid(2, 3), np.arange(6.0).reshape(2, 3, 1))
+    assert esom.project(model, [[2], [5]]).positions.tolist() == [[0, 2], [1, 2]]

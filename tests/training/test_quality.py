@@ -1,0 +1,77 @@
+"""The fast path against the textbook algorithm, and both against Java's maps."""
+
+import numpy as np
+import pytest
+from allpairspy import AllPairs
+
+import esom
+from benchmarks.java_maps import JAVA, errors_with_java_settings
+from benchmarks.workloads import mixture, noise, swiss_roll
+from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
+from tests.training.test_definitions import DISTANCES, GRIDS
+
+
+def figures(data, seeds, **options):
+    reports = [esom.quality(esom.train(data, seed=s, **options), data) for s in range(seeds)]
+    keys = "quantization_error", "topographic_error", "trustworthiness"
+    return [np.mean([report[key] for report in reports]) for key in keys]
+
+
+@pytest.mark.parametrize("algorithm", ["online", "kbatch", "kohonen"])
+@pytest.mark.parametrize("make", [mixture, noise, swiss_roll])
+def test_the_default_equals_exact_in_quality(make, algorithm):
+    data, options = make(1500, 12), {"rows": 36, "columns": 50, "algorithm": algorithm}
+    fast, exact = figures(data, 6, **options), figures(data, 6, exact=True, **options)
+    assert fast[0] == pytest.approx(exact[0], rel=0.01)
+    assert fast[1] == pytest.approx(exact[1], abs=0.02)
+    assert fast[2] == pytest.approx(exact[2], abs=0.005)
+
+
+@pytest.mark.parametrize("name", JAVA)
+def test_java_maps_give_javas_heights_and_bestmatches(fcps, name):
+    (path,) = fcps.glob(f"04ESOM/{name}_*.wts")
+    model, data = esom.read(path), esom.read(fcps / f"01FCPSdata/{name}.lrn")
+    heights, bestmatches = (esom.read(path.with_suffix(suffix)) for suffix in (".umx", ".bm"))
+    assert np.abs(esom.umatrix(model).values - heights.values).max() <= 0.001
+    assert np.mean(esom.project(model, data).neurons == bestmatches.neurons) >= 0.99
+
+
+@pytest.mark.parametrize("name", JAVA)
+def test_training_is_as_good_as_javas(fcps, name):
+    quantization, topographic = errors_with_java_settings(fcps, name, seeds=5)
+    assert quantization <= 1.05 * JAVA[name].quantization_error
+    assert topographic <= JAVA[name].topographic_error + 0.03
+
+
+CHOICES = {
+    "distance": DISTANCES,
+    "grid": range(len(GRIDS)),
+    "search": list(SEARCHES),
+    "algorithm": list(ALGORITHMS),
+    "kernel": list(KERNELS),
+    "init": list(STARTS),
+    "radius_cooling": list(COOLINGS),
+    "rate_cooling": list(COOLINGS),
+    "permute": [True, False],
+}
+PAIRS = AllPairs(
+    [list(names) for names in CHOICES.values()],
+    filter_func=lambda row: not {"kohonen", "mexican-hat"} <= set(row),
+)
+
+
+@pytest.mark.parametrize("choices", list(PAIRS), ids=str)
+def test_every_pair_of_choices_gives_an_ordered_map(fcps, choices):
+    options = dict(zip(CHOICES, choices, strict=True))
+    options |= GRIDS[options.pop("grid")]
+    if options["algorithm"] == "kohonen":
+        del options["rate_cooling"]
+    data = esom.read(fcps / "01FCPSdata/Hepta.lrn")
+    model = esom.train(data, rows=24, columns=36, start_radius=7, **options)
+    vectors, (first, second) = model.vectors, model.grid.edges()
+    assert np.abs(vectors).max() < 3 * np.abs(data.values).max()
+    shuffled = np.random.default_rng(0).permutation(second)
+    near, any_pair = (
+        np.linalg.norm(vectors[first] - vectors[b], axis=1).mean() for b in (second, shuffled)
+    )
+    assert near < 0.5 * any_pair
