@@ -50,7 +50,7 @@ class CudaLearner:
             arrivals = Arrivals.at_winners(winners[at], size)
             learning.add_up(chunk, arrivals, self._sums)
             starts, ends = arrivals.starts[:-1], arrivals.starts[1:]
-            firsts = arrivals.sources.take(starts).astype(np.int64) + at.start
+            firsts = arrivals.sources.take(starts).astype(np.int64) + at.start  # `take` wraps
             cp.minimum(self._first_wins, cp.where(starts < ends, firsts, NEVER), self._first_wins)
         return winners, costs
 

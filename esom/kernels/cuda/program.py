@@ -10,20 +10,18 @@ import numpy as np
 C_TYPES = {np.dtype(np.float32): "float", np.dtype(np.float64): "double"}
 
 
-def source(names: tuple[str, ...], **defined: Any) -> str:
-    """The files in a row, after a definition of each type or number."""
-    lines = [
-        f"using {name} = {C_TYPES[value]};"
-        if isinstance(value, np.dtype)
-        else f"constexpr int {name} = {value:d};"
-        for name, value in defined.items()
-    ]
-    return "\n".join([*lines, *(files(__package__).joinpath(name).read_text() for name in names)])
-
-
 class Program:
+    """Files in a row, after a definition of each type or number that is given."""
+
     def __init__(self, *names: str, **defined: Any) -> None:
-        self._module = cp.RawModule(code=source(names, **defined), options=("--std=c++17",))
+        parts = [
+            f"using {name} = {C_TYPES[value]};"
+            if isinstance(value, np.dtype)
+            else f"constexpr int {name} = {value:d};"
+            for name, value in defined.items()
+        ]
+        parts += [files(__package__).joinpath(name).read_text() for name in names]
+        self._module = cp.RawModule(code="\n".join(parts), options=("--std=c++17",))
 
     def launch(self, name: str, grid: tuple[int, ...], block: tuple[int, ...], *args: Any) -> None:
         """Arrays must be contiguous. Python's whole numbers are passed as C's int."""

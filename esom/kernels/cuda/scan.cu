@@ -63,7 +63,8 @@ template <Task TASK>
 __device__ __forceinline__ void visit(const Scan& s, unsigned (&marks)[SLOTS], int top, int tile) {
     while (true) {
         int own = NONE;
-        EACH(slot, SLOTS) if (marks[slot]) own = min(own, slot << 8 | place(__ffs(marks[slot]) - 1));
+        EACH(slot, SLOTS)
+            if (marks[slot]) own = min(own, slot << 8 | place(__ffs(marks[slot]) - 1));
         int next = min(own, __shfl_xor_sync(~0u, own, 1));
         next = min(next, __shfl_xor_sync(~0u, next, 2));
         if (__all_sync(~0u, next == NONE)) return;
@@ -167,7 +168,7 @@ extern "C" __global__ __launch_bounds__(128) void settle(const Scan s) { scan<SE
 extern "C" __global__ __launch_bounds__(128) void count(const Scan s) { scan<COUNT>(s); }
 
 // Leave the best of all segments in the first.
-extern "C" __global__ void merge(double* costs, int* neurons, int count, int segments) {
+extern "C" __global__ void merge(double* costs, int* neurons, int segments, int count) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= count) return;
     long long best = row;

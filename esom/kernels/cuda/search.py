@@ -22,6 +22,7 @@ BLOCKS = 2048  # keep a large card busy to the end
 SHORTEST_SEGMENT = 1024  # neurons that are worth loading a block's rows for
 SEGMENT_BYTES = 1 << 24  # stay in the cache while all rows pass
 AUDITED_ROWS = 512
+TIE = 1e-4  # a guess whose cost is higher by this share at most counts as found
 WORTH_AN_AUDIT = 5e10  # multiply-adds; with fewer, the second pass costs less
 
 
@@ -98,7 +99,8 @@ class Search:
             some = slice(None, None, pieces(len(rows), AUDITED_ROWS))
             audited = self._encode("encode_rows", encoded.vectors[some].copy())
             guessed = costs[some].copy()
-            if (self._best("settle", audited, guessed)[1] >= guessed).get().mean() >= found:
+            lowest = self._best("settle", audited, guessed)[1]
+            if np.mean(guessed.get() <= lowest.get() * (1 + TIE)) >= found:
                 return neurons, costs
         return self._best("settle", encoded, costs)
 
@@ -131,9 +133,7 @@ class Search:
         segments = pieces(self.size, self._segment(count))
         costs, neurons = cp.full((segments, count), np.inf), cp.zeros((segments, count), np.int32)
         self._scan(kernel, rows, bounds, costs, neurons)
-        self._launch(
-            "merge", (pieces(count, THREADS),), (THREADS,), costs, neurons, *costs.shape[::-1]
-        )
+        self._launch("merge", (pieces(count, THREADS),), (THREADS,), costs, neurons, *costs.shape)
         return neurons[0].copy(), costs[0].copy()
 
     def _scan(
@@ -144,14 +144,11 @@ class Search:
         costs: cp.ndarray | None,
         neurons: cp.ndarray,
     ) -> None:
-        count = len(rows.vectors)
-        arrays, segment = (
-            (*rows, bounds, *self._map, self._extent, costs, neurons),
-            self._segment(count),
-        )
+        """Launch a kernel of scan.cu, whose one argument is the struct Scan."""
+        count, segment = len(rows.vectors), self._segment(len(rows.vectors))
+        arrays = *rows, bounds, *self._map, self._extent, costs, neurons
         fields = [0 if array is None else array.data.ptr for array in arrays]
         fields += [count, self.size, self.width, segment]
         scan = np.array(fields, np.uint64).view([("fields", np.uint64, len(fields))])
-        self._launch(
-            kernel, (pieces(count, BLOCK_ROWS), pieces(self.size, segment)), (THREADS,), scan
-        )
+        blocks = pieces(count, BLOCK_ROWS), pieces(self.size, segment)
+        self._launch(kernel, blocks, (THREADS,), scan)
