@@ -46,7 +46,7 @@ def center(map: Map, data: Any, device: str = "cpu") -> Map:
     if not map.grid.wraps:
         raise SettingsError("only a toroid can be centred; a planar map has edges")
     densest = int(umatrix(map, "p", data, device=device).values.argmax())
-    return replace(map, weights=map.vectors[map.grid.rolled(densest)])
+    return replace(map, weights=map.vectors[map.grid.rolled(densest)], fingerprint=None)
 
 
 def lowered(heights: np.ndarray, density: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ MOST_LEVELS = 50  # text with more distinct values is a category only on request
 HINTS = (
     (KEY, "key"),
     (KEY, "id|.* (id|key)|id .*|(sample|patient|subject|row|case|user)id"),
-    (KEY, "index|idx|nr|row|column|row ?(names?|number|no)|unnamed 0|level 0"),
+    (KEY, "index|idx|nr|row|column|row ?(names?|number|no)|unnamed 0|level 0|key 1"),
     (LABEL, "(.* )?(class|label)( name)?|cls|classes|labels|klasse|target"),
     (LABEL, "species|variety|diagnosis|outcome|cluster|group|category"),
     (IGNORED, "(.* )?date ?(time)?|date .*|datum|name|notes?|comments?|remarks?|description"),

@@ -34,6 +34,8 @@ def parse_regular(
         data = data.replace(delimiter + b"\n", b"\n")  # some programs end each row with one
     if layout.quoted and b'"' in data and data.count(b'"', data.rfind(b"\n", 0, -1) + 1) % 2:
         return None  # pyarrow lets the last line end within quotes
+    if Kind.WHOLE in layout.kinds and (b"x" in data or b"X" in data) and b"0x" in data.lower():
+        return None  # pyarrow reads integers in hexadecimal too
     # Looking for every word for a gap slows the parser by a tenth.
     batch = _parse(data, layout, [""]) or _parse(data, layout, [*NULLS, *layout.spelling.missing])
     lines = np.arange(block.length)

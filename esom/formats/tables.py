@@ -25,7 +25,7 @@ from esom.formats.workbook import read_sheet
 
 TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy")
 SIGNATURES = {
-    b"PAR1": "parquet",
+    b"PAR1\x15": "parquet",  # PAR1 alone may start a header
     b"\x93NUMPY": "npy",
     b"PK\x03\x04": "xlsx",
     b"\xd0\xcf\x11\xe0": "xls",

@@ -73,6 +73,10 @@ def test_ordinary_files(read, form):
     assert_clean(read(FORMS[form]))
 
 
+def test_a_header_may_start_like_parquet(read):
+    assert read("PAR1,PAR2\n1,2\n").columns == ("PAR1", "PAR2")
+
+
 def test_without_a_header(read):
     table = read(CLEAN.split("\n", 1)[1])
     np.testing.assert_array_equal(table.values, VALUES)
