@@ -42,7 +42,7 @@ READERS: dict[str, Callable[..., Any]] = {
     ".names": names.read_names,
     ".json": regions.read_regions,
 }
-Writer = Callable[[Any, BinaryIO], None]
+Writer = Callable[[Any, BinaryIO], object]
 TABLE_WRITERS: dict[str, Writer] = {
     ".lrn": write_lrn,
     ".csv": partial(write_delimited, delimiter=","),
