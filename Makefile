@@ -40,6 +40,12 @@ samples: .venv/installed
 	$(BIN)/python sample_data/make.py
 	$(BIN)/python sample_data/studies.py
 
+gallery: .venv/installed
+	$(BIN)/python docs/gallery/build.py
+
+reference: .venv/installed
+	$(BIN)/python docs/commands.py > docs/commands.md
+
 clean:
 	rm -rf .venv .peers demo
 

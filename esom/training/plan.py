@@ -14,6 +14,8 @@ from esom.training.settings import Settings
 from esom.training.stage import Stage
 
 TURNS_TO_FORGET = 4
+NEURONS_PER_ROW = 4
+GENTLE_FALL = 2.5
 
 
 class Care(NamedTuple):
@@ -21,10 +23,11 @@ class Care(NamedTuple):
     found: float  # the share of rows whose true bestmatch the search must find
     block_turns: float  # online: how stale the map may be on which a block of rows is searched
     epoch_turns: float  # online: after how many turns an epoch skips its remaining rows
+    look_again: bool  # online: whether each row then checks its winner's neighbours as they are
 
 
-ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=20)
-LASTING = Care(fineness=2, found=0.98, block_turns=0.25, epoch_turns=math.inf)
+ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=20, look_again=False)
+LASTING = Care(fineness=2, found=0.98, block_turns=0.25, epoch_turns=math.inf, look_again=True)
 
 
 class Plan(NamedTuple):
@@ -35,11 +38,19 @@ class Plan(NamedTuple):
 
 
 def plan_epoch(
-    settings: Settings, grid: Grid, epoch: int, first_lasting: int, coarse: bool
+    settings: Settings, grid: Grid, count: int, epoch: int, first_lasting: int, coarse: bool
 ) -> Plan:
     care = LASTING if epoch >= first_lasting else ROUGH
     radius = settings.radius(epoch)
     spacing = radius / KERNELS[settings.kernel].detail / care.fineness
+    if ALGORITHMS[settings.algorithm].update == "means":
+        # Each winner counts once, so rows must not share winners merely for lack of neurons.
+        room = grid.size / (NEURONS_PER_ROW * settings.block_size(count))
+        spacing = min(spacing, math.sqrt(room))
+        care = care._replace(found=1) if room < 1 else care
+    # After a steep fall of the radius, the rows crowd on a few neurons of a map that is too smooth.
+    if epoch and (fall := settings.radius(epoch - 1) / max(radius, 1)) > GENTLE_FALL:
+        care = care._replace(block_turns=care.block_turns * (GENTLE_FALL / fall) ** 2)
     stage = Stage.with_spacing(grid, spacing if coarse and epoch < settings.epochs - 1 else 1)
     return Plan(stage, radius, settings.rate(epoch), care)
 

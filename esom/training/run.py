@@ -13,7 +13,7 @@ from esom.training.backends import BatchLearner
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import Learner
 from esom.training.local_search import LocalSearch
-from esom.training.plan import LASTING, Plan, first_lasting_epoch, plan_epoch
+from esom.training.plan import Plan, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
 from esom.training.stage import Stage
 from esom.training.summary import Summary
@@ -98,7 +98,9 @@ class Run:
         return float(self.learner.metric.distances(np.concatenate(costs)).mean(dtype=np.float64))
 
     def _plan(self, epoch: int) -> Plan:
-        return plan_epoch(self.settings, self.grid, epoch, self._first_lasting, self._coarse)
+        return plan_epoch(
+            self.settings, self.grid, self.count, epoch, self._first_lasting, self._coarse
+        )
 
     def _order(self, count: int) -> np.ndarray:
         if not self.settings.permute:
@@ -141,16 +143,13 @@ class Run:
             yield rows, *learner.search_and_pull(rows, windows, *step)
             return
 
-        # Search for a whole block at once. Where the marks last, each row then looks again at
-        # its winner's neighbours, as the rows before it have left them.
         turn = _rows_per_turn(grid, *step)
         count = self.count
         if self.settings.permute and not self._local:
             count = int(min(count, max(plan.care.epoch_turns * turn, SHORTEST_EPOCH)))
-        nearby = Windows.around(grid, np.zeros(self.count), 1) if plan.care is LASTING else None
-        for rows in _blocks(
-            self._order(count), max(int(plan.care.block_turns * turn), SHORTEST_BLOCK)
-        ):
+        nearby = Windows.around(grid, np.zeros(self.count), 1) if plan.care.look_again else None
+        size = max(int(plan.care.block_turns * turn), SHORTEST_BLOCK)
+        for rows in _blocks(self._order(count), size):
             winners, costs = self._search(rows, plan, count)
             if nearby:
                 nearby.centres[rows] = winners
