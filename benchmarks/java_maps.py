@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import esom
+from benchmarks.timing import print_row
 
 
 class JavaMap(NamedTuple):
@@ -31,21 +32,19 @@ JAVA = {
 }
 
 
-def errors_with_java_settings(fcps: Path, name: str, seeds: int, **more: bool) -> np.ndarray:
+def errors_with_java_settings(fcps: Path, name: str, seeds: int) -> np.ndarray:
     """The mean quantization and topographic error, at the settings that Java's file records."""
     (path,) = fcps.glob(f"04ESOM/{name}_*.wts")
     java, data = esom.read_map(path), esom.read_table(fcps / f"01FCPSdata/{name}.lrn")
     grid = {"rows": java.grid.rows, "columns": java.grid.columns, "topology": java.grid.topology}
-    maps = (esom.train(data, seed=seed, **grid, **java.training, **more) for seed in range(seeds))
+    maps = (esom.train(data, seed=seed, **grid, **java.training) for seed in range(seeds))
     reports = [esom.quality(model, data) for model in maps]
     return np.mean([[report[key] for key in JavaMap._fields] for report in reports], axis=0)
 
 
 if __name__ == "__main__":
-    print(
-        "| Data | Quantization error against Java's | Topographic error | Java's |\n|---|---|---|---|"
-    )
+    print_row("Data", "QE against Java's", "TE", "Java's TE", header=True)
     for name, java in JAVA.items():
         ours = errors_with_java_settings(Path(sys.argv[1]), name, seeds=10)
         change = ours[0] / java.quantization_error - 1
-        print(f"| {name} | {change:+.1%} | {ours[1]:.3f} | {java.topographic_error:.3f} |")
+        print_row(name, f"{change:+.1%}", f"{ours[1]:.3f}", f"{java.topographic_error:.3f}")

@@ -1,8 +1,15 @@
 """The data and settings that the benchmarks share."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
+
+import esom
+from esom.training.choices import COOLINGS
 
 
 class Workload(NamedTuple):
@@ -19,6 +26,10 @@ class Workload(NamedTuple):
     @property
     def settings(self) -> dict[str, int]:
         return dict(zip(self._fields[2:], self[2:], strict=True))
+
+    @property
+    def flags(self) -> str:
+        return " ".join(f"--{name.replace('_', '-')} {n}" for name, n in self.settings.items())
 
 
 WORKLOADS = {
@@ -53,3 +64,31 @@ def swiss_roll(count: int, width: int, seed: int = 0) -> np.ndarray:
     angle, depth = np.pi * random.uniform(1.5, 4.5, count), random.uniform(0, 21, count)
     roll = np.column_stack([angle * np.cos(angle), depth, angle * np.sin(angle)])
     return z_scores(roll @ random.normal(size=(3, width)) + random.normal(0, 0.2, (count, width)))
+
+
+def other_kinds(corpus: Path | None) -> dict[str, tuple[Workload, np.ndarray]]:
+    """Data that is less kind to shortcuts than a mixture; the real sets need the corpus."""
+    tables = {"noise": noise(4000, 20), "swiss-roll": swiss_roll(5000, 10)}
+    if corpus:
+        digits = esom.read_table(corpus / "kgolofit__MOW-14Z/pendigits.csv")
+        windows = esom.kmers(sorted(corpus.glob("genomes/*.gz")), window=2500)
+        tables |= {
+            "pendigits": z_scores(digits.values),
+            "tetramers": z_scores(windows.table.values),
+        }
+    maps = {"tetramers": (78, 156, 20, 38)}
+    return {
+        name: (Workload(*data.shape, *maps.get(name, (50, 82, 20, 24))), data)
+        for name, data in tables.items()
+    }
+
+
+@contextmanager
+def like_fastersom(work: Workload) -> Iterator[dict[str, Any]]:
+    """The options for Kohonen's batch map with fastersom's Gaussian in every epoch."""
+    first = (work.start_radius + 1) / 2
+    options = {"algorithm": "kohonen", "kernel": "normal", "topology": "planar", "init": "sample"}
+    # It cools exponentially too, but stops one step short of its final sigma of 1.
+    radii = {"start_radius": first, "end_radius": first ** (1 / work.epochs)}
+    with mock.patch.dict(COOLINGS, peer=lambda start, end, done: start ** (1 - done)):
+        yield work.settings | options | radii | {"radius_cooling": "peer"}

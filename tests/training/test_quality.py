@@ -5,16 +5,11 @@ import pytest
 from allpairspy import AllPairs
 
 import esom
+from benchmarks.equal_quality import figures
 from benchmarks.java_maps import JAVA, errors_with_java_settings
 from benchmarks.workloads import mixture, noise, swiss_roll
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 from tests.training.test_definitions import DISTANCES, GRIDS
-
-
-def figures(data, seeds, **options):
-    reports = [esom.quality(esom.train(data, seed=s, **options), data) for s in range(seeds)]
-    keys = "quantization_error", "topographic_error", "trustworthiness"
-    return [np.mean([report[key] for report in reports]) for key in keys]
 
 
 @pytest.mark.parametrize("algorithm", ["online", "kbatch", "kohonen"])

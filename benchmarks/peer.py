@@ -1,0 +1,39 @@
+"""Train with another library, in the peers' own environment.
+
+python -m benchmarks.peer NAME DATA.npy WEIGHTS.npy ROWS COLUMNS EPOCHS RADIUS prints the seconds.
+"""
+
+import sys
+
+import numpy as np
+
+from benchmarks.timing import timed
+
+
+def fastersom(data: np.ndarray, rows: int, columns: int, epochs: int, radius: int) -> np.ndarray:
+    from fastersom import SOM
+
+    sigmas = {"sigma_initial": (radius + 1) / 2, "sigma_final": 1}
+    som = SOM(
+        rows, columns, epochs, **sigmas, init="sample", random_state=0, device="cpu", batch_size=256
+    )
+    return som.fit(data).weights_
+
+
+def python_som(data: np.ndarray, rows: int, columns: int, epochs: int, radius: int) -> np.ndarray:
+    from python_som import SOM
+
+    toroid = {"cyclic_x": True, "cyclic_y": True}
+    som = SOM(rows, columns, data.shape[1], neighborhood_radius=radius, random_seed=0, **toroid)
+    som.train(data, epochs, mode="batch")
+    return som.get_weights()
+
+
+if __name__ == "__main__":
+    name, source, target, *numbers = sys.argv[1:]
+    train = {"fastersom": fastersom, "python-som": python_som}[name]
+    data, (rows, columns, epochs, radius) = np.load(source), map(int, numbers)
+    train(data[:300], 8, 8, 1, 3)
+    seconds, weights = timed(lambda: train(data, rows, columns, epochs, radius))
+    np.save(target, weights)
+    print(seconds)
