@@ -25,7 +25,7 @@ def outputs(
     An output that cannot be written, or that is one of the inputs, is refused on entry.
     """
     targets = [Path(path) for path in paths]
-    _check_distinct(targets, [Path(path) for path in inputs if path is not None])
+    check_distinct(targets, [Path(path) for path in inputs if path is not None])
     with ExitStack() as stack:
         staged = {stack.enter_context(_stage(target)): target for target in targets}
         try:
@@ -44,7 +44,7 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
-def _check_distinct(targets: list[Path], inputs: list[Path]) -> None:
+def check_distinct(targets: list[Path], inputs: list[Path]) -> None:
     files = [target for target in targets if not _is_stream(target)]
     if len({os.path.realpath(file) for file in files}) < len(files):
         raise SettingsError("two outputs have the same name")
