@@ -21,6 +21,7 @@ ROLES = {
     ".names": "names",
     ".json": "regions",
     ".umx": "umx",
+    ".rgb": "palette",
 }
 
 
@@ -55,7 +56,7 @@ def command(files: tuple[Path, ...], output: Path | None, **chosen: Any) -> None
         if role == "cls" and _is_mask(file, source, chosen["encoding"]):
             role = "mask"
         if chosen[role]:
-            raise SettingsError(f"{chosen[role]} and {file} would both be --{role}")
+            raise SettingsError(f"{chosen[role]} and {file} would both be --{role}; see --help")
         chosen[role] = file
     output = output or Path(f"{source.stem}.esomana.html")
     view.build(maps, output, **chosen)

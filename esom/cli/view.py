@@ -29,6 +29,8 @@ OPTIONS = {
     "--regions": {"type": options.FILE, "metavar": "R.json", "help": "Or with these outlines."},
     "--new": drawing.OPTIONS["--data"] | {"help": "Further rows, to project as an overlay."},
     "--umx": {"type": options.FILE, "help": "Ready heights, in place of the map's U-matrix."},
+    "--clusters/--no-clusters": {"help": "Offer the automatic clusters.  [default: with --data]"},
+    "--palette": drawing.OPTIONS["--palette"],
     "--title": drawing.OPTIONS["--title"] | {"help": "A heading.  [default: the page's name]"},
     "--values-mb": {
         "type": float,
@@ -91,13 +93,15 @@ def build(maps: Sequence[Path], output: Path, **chosen: Any) -> None:
         keywords = drawing.load(chosen)
         if regions:
             keywords["mask"] = esom.read_regions(regions)
-        earlier = (
-            (esom.read_map(path), esom.read_bestmatches(bm) if (bm := _bm_beside(path)) else None)
-            for path in snapshots
-        )
+        earlier = map(_snapshot, snapshots)
         heights = esom.read_heights(umx) if umx else None
         page = esom.view(ground, new=overlay, snapshots=earlier, heights=heights, **keywords)
         esom.write(page, staged)
+
+
+def _snapshot(path: Path) -> tuple[Any, Any]:
+    beside = _bm_beside(path)
+    return esom.read_map(path), esom.read_bestmatches(beside) if beside else None
 
 
 def _bm_beside(source: Path) -> Path | None:

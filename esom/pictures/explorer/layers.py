@@ -16,7 +16,7 @@ from esom.pictures.explorer.packing import Block, pack_plane
 
 HEIGHT_STEPS = 2**14
 PLANE_STEPS = (256, 128, 64, 32)
-PLANES_MB = 11
+PROBE = 20  # planes that tell how well all pack
 
 
 def terrain(heights: Heights, title: str = "U-height", kind: str = "u") -> dict[str, Any]:
@@ -31,23 +31,27 @@ def terrain(heights: Heights, title: str = "U-height", kind: str = "u") -> dict[
     }
 
 
-def landscapes(som: Map, table: Table | None, **density: Any) -> dict[str, Any]:
+def landscapes(
+    som: Map, table: Table | None, radius: float | None, percentile: float | None
+) -> dict[str, Any]:
     heights = mean_neighbour_distance(som)
     found = {"u": terrain(Heights(from_0_to_1(heights)))}
     if table is not None:
-        near = esom.umatrix(som, "p", table, **density)
+        near = esom.umatrix(som, "p", table, radius, percentile)
         found["p"] = terrain(near, "P-height (rows nearby)", "p")
         found["ustar"] = terrain(Heights(from_0_to_1(lowered(heights, near.values))), "U*-height")
     return found
 
 
-def planes(som: Map, notes: list[str]) -> list[dict[str, Any]]:
+def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]:
     """Every component, in the finest steps that fit."""
     found = {title: plane.values for title, plane in esom.component_planes(som).items()}
+    probe = list(found.values())[:: len(found) // PROBE + 1]
     for steps in PLANE_STEPS:
-        blocks = _packed(found.values(), steps)
-        if sum(len(block.text) for block in blocks) <= PLANES_MB * 1e6:
+        size = np.mean([len(block.text) for block in _packed(probe, steps)])
+        if size * len(found) <= megabytes * 1e6:
             break
+    blocks = _packed(found.values(), steps)
     if steps != PLANE_STEPS[0]:
         notes.append(f"Component planes have {steps} colour steps in place of {PLANE_STEPS[0]}.")
     return [

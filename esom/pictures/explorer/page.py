@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,13 +23,15 @@ from esom.core.provenance import check_run
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
 from esom.pictures.animation import epoch_title
-from esom.pictures.explorer import layers, rows
+from esom.pictures.explorer import layers, rows, schemes
 from esom.pictures.explorer.document import assemble
 from esom.pictures.explorer.packing import pack
-from esom.pictures.explorer.schemes import colours, scheme
+from esom.pictures.explorer.placing import Placer, listed_rows
 from esom.pictures.picture import check_heights
 
 log = logging.getLogger(__name__)
+
+PLANES_MB = 10  # and whatever room the values leave
 
 Snapshot = Map | tuple[Map, Bestmatches | None]
 
@@ -45,12 +47,14 @@ def view(
     new: Any = None,
     snapshots: Iterable[Snapshot] = (),
     heights: Heights | None = None,
+    clusters: bool = True,
+    palette: str | Sequence[Sequence[int]] | None = None,
     title: str | None = None,
     values_mb: float = VALUES_MB,
-    radius: float | None = None,
-    percentile: float | None = None,
     topology: str | None = None,
     lattice: str | None = None,
+    radius: float | None = None,
+    percentile: float | None = None,
 ) -> Page:
     """The explorer of a map, or of ready heights on a grid of the given topology and lattice.
 
@@ -58,117 +62,84 @@ def view(
     regions start as `mask`. `new` rows are projected as an overlay. A snapshot is a map, or a map
     with its bestmatches. With a map, `heights` stand in for its U-matrix.
     """
-    table, added = (None if each is None else as_table(each) for each in (data, new))
+    som, heights = (source, heights) if isinstance(source, Map) else (None, source)
+    grid = _grid(source, topology, lattice)
+    data, new = (None if each is None else as_table(each) for each in (data, new))
     if not values_mb >= 0:
         raise SettingsError(f"the room for values is 0 MB or more, not {values_mb}")
-    if (radius, percentile) != (None, None) and (table is None or not isinstance(source, Map)):
+    if (radius, percentile) != (None, None) and not (som and data):
         raise SettingsError("a radius or percentile is for the P-matrix of a map and its data")
-    notes: list[str] = []
-    if isinstance(source, Map):
-        if topology or lattice:
-            raise SettingsError("a map states its own grid; --lattice is for a .umx")
-        som, grid = source, source.grid
-        if bestmatches is not None:
-            check_run(source, bestmatches)
-    else:
-        som, heights = None, source
-        grid = Grid(
-            len(source.values), source.values.shape[1], topology or "toroid", lattice or "rect"
-        )
-
-    listed = _listed(table, bestmatches, classes, names, notes)
-    if classes is None and listed.label:
-        classes = classes_of(listed)
-    classes = None if classes is None else as_classes(classes, listed.keys)
-    labels = np.zeros(len(listed), int) if classes is None else classes.of(listed.keys)
-    mask = mask.mask(grid) if isinstance(mask, Regions) else mask
-
-    def neurons(on: Map | None, known: Bestmatches | None) -> np.ndarray:
-        """Of the rows, then of the new rows."""
-        parts = [_neurons(listed, on, known, grid, project=table is not None)]
-        return np.concatenate(parts + ([] if added is None else [_neurons(added, on, None, grid)]))
-
-    placed = neurons(som, bestmatches)
-    if unplaced := int((placed == OUTSIDE).sum()):
-        notes.append(f"{unplaced:,} rows have no bestmatch; they are in the table, not on the map.")
-    facts: dict[str, Any] = colours() | {
-        "title": title,
-        "summary": _summary(grid, listed, added),
-        "grid": _geometry(grid),
-        "neurons": pack(placed),
-        "labels": scheme(labels, classes),
-        "mask": scheme(
-            np.zeros(grid.size, int) if mask is None else mask.as_mask(grid.shape), mask
-        ),
-        "sets": [rows.row_set(listed, names, values_mb, notes)],
-        "baseline": rows.baseline(listed),
-        "settings": _settings(som, grid),
-        "epochs": [],
-        "layers": {},
-        "planes": [],
-        "clusters": None,
-    }
-    if added is not None:
-        facts["sets"].append(rows.row_set(rows.aligned(added, listed), None, values_mb, notes))
-    for count, snapshot in enumerate(snapshots, 1):
-        earlier, known = (snapshot, None) if isinstance(snapshot, Map) else snapshot
-        if earlier.grid.shape != grid.shape:
-            cause = "a snapshot of {} x {} neurons, but the map has {} x {}"
-            raise InputError(cause.format(*earlier.grid.shape, *grid.shape), earlier.origin)
-        earlier = replace(earlier, grid=grid)  # an early map's weights do not tell its topology
-        facts["epochs"].append(
-            {
-                "title": epoch_title(earlier) or f"Snapshot {count}",
-                "layer": layers.terrain(esom.umatrix(earlier)),
-                "neurons": pack(neurons(earlier, known)),
-            }
-        )
-    if som:
-        facts["layers"] = layers.landscapes(som, table, radius=radius, percentile=percentile)
-        facts["planes"] = layers.planes(som, notes)
     if heights is not None:
         check_heights(heights, grid)
+    if som and bestmatches:
+        check_run(som, bestmatches)
+
+    notes: list[str] = []
+    table, bestmatches = listed_rows(data, bestmatches, [classes, names], notes)
+    if classes is None and table.label:
+        classes = classes_of(table)
+    classes = None if classes is None else as_classes(classes, table.keys)
+    facts: dict[str, Any] = schemes.colours(palette) | {
+        "title": title,
+        "summary": _summary(grid, table, new),
+        "settings": _settings(som, grid),
+        "grid": _geometry(grid),
+        "labels": schemes.of_rows(classes, table.keys),
+        "mask": schemes.of_neurons(mask.mask(grid) if isinstance(mask, Regions) else mask, grid),
+        "sets": [rows.row_set(table, names, values_mb, notes)],
+        "baseline": rows.baseline(table),
+    }
+    if new:
+        remarks: list[str] = []
+        facts["sets"].append(rows.row_set(rows.aligned(new, table), None, values_mb, remarks))
+        notes += [f"New rows: {remark}" for remark in remarks]
+
+    placer = Placer(grid, table, new)
+    neurons = placer.neurons(som, bestmatches)
+    if unplaced := np.count_nonzero(neurons == OUTSIDE):
+        notes.append(f"Rows without a bestmatch, in the table but not on the map: {unplaced:,}.")
+    facts |= {
+        "neurons": pack(neurons),
+        "epochs": list(_epochs(snapshots, placer, bool(bestmatches))),
+    }
+    facts |= {"layers": {}, "planes": [], "clusters": None}
+    if som:
+        used = sum(len(column["values"].text) for column in facts["sets"][0]["columns"]) / 1e6
+        facts["layers"] = layers.landscapes(som, data, radius, percentile)
+        facts["planes"] = layers.planes(som, PLANES_MB + max(values_mb - used, 0), notes)
+    if heights is not None:
         facts["layers"]["u"] = layers.terrain(heights, "Height")
+    if clusters and som and data and np.count_nonzero(neurons[: len(data)] != OUTSIDE) > 1:
+        facts["clusters"] = schemes.of_neurons(esom.cluster(som, data).mask, grid)
     for note in notes:
         log.info(note)
     return assemble(facts | {"notes": notes, "ids": _ids(facts)})
 
 
-def _listed(
-    table: Table | None,
-    bestmatches: Bestmatches | None,
-    classes: Any,
-    names: Names | None,
-    notes: list[str],
-) -> Table:
-    """The page's rows: the data's, or else those of the bestmatches, without values."""
-    if bestmatches is None:
-        if table is None and (classes is not None or names is not None):
-            raise SettingsError("rows are shown at their bestmatches; give --data or --bm")
-        return Table(np.empty(0, int), np.empty((0, 0))) if table is None else table
-    if not len(bestmatches):
-        raise InputError("there are no bestmatches", bestmatches.origin)
-    if table is None:
-        keyed = next(
-            (each for each in (classes, names) if isinstance(each, Classes | Names)), bestmatches
-        )
-        return Table(bestmatches.keyed(keyed.keys).keys, np.empty((len(bestmatches), 0)))
-    if not bestmatches.keyless and (strays := (~np.isin(bestmatches.keys, table.keys)).sum()):
-        notes.append(f"{strays:,} bestmatches are of rows that the data lacks, and are left out.")
-    return table
+def _grid(source: Map | Heights, topology: str | None, lattice: str | None) -> Grid:
+    if isinstance(source, Heights):
+        rows, columns = source.values.shape
+        return Grid(rows, columns, topology or "toroid", lattice or "rect")
+    if topology or lattice:
+        raise SettingsError("a map states its own grid; --lattice is for a .umx")
+    return source.grid
 
 
-def _neurons(
-    table: Table, som: Map | None, known: Bestmatches | None, grid: Grid, project: bool = True
-) -> np.ndarray:
-    if known is None and not project:
-        return np.full(len(table), OUTSIDE)
-    if known is None:
-        if som is None:
-            raise SettingsError("rows are projected on a map, not on heights; give the .wts")
-        known = esom.project(som, table)
-    known.check(grid.shape)
-    return rows.neurons_of(table.keys, known)
+def _epochs(
+    snapshots: Iterable[Snapshot], placer: Placer, trusted: bool
+) -> Iterator[dict[str, Any]]:
+    """One snapshot is held at a time. Its bestmatches count only if the map's own did."""
+    for count, snapshot in enumerate(snapshots, 1):
+        som, known = (snapshot, None) if isinstance(snapshot, Map) else snapshot
+        if som.grid.shape != placer.grid.shape:
+            cause = "a snapshot of {} x {} neurons, but the map has {} x {}"
+            raise InputError(cause.format(*som.grid.shape, *placer.grid.shape), som.origin)
+        som = replace(som, grid=placer.grid)  # early weights do not tell the topology
+        yield {
+            "title": epoch_title(som) or f"Snapshot {count}",
+            "layer": layers.terrain(esom.umatrix(som)),
+            "neurons": pack(placer.neurons(som, known if trusted else None)),
+        }
 
 
 def _geometry(grid: Grid) -> dict[str, Any]:
@@ -177,16 +148,14 @@ def _geometry(grid: Grid) -> dict[str, Any]:
     return plain | {"rowHeight": grid.row_height, "corners": grid.corners.tolist()}
 
 
-def _summary(grid: Grid, table: Table, added: Table | None) -> str:
+def _summary(grid: Grid, table: Table, new: Table | None) -> str:
     parts = [f"{grid.rows} \u00d7 {grid.columns} {'hexagonal ' * grid.hexagonal}{grid.topology}"]
-    parts += [f"{len(each):,} {noun}" for each, noun in ((table, "rows"), (added, "new")) if each]
+    parts += [f"{len(each):,} {noun}" for each, noun in ((table, "rows"), (new, "new")) if each]
     return " \u00b7 ".join(parts)
 
 
 def _settings(som: Map | None, grid: Grid) -> list[tuple[str, str]]:
-    found: dict[str, Any] = {
-        name: getattr(grid, name) for name in ("rows", "columns", "topology", "lattice")
-    }
+    found = {name: getattr(grid, name) for name in ("rows", "columns", "topology", "lattice")}
     if som:
         found |= {"dimensions": som.dimensions, "distance": som.distance}
         found |= {"normalize": som.scaler and som.scaler.method} | som.training

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
 from esom.core.columns import as_text, is_text
-from esom.core.grid import OUTSIDE
 from esom.core.keys import ABSENT, join_keys
 from esom.core.names import Names
 from esom.core.table import Table
@@ -16,13 +14,6 @@ from esom.pictures.explorer.packing import pack
 
 PROBE = 5000  # rows that tell how well a table packs
 MOST_LEVELS = 20  # of a category that joins the profile
-
-
-def neurons_of(keys: np.ndarray, bestmatches: Bestmatches) -> np.ndarray:
-    """OUTSIDE for a row that has no bestmatch."""
-    bestmatches = bestmatches.keyed(keys)
-    places = join_keys(keys, bestmatches.keys, bestmatches.origin)
-    return np.where(places == ABSENT, OUTSIDE, bestmatches.neurons[places])
 
 
 def row_set(

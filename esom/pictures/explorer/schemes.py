@@ -1,12 +1,14 @@
 """Classes and colours, as the page takes them."""
 
 import base64
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from esom.analysis.selection import STYLES
 from esom.core.classes import NO_CLASS, Classes
+from esom.core.grid import Grid
 from esom.pictures.explorer.packing import pack
 from esom.pictures.overlay import Coding
 from esom.pictures.palettes import PALETTES, UNCLASSED, Colour, class_colour, gradient
@@ -14,26 +16,37 @@ from esom.pictures.palettes import PALETTES, UNCLASSED, Colour, class_colour, gr
 SPARE_COLOURS = 200  # for the classes that are made on the page
 
 
-def scheme(numbers: np.ndarray, classes: Classes | None = None) -> dict[str, Any]:
-    """A class for each row or neuron, with the names and colours that `esom render` gives them."""
-    styles = []
-    if classes is not None:
-        # Class 0 keeps to no style unless it has one; a class without members keeps its own.
-        listed = np.array([*np.unique(numbers), *classes.styles])
-        _, *coded = Coding.of(listed, classes)
-        styles = [
-            _style(number, name, colour)
-            for number, name, colour in zip(*coded, strict=True)
-            if number != NO_CLASS or number in classes.styles
-        ]
-    return {"values": pack(numbers.ravel()), "styles": styles}
+def of_rows(classes: Classes | None, keys: np.ndarray) -> dict[str, Any]:
+    if classes is None:
+        return {"values": pack(np.full(len(keys), NO_CLASS)), "styles": []}
+    numbers = classes.of(keys)
+    return {"values": pack(numbers), "styles": _styles({*np.unique(numbers)}, classes)}
 
 
-def colours() -> dict[str, Any]:
+def of_neurons(mask: Classes | None, grid: Grid) -> dict[str, Any]:
+    """Among rows 0 may be a class like any other; in a mask it is one only if it has a name."""
+    if mask is None:
+        return {"values": pack(np.full(grid.size, NO_CLASS)), "styles": []}
+    numbers = mask.as_mask(grid.shape).ravel()
+    return {"values": pack(numbers), "styles": _styles({*np.unique(numbers)} - {NO_CLASS}, mask)}
+
+
+def _styles(used: set[int], classes: Classes) -> list[Any]:
+    """As `esom render` names and colours them. A class without members is kept too."""
+    if not (numbers := [*used, *classes.styles]):
+        return []
+    coding = Coding.of(np.array(numbers), classes)
+    return list(map(_style, coding.numbers, coding.names, coding.colours))
+
+
+def colours(palette: str | Sequence[Sequence[int]] | None) -> dict[str, Any]:
+    gradients = {name: gradient(name) for name in PALETTES}
+    chosen = palette if palette is None or isinstance(palette, str) else "as given"
+    if chosen and palette is not None:
+        gradients[chosen] = gradient(palette)
     return {
-        "palettes": {
-            name: base64.b64encode(gradient(name).tobytes()).decode() for name in PALETTES
-        },
+        "palette": chosen or "",
+        "palettes": {k: base64.b64encode(v.tobytes()).decode() for k, v in gradients.items()},
         "classColours": [_hex(class_colour(index)) for index in range(SPARE_COLOURS)],
         "unclassed": _hex(UNCLASSED),
         "selectionStyles": [_style(n, name, rgb or UNCLASSED) for n, (name, rgb) in STYLES.items()],

@@ -8,7 +8,7 @@ import { facts } from "./unpack.js";
 
 const NONE = {
   mask: { name: "No region", colour: "#2b2f36" },
-  labels: { name: "No class", colour: facts.unclassed },
+  labels: { name: "Class 0", colour: facts.unclassed },
 };
 
 export const styleOf = (kind, number) => state[kind].styles.get(number) ?? NONE[kind];
@@ -23,7 +23,8 @@ export function classifier(kind) {
 export function newStyle(styles, number, name) {
   const used = new Set([...styles.values()].map(({ colour }) => colour));
   const colours = facts.classColours;
-  return { name, colour: colours.find((each) => !used.has(each)) ?? colours.at(number % 50) };
+  const spare = colours.find((each) => !used.has(each));
+  return { name, colour: spare ?? colours.at(number % colours.length) };
 }
 
 /** Put the selection into a class: a new one without a number, and none with 0. */

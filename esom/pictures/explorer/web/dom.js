@@ -18,6 +18,15 @@ export function swatch(colour) {
   return h("i", { className: "swatch", style: `background: ${colour}` });
 }
 
+/** Buttons that each hold a value in data-KEY. Gives the function that marks the chosen one. */
+export function buttonGroup(key, choose) {
+  const buttons = document.querySelectorAll(`button[data-${key}]`);
+  for (const button of buttons) button.onclick = () => choose(button.dataset[key]);
+  return (value) => {
+    for (const button of buttons) button.ariaPressed = String(button.dataset[key] === value);
+  };
+}
+
 const GROUPED = new Intl.NumberFormat("en");
 export const whole = (number) => GROUPED.format(number);
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -29,6 +38,12 @@ export function brief(value, digits = 5) {
   const size = Math.abs(value);
   if (size && (size < 1e-4 || size >= 1e15)) return value.toExponential(digits - 2);
   return String(size >= 10 ** digits ? Math.round(value) : +value.toPrecision(digits));
+}
+
+/** Names tend to differ at their ends, so the middle goes. */
+export function shortened(text, most) {
+  const half = Math.floor((most - 1) / 2);
+  return text.length > most ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
 }
 
 let fading;

@@ -11,7 +11,7 @@ const [WHITE, INK] = [rgb(255, 255, 255), rgb(20, 22, 28)];
 const LARGEST = 1.5; // of a crowded neuron's dot, against a lone row's
 
 /** The visible rows of neuron n are `order` from starts[n] to starts[n + 1]. */
-export const residents = derived("scene hidden mask labels colourBy showNew", () => {
+export const residents = derived("scene hidden mask labels showNew", () => {
   const [{ neurons }, shown] = [state.scene, visible()];
   const placed = rows.all.filter((row) => shown[row] && neurons[row] >= 0);
   const starts = new Int32Array(grid.size + 2);

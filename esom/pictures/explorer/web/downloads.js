@@ -10,7 +10,8 @@ import { set, state, unpackScheme } from "./state.js";
 import { facts } from "./unpack.js";
 
 export const stem =
-  decodeURIComponent(location.pathname.split("/").at(-1)).replace(/\.html?$/i, "") || "esom";
+  decodeURIComponent(location.pathname.split("/").at(-1)).replace(/(\.esomana)?\.html?$/i, "") ||
+  "esom";
 
 /** `keeps` names the edits that the file holds in full. */
 async function download(ending, content, keeps) {
@@ -107,5 +108,8 @@ document.ondrop = (event) => {
 };
 
 $("clusters").hidden = !facts.clusters;
-$("clusters").onclick = async () => replaceMask(await unpackScheme(facts.clusters));
+$("clusters").onclick = async () => {
+  replaceMask(await unpackScheme(facts.clusters));
+  if (state.mask.styles.size < 2) tell("The rows show no cluster structure on this map.");
+};
 $("wipe").onclick = () => replaceMask({ values: new Float64Array(grid.size), styles: new Map() });

@@ -51,7 +51,9 @@ export function names() {
     ...nameTitles.map((_, i) => (i ? rows.given(row, i) : nameOf(row))),
   ]);
   const safe = (cell) => (/^"([^"]|"")*"$/.test(cell) ? quoted(cell) : cell);
-  const lines = [...own, ...otherNames].map((cells) => line(cells.map(oneLine).map(safe)));
+  const lines = [...own, ...otherNames].map((cells) =>
+    line(cells.map((cell) => safe(oneLine(cell).trim()))),
+  );
   return [header(lines.length), usual ? "" : header("Key", ...nameTitles), lines.join("")];
 }
 

@@ -112,29 +112,31 @@ function smoothen(levels, { left, top, scale }) {
   }
 }
 
+/** The terrain in colour, and in grey, where a region's tint keeps its hue. */
 export function groundOf(tile) {
   const { levels, colours, smooth, shading, contours } = look();
   const { neurons, scale } = tile;
   if (smooth) smoothen(levels, tile);
   const flatness = 1 / (scale * Math.max(4, Math.sqrt(grid.size) / 50));
-  const pixels = new Int32Array(TILE * TILE);
+  const ink = Math.min(0.15 * scale, 0.5); // from afar, contours only blur the picture
+  const [ground, greys] = [new Int32Array(TILE * TILE), new Uint8ClampedArray(TILE * TILE)];
   for (let y = 0, to = 0; y < TILE; y++) {
     for (let x = 0, at = (y + RIM) * SPAN + RIM; x < TILE; x++, at++, to++) {
       if (neurons[at] < 0) continue;
       const level = smooth ? surface[at] : levels[neurons[at]];
-      let colour = colours[Math.min(Math.max((level * colours.length) | 0, 0), colours.length - 1)];
+      const height = Math.min(Math.max(level, 0), 0.9999);
       const east = (surface[at + 1] - surface[at - 1]) / 2;
       const south = (surface[at + SPAN] - surface[at - SPAN]) / 2;
       const slope = Math.sqrt(east * east + south * south);
-      if (shading) {
-        const light = (east + south) / (flatness + slope);
-        colour = light > 0 ? mix(colour, SUN, 0.3 * light) : mix(colour, SHADE, -0.42 * light);
-      }
-      if (contours) colour = mix(colour, CONTOUR, 0.5 * cover(level, slope, contours));
-      pixels[to] = colour;
+      const light = shading ? (east + south) / (flatness + slope) : 0;
+      const line = contours ? ink * cover(level, slope, contours) : 0;
+      let colour = colours[(height * colours.length) | 0];
+      colour = light > 0 ? mix(colour, SUN, 0.3 * light) : mix(colour, SHADE, -0.42 * light);
+      ground[to] = line ? mix(colour, CONTOUR, line) : colour;
+      greys[to] = (255 - 125 * height + 50 * light) * (1 - 0.7 * line);
     }
   }
-  return pixels;
+  return { ground, greys };
 }
 
 /** How much of a pixel the nearest contour covers. Lines that would merge into a smear fade. */

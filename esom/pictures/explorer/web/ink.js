@@ -1,7 +1,7 @@
 // Lines and text over the map: the seam, names, rings around a few rows, the lasso.
 
 import { copies, repeats, toScreen } from "./camera.js";
-import { $ } from "./dom.js";
+import { $, shortened } from "./dom.js";
 import { dotRadius, residents } from "./dots.js";
 import * as grid from "./grid.js";
 import { LAST } from "./layers.js";
@@ -50,7 +50,7 @@ function rings(neurons, extra) {
 
 /** Write a name, unless it would cover an earlier one. */
 function label(taken, whole, x, y, centred) {
-  const text = whole.length > 40 ? `${whole.slice(0, 20)}…${whole.slice(-18)}` : whole;
+  const text = shortened(whole, 36);
   const width = pen.measureText(text).width + 12;
   const left = centred ? x - width / 2 : x;
   if (taken.some((box) => Math.abs(box.y - y) < 19 && box.left < left + width && left < box.right))

@@ -9,10 +9,10 @@ import { on, state } from "./state.js";
 const PAGE = 100;
 const listed = { mask: PAGE, labels: PAGE };
 
-export const numbersOf = (kind) =>
-  [...state[kind].styles.keys()].filter(Boolean).sort((a, b) => a - b);
+export const numbersOf = (kind) => [...state[kind].styles.keys()].sort((a, b) => a - b);
 
-export function classOptions(kind, numbers = numbersOf(kind)) {
+export function classOptions(kind, except) {
+  const numbers = numbersOf(kind).filter((number) => number !== except);
   return numbers.map((number) => new Option(styleOf(kind, number).name, `${kind} ${number}`));
 }
 
@@ -38,11 +38,11 @@ function openMenu(kind, number, anchor) {
     if (text && text !== styleOf(kind, number).name) restyle(kind, number, { name: text });
   };
   name.onchange = rename;
+  name.onkeydown = ({ key }) => {
+    if (key === "Escape") name.value = styleOf(kind, number).name;
+  };
   $("class-menu").onsubmit = closing(rename);
-  const others = classOptions(
-    kind,
-    numbersOf(kind).filter((each) => each !== number),
-  );
+  const others = classOptions(kind, number);
   $("merge").replaceChildren(new Option("Merge into…", ""), ...others);
   $("merge").disabled = !others.length;
   $("merge").onchange = closing(() => merge(kind, number, +$("merge").value.split(" ")[1]));
@@ -54,6 +54,7 @@ function openMenu(kind, number, anchor) {
 function entry(kind, number, count, chosen) {
   const { name, colour } = styleOf(kind, number);
   const isHidden = state.hidden[kind].has(number);
+  const isFixed = !state[kind].styles.has(number);
   const button = (symbol, title, onclick, disabled = false) =>
     h(
       "button",
@@ -68,7 +69,7 @@ function entry(kind, number, count, chosen) {
       value: colour,
       title: "Recolour",
       ariaLabel: `Recolour: ${name}`,
-      disabled: !number,
+      disabled: isFixed,
       onchange: (event) => restyle(kind, number, { colour: event.target.value }),
     }),
     h(
@@ -94,7 +95,7 @@ function entry(kind, number, count, chosen) {
       "pencil",
       "Rename, merge or delete",
       (event) => openMenu(kind, number, event.currentTarget),
-      !number,
+      isFixed,
     ),
   );
 }
@@ -102,7 +103,7 @@ function entry(kind, number, count, chosen) {
 function list(kind) {
   const [counts, chosen] = [tally(kind, rows.all), tally(kind, selected().rows)];
   const numbers = numbersOf(kind);
-  if (numbers.length && counts.has(0)) numbers.push(0);
+  if (numbers.length && counts.has(0) && !numbers.includes(0)) numbers.push(0);
   const more = () => {
     listed[kind] *= 4;
     list(kind);

@@ -1,9 +1,11 @@
 // Each part joins the page as it is imported.
 
-import "./controls.js";
+import "./frame.js";
 import "./ink.js";
+import "./keys.js";
 import "./memory.js";
 import "./profile.js";
 import "./table.js";
+import "./tools.js";
 
 document.getElementById("loading").remove();

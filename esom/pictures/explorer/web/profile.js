@@ -28,9 +28,16 @@ function compare(base, chosen) {
   return { base, mean: base.mean + off, z: off / (base.sd || 1), spread: sd / (base.sd || 1) };
 }
 
+/** To about a hundredth of the deviation, so that a z-score's mean reads 0. */
+function rounded(value, sd) {
+  const unit = 10 ** Math.floor(Math.log10(sd / 50 || Math.abs(value) / 1e3 || 1));
+  return brief(Math.round(value / unit) * unit);
+}
+
 function bar({ base, mean, z, spread }, limit) {
   const title = base.level === null ? base.title : `${base.title}=${base.level}`;
-  const text = (value) => (base.level === null ? brief(value, 3) : `${Math.round(100 * value)}%`);
+  const text = (value) =>
+    base.level === null ? rounded(value, base.sd) : `${Math.round(100 * value)}%`;
   const percent = (at) => 50 + 50 * Math.min(Math.max(at / limit, -1), 1);
   const stretch = (className, from, to) =>
     h("i", { className, style: `left: ${percent(from)}%; right: ${100 - percent(to)}%` });

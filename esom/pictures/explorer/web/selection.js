@@ -17,13 +17,14 @@ export const selected = derived("selection", () => {
   return { rows: chosen, neurons: NEURONS.filter((neuron) => area[neuron]) };
 });
 
-/** 1 for each row that is not hidden. A hidden region hides its rows if it gives them colour. */
-export const visible = derived("hidden mask labels colourBy showNew", () => {
-  const { hidden, labels, mask, colourBy, showNew } = state;
+const isOpen = (neuron) => !state.hidden.mask.has(state.mask.values[neuron]);
+
+/** 1 for each row that is not hidden. What is hidden is safe from the tools. */
+export const visible = derived("hidden mask labels showNew", () => {
+  const { hidden, labels, showNew } = state;
   return new Uint8Array(rows.count).map((_, row) => {
     if (rows.isNew(row)) return showNew;
-    if (colourBy === "mask" && hidden.mask.has(mask.values[bestmatches[row]])) return 0;
-    return !hidden.labels.has(labels.values[row]);
+    return isOpen(bestmatches[row]) && !hidden.labels.has(labels.values[row]);
   });
 });
 
@@ -45,13 +46,13 @@ export function select(part, mode = "replace") {
 }
 
 export function clear() {
-  if (state.selection !== NOTHING) select(NOTHING);
+  if (state.selection !== NOTHING || state.flood) select(NOTHING);
 }
 
 export function invert() {
   const { area, rows: chosen } = state.selection;
   select({
-    area: area.includes(1) ? area.map((inside) => !inside) : area,
+    area: area.includes(1) ? area.map((inside, neuron) => !inside && isOpen(neuron)) : area,
     rows: chosen.map((inside, row) => !inside && visible()[row]),
   });
 }
@@ -63,10 +64,11 @@ export function ofRows(list, area = NOTHING.area) {
 }
 
 /** With the rows that show there. On a snapshot only they count: its neurons are not the map's. */
-function ofArea(area) {
+function ofArea(drawn) {
   const { neurons, epoch } = state.scene;
-  const chosen = visible().map((shown, row) => shown && neurons[row] >= 0 && area[neurons[row]]);
-  return { area: epoch === LAST ? area : NOTHING.area, rows: chosen };
+  const chosen = visible().map((shown, row) => shown && neurons[row] >= 0 && drawn[neurons[row]]);
+  const area = drawn.map((inside, neuron) => inside && epoch === LAST && isOpen(neuron));
+  return { area, rows: chosen };
 }
 
 export function ofPolygon(polygon) {

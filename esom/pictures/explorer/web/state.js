@@ -33,7 +33,7 @@ export const state = {
   onlySelected: false,
   downloaded: {}, // the edits as they last went into a file
   // The form in the Display menu sets these.
-  palette: "",
+  palette: facts.palette,
   smooth: true,
   shading: true,
   contours: 14,

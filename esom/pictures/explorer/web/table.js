@@ -2,7 +2,7 @@
 
 import { reveal } from "./camera.js";
 import { classifier, styleOf } from "./classes.js";
-import { $, brief, counted, h, swatch, whole } from "./dom.js";
+import { $, brief, counted, h, shortened, swatch, whole } from "./dom.js";
 import * as grid from "./grid.js";
 import { bestmatches } from "./layers.js";
 import * as rows from "./rows.js";
@@ -11,6 +11,7 @@ import { derived, edit, nameOf, on, set, state } from "./state.js";
 
 const ROW = 26; // pixels
 const TALLEST = 8e6; // browsers cap an element's height
+const LETTERS = 42; // of a text in its cell
 const FROZEN = 2; // columns that do not scroll
 
 const scroller = $("table");
@@ -43,7 +44,7 @@ function dataColumn(title) {
 
 const DATA = rows.titles.map(dataColumn);
 const longest = rows.data.names[0].reduce((most, name) => Math.max(most, name.length), 0);
-const NAME = text("Name", nameOf, Math.min(Math.max(24 + 7 * longest, 120), 320));
+const NAME = text("Name", nameOf, 24 + 7.5 * Math.min(Math.max(longest, 12), LETTERS));
 const keyWidth = rows.all.reduce((most, row) => Math.max(most, String(rows.key(row)).length), 5);
 
 const columns = derived("mask labels", () =>
@@ -110,7 +111,7 @@ function cell(column, row) {
   const value = column.value(row);
   const full = column.cell || value === undefined ? "" : rows.spelled(value, column.held);
   const onclick = (event) => event.detail === 2 && column.value === nameOf && rename(event, row);
-  const content = column.cell?.(row) ?? brief(value);
+  const content = column.cell?.(row) ?? shortened(brief(value), LETTERS);
   return h("td", { className: column.className, title: full, onclick }, content);
 }
 

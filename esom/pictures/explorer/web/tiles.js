@@ -2,23 +2,13 @@
 
 import { $ } from "./dom.js";
 import { stampDots } from "./dots.js";
-import {
-  fromHex,
-  groundOf,
-  lightness,
-  look,
-  mix,
-  neuronsOf,
-  RIM,
-  rgb,
-  SPAN,
-  TILE,
-} from "./ground.js";
+import { fromHex, groundOf, look, mix, neuronsOf, RIM, rgb, SPAN, TILE } from "./ground.js";
 import { LAST } from "./layers.js";
 import { NOTHING, on, state } from "./state.js";
 
-const [WHITE, INK, WATER] = [rgb(255, 255, 255), rgb(15, 20, 35), rgb(60, 140, 255)];
+const [WHITE, BLACK, WATER] = [rgb(255, 255, 255), rgb(15, 20, 35), rgb(60, 140, 255)];
 const [MOVING, RESTING] = [10, 60]; // milliseconds of painting in a frame
+const AHEAD = 96; // pixels beyond the view that are painted before a pan gets there
 
 const canvas = $("map");
 const pen = canvas.getContext("2d");
@@ -30,11 +20,12 @@ let pending = false;
 export const pixelRatio = () => Math.min(devicePixelRatio, 2);
 
 /** The regions' tints and borders, and the selected area. */
-function overlay(pixels, { neurons, ratio }) {
+function overlay(pixels, { neurons, greys, ratio }) {
   const { mask, selection, hidden, scene } = state;
   if (scene.epoch !== LAST || (!mask.styles.size && selection === NOTHING)) return;
   const [{ values }, { area }] = [mask, selection];
-  const fill = scene.terrain ? state.fill : 0; // elsewhere the colours are the message
+  // Off the terrain the colours are the message, so only borders are drawn.
+  const [fill, water] = scene.terrain ? [state.fill, 0.4] : [0, 0];
   const [line, band] = [Math.round(ratio), Math.min(Math.round(1.6 * ratio), RIM)];
   const differs = (each, at, step) => {
     const own = each[neurons[at]];
@@ -56,19 +47,17 @@ function overlay(pixels, { neurons, ratio }) {
       }
       let colour = pixels[to];
       if (tint && differs(values, at, band)) colour = tint;
-      else if (tint && fill)
-        colour = mix(colour, tinted(colour, tint), Math.min(1.5 * fill, 1) * 0.9);
-      if (area[neuron]) colour = differs(area, at, band) ? WHITE : mix(colour, WATER, 0.4);
-      else if (selection !== NOTHING && touches(area, neurons, at, line)) colour = INK;
+      else if (tint && fill && !area[neuron]) colour = tinted(colour, greys[to], tint, fill);
+      if (area[neuron]) colour = differs(area, at, band) ? WHITE : mix(colour, WATER, water);
+      else if (selection !== NOTHING && touches(area, neurons, at, line)) colour = BLACK;
       pixels[to] = colour;
     }
   }
 }
 
-/** A tint keeps its hue only over grey. */
-function tinted(colour, tint) {
-  const grey = Math.min(lightness(colour) + 45, 255);
-  return mix(rgb(grey, grey, grey), tint, 0.8 * state.fill);
+function tinted(colour, grey, tint, fill) {
+  const shaded = mix(BLACK, mix(WHITE, tint, 0.75 * fill), grey / 255);
+  return mix(colour, shaded, Math.min(2 * fill, 1));
 }
 
 const touches = (area, neurons, at, step) =>
@@ -79,7 +68,7 @@ const touches = (area, neurons, at, step) =>
 
 function paint(tile) {
   tile.neurons ??= neuronsOf(tile);
-  if (tile.look !== look()) Object.assign(tile, { ground: groundOf(tile), look: look() });
+  if (tile.look !== look()) Object.assign(tile, groundOf(tile), { look: look() });
   const pixels = tile.ground.slice();
   overlay(pixels, tile);
   stampDots(pixels, tile);
@@ -89,11 +78,12 @@ function paint(tile) {
   tile.edition = edition;
 }
 
-/** The tiles that a frame needs, from the middle outwards. All others are let go. */
+/** The tiles in view or about to be, from the middle outwards. All others are let go. */
 function inView({ left, top, scale, ratio }) {
   const kept = new Map();
-  for (let y = Math.floor(top / TILE) * TILE; y < top + canvas.height; y += TILE) {
-    for (let x = Math.floor(left / TILE) * TILE; x < left + canvas.width; x += TILE) {
+  const first = (edge) => Math.floor((edge - AHEAD) / TILE) * TILE;
+  for (let y = first(top); y < top + canvas.height + AHEAD; y += TILE) {
+    for (let x = first(left); x < left + canvas.width + AHEAD; x += TILE) {
       const name = `${x} ${y} ${scale} ${ratio}`;
       kept.set(name, tiles.get(name) ?? { left: x, top: y, scale, ratio });
     }
@@ -116,7 +106,9 @@ export function drawTiles(milliseconds) {
   const end = performance.now() + milliseconds;
   for (const tile of needed) if (tile.edition !== edition && performance.now() <= end) paint(tile);
 
-  if (last && needed.some((tile) => !tile.image)) {
+  const overlaps = (start, from, length) => start + TILE > from && start < from + length;
+  const shown = needed.filter((t) => overlaps(t.left, left, width) && overlaps(t.top, top, height));
+  if (last && shown.some((tile) => !tile.image)) {
     // The last frame, moved and scaled, stands in for the tiles to come.
     const factor = scale / last.scale;
     const place = [last.left * factor - left, last.top * factor - top];
@@ -124,31 +116,34 @@ export function drawTiles(milliseconds) {
     pen.drawImage(canvas, ...place, width * factor, height * factor);
     pen.globalCompositeOperation = "source-over";
   }
-  for (const tile of needed.filter(({ image }) => image)) {
+  for (const tile of shown.filter(({ image }) => image)) {
     pen.clearRect(tile.left - left, tile.top - top, TILE, TILE);
     pen.drawImage(tile.image, tile.left - left, tile.top - top);
   }
   last = { left, top, scale, camera };
+  canvas.ariaBusy = String(shown.some((tile) => tile.edition !== edition));
   return needed.every((tile) => tile.edition === edition);
 }
 
 function request() {
-  canvas.ariaBusy = "true";
   if (pending) return;
   pending = true;
   requestAnimationFrame(() => {
     pending = false;
-    if (drawTiles(last && last.camera !== state.camera ? MOVING : RESTING))
-      canvas.ariaBusy = "false";
-    else request();
+    if (!drawTiles(last && last.camera !== state.camera ? MOVING : RESTING)) request();
   });
 }
 
-on("camera", request);
+function invalidate() {
+  canvas.ariaBusy = "true";
+  request();
+}
+
+on("camera", invalidate);
 on(
   "scene palette smooth shading contours mask labels selection matches hidden fill dots colourBy showNew",
   () => {
     edition++;
-    request();
+    invalidate();
   },
 );

@@ -1,0 +1,67 @@
+"""Which rows a page has, and where they lie on the map and on its snapshots."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import esom
+from esom.core.bestmatches import Bestmatches
+from esom.core.classes import Classes
+from esom.core.errors import InputError, SettingsError
+from esom.core.grid import OUTSIDE, Grid
+from esom.core.keys import ABSENT, join_keys
+from esom.core.map import Map
+from esom.core.names import Names
+from esom.core.table import Table
+
+
+def listed_rows(
+    data: Table | None, bestmatches: Bestmatches | None, about: list[Any], notes: list[str]
+) -> tuple[Table, Bestmatches | None]:
+    """The data's rows, or else those of the bestmatches; and these, if they are of those rows.
+
+    `about` holds the rows' classes and names.
+    """
+    if bestmatches is None:
+        if data is None and any(each is not None for each in about):
+            raise SettingsError("rows are shown at their bestmatches; give --data or --bm")
+        return Table(np.empty(0, int), np.empty((0, 0))) if data is None else data, None
+    if not len(bestmatches):
+        raise InputError("there are no bestmatches", bestmatches.origin)
+    keyed = [each for each in (data, *about) if isinstance(each, Table | Classes | Names)]
+    if keyed:
+        bestmatches = bestmatches.keyed(keyed[0].keys)
+    elif bestmatches.keyless:
+        notes.append("The keys are somoclu's row numbers; --data, --cls or --names has your own.")
+    if data is None:
+        return Table(bestmatches.keys, np.empty((len(bestmatches), 0))), bestmatches
+    # Other rows may well have some of the same keys.
+    listed = np.isin(data.keys, bestmatches.keys)
+    if listed.sum() == len(bestmatches) and np.isnan(data.values[~listed]).all():
+        return data, bestmatches
+    notes.append("The bestmatches are of other rows than the data, so the data is projected.")
+    return data, None
+
+
+@dataclass(frozen=True)
+class Placer:
+    grid: Grid
+    rows: Table
+    new: Table | None
+
+    def neurons(self, som: Map | None, known: Bestmatches | None) -> np.ndarray:
+        """Of the rows, then of the new rows; OUTSIDE for one that has no bestmatch."""
+        parts = [self._of(self.rows, som, known)]
+        return np.concatenate(parts + ([self._of(self.new, som, None)] if self.new else []))
+
+    def _of(self, table: Table, som: Map | None, known: Bestmatches | None) -> np.ndarray:
+        if not len(table) or (known is None and not (table.values.size or table.categories)):
+            return np.full(len(table), OUTSIDE)
+        if known is None:
+            if som is None:
+                raise SettingsError("heights cannot place these rows; give their .bm, or the .wts")
+            known = esom.project(som, table)
+        known.check(self.grid.shape)
+        places = join_keys(table.keys, known.keyed(table.keys).keys, known.origin)
+        return np.where(places == ABSENT, OUTSIDE, known.neurons[places])

@@ -1,0 +1,143 @@
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import esom
+
+SIZE = {"width": 1300, "height": 850}
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=FLAGS, chromium_sandbox=not is_root
+        )
+
+
+class Explorer:
+    """A page, worked as a user would. Places are in map coordinates."""
+
+    def __init__(self, page):
+        self.page, self.press, self.click = page, page.keyboard.press, page.click
+
+    def settle(self):
+        self.page.wait_for_function("() => document.querySelector('#map[aria-busy=false]')")
+
+    def call(self, module, expression, argument=None):
+        script = (
+            f"async (it) => {{ const m = await import('esom/{module}.js'); return {expression} }}"
+        )
+        return self.page.evaluate(script, argument)
+
+    def pixels(self, *places):
+        box = self.page.locator("#ink").bounding_box()
+        found = self.call("camera", "it.map(m.toScreen)", np.asarray(places, float).tolist())
+        return (np.array(found) + np.array([box["x"], box["y"]])).tolist()
+
+    def centre(self, place):
+        """By dragging with the right button."""
+        middle = self.call("state", "[m.state.camera.x, m.state.camera.y]")
+        self.drag([middle, 2 * np.array(middle) - place], button="right")
+
+    def drag(self, places, holding=None, button="left"):
+        first, *rest = self.pixels(*places)
+        self.page.mouse.move(*first)
+        if holding:
+            self.page.keyboard.down(holding)
+        self.page.mouse.down(button=button)
+        for pixel in rest:
+            self.page.mouse.move(*pixel)
+        self.page.mouse.up(button=button)
+        if holding:
+            self.page.keyboard.up(holding)
+
+    def tap(self, *places):
+        for pixel in self.pixels(*places):
+            self.page.mouse.click(*pixel)
+
+    def point(self, place):
+        self.page.mouse.move(*self.pixels(place)[0])
+
+    def colour(self, place):
+        self.settle()
+        read = "[...window.map.getContext('2d').getImageData(...m.toScreen(it), 1, 1).data]"
+        return tuple(self.call("camera", read, np.asarray(place, float).tolist())[:3])
+
+    def download(self, ending):
+        self.page.dispatch_event("#download", "click")
+        with self.page.expect_download() as started:
+            self.page.dispatch_event(f"#downloads button:has(code:text-is('{ending}'))", "click")
+        started.value.save_as(path := Path(started.value.suggested_filename))
+        return path
+
+    def text(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def column(self, title):
+        place = self.text("th").index(title) + 1
+        return self.text(f"tbody td:nth-child({place})")
+
+
+@pytest.fixture
+def explore(browser, run):
+    """Open a page. It must ask for nothing but its own file, and have no error or refusal."""
+    context = browser.new_context(viewport=SIZE)
+    faults, allowed = [], set()
+    context.on("request", lambda request: request.url in allowed or faults.append(request.url))
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda note: note.type == "error" and faults.append(note.text))
+
+    def explore(path):
+        allowed.add(url := Path(path).resolve().as_uri())
+        explorer = Explorer(context.new_page())
+        explorer.page.goto(url)
+        explorer.settle()
+        return explorer
+
+    yield explore
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def files(run):
+    """Write three clusters of named rows and a map of them, and give the map."""
+
+    def files(**grid):
+        random = np.random.default_rng(0)
+        labels = np.arange(240) % 3
+        values = (8 * np.eye(3)[labels] + random.normal(size=(240, 3))).round(4)
+        values[5, 1] = np.nan
+        values[9] = np.nan
+        keys = random.permutation(240) * 3 + 7
+        table = esom.Table(keys, values, ("a", "b", "c"))
+        model = esom.train(table, rows=20, columns=30, epochs=8, **grid)
+        esom.write(table, "data.lrn")
+        esom.write(model, "map.wts")
+        esom.write(esom.project(model, table), "map.bm")
+        esom.write(esom.Classes(keys, labels + 1), "data.cls")
+        names = np.array([f"row {key}" for key in keys], object)
+        esom.write(esom.Names(keys, {"name": names, "description": names + " told"}), "data.names")
+        return model
+
+    return files
+
+
+@pytest.fixture
+def view(run, explore):
+    def view(*more):
+        rows = "--data data.lrn --cls data.cls --names data.names"
+        run("view", "map.wts", *rows.split(), "-o", "page.html", *more)
+        return explore("page.html")
+
+    return view
