@@ -6,16 +6,20 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from esom.analysis.clustering import shapes
-from esom.analysis.clustering.links import Links
+from esom.analysis.clustering.links import ONE_LINK, Links
 from esom.analysis.clustering.sample import narrowed
 
 # A valley must be shown to be lower than this share of both its sides. Shallower ones come from
 # the shape of a single cluster, and enough rows would make any of them significant.
 DEPTH = 0.8
-BENT_DEPTH = 0.35  # a ring of even density, seen from the side, has a valley nearly this deep
+BENT_DEPTH = 0.25  # a ring or spiral of even density, seen from the side, has one nearly this deep
 NECK = 0.25  # the same for the links across a border, which merging chose for being few
 FEWEST = 3  # rows on each side
 MARKS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1 + 1e-9])
+OBVIOUS = 8  # a plain valley this strong spares the search for a better one
+STRAIGHT = "straight valley"
+WINDING = 1.4  # a curved border can wind through more chance gaps than a straight one
+BRIDGE = 1.5  # the strength that one link across an otherwise clear valley takes away
 NONE = -9.0  # the strength where nothing speaks for a border
 
 
@@ -40,6 +44,24 @@ class Judge:
             self.verdicts[pair] = max(self._evidence(a, b))
         return self.verdicts[pair]
 
+    def redraw(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Which rows of both groups belong to the second, once the border follows its valley.
+
+        Links find a border but let it wander. Between convex groups a flat one is more exact.
+        """
+        rows = np.r_[first, second]
+        in_b = np.arange(len(rows)) >= len(first)
+        if min(len(first), len(second)) < 2 * shapes.LEAST_PART:
+            return in_b
+        a, b = self._shape(first), self._shape(second)
+        if not (a.convex and b.convex):
+            return in_b
+        line = shapes.straight(a.points, b.points)[0]
+        beyond = line > floor(line, in_b)
+        links = self.links.among(rows).weights.tocoo()
+        # A flat border that cuts far more links runs through a group and not between the two.
+        return beyond if crossing(links, beyond) < 2 * crossing(links, in_b) else in_b
+
     def _shape(self, rows: np.ndarray) -> shapes.Shape:
         points, key = self.points[rows], hash_rows(rows)
         if key not in self.shapes:
@@ -47,17 +69,24 @@ class Judge:
         return shapes.Shape(points, *self.shapes[key])
 
     def _evidence(self, first: np.ndarray, second: np.ndarray) -> list[Evidence]:
-        a, b, total = self._shape(first), self._shape(second), len(self.points)
-        rows = np.r_[first, second]
-        in_b = np.arange(len(rows)) >= len(first)
+        rows, total = np.r_[first, second], len(self.points)
+        points, in_b = self.points[rows], np.arange(len(rows)) >= len(first)
+        axis = np.where(in_b, 1 / len(second), -1 / len(first)) @ points  # from centre to centre
+        if (plain := valley(points @ axis, in_b, total, BENT_DEPTH)) > OBVIOUS:
+            return [Evidence(plain, STRAIGHT)]
+
+        a, b = self._shape(first), self._shape(second)
         links = self.links.among(rows).weights.tocoo()
 
         line, bend = shapes.straight(a.points, b.points)
         depth = DEPTH * bend if a.convex and b.convex else BENT_DEPTH
         places, facing = shapes.curved(a, b, links)
+        at_contact = valley(places[facing], in_b[facing], total, search=WINDING)
+        bridges = crossing(links, in_b) / ONE_LINK
+        all_along = valley(places, in_b, total, search=WINDING) - BRIDGE * bridges
         found = [
-            Evidence(valley(line, in_b, total, depth), "straight valley"),
-            Evidence(valley(places[facing], in_b[facing], total), "curved valley"),
+            Evidence(valley(line, in_b, total, depth), STRAIGHT),
+            Evidence(max(at_contact, all_along), "curved valley"),
             Evidence(neck(places, in_b, facing, links), "few links"),
         ]
         if (radii := shapes.radial(a.points, b.points)) is not None:
@@ -69,7 +98,9 @@ def hash_rows(rows: np.ndarray) -> int:
     return hash(rows.tobytes())
 
 
-def valley(places: np.ndarray, in_b: np.ndarray, total: int, depth: float = DEPTH) -> float:
+def valley(
+    places: np.ndarray, in_b: np.ndarray, total: int, depth: float = DEPTH, search: float = 1
+) -> float:
     """By how many standard errors a stretch between the groups is sparser than one on each side.
 
     The best of all stretches is taken, less what the best among `total` rows reaches by chance.
@@ -93,7 +124,7 @@ def valley(places: np.ndarray, in_b: np.ndarray, total: int, depth: float = DEPT
     rate = (few + counts) / (room + widths)
     ratio = few * np.log(few / room / rate) + counts * np.log(counts / widths / rate)
     scores = np.sqrt(2 * ratio.clip(0)) * np.sign(counts / widths - few / room)
-    scores -= np.sqrt(2 * np.log((total / (few + counts + 1)).clip(1)))
+    scores -= search * np.sqrt(2 * np.log((total / (few + counts + 1)).clip(1)))
     left = np.where(end <= start[inner, None], scores, NONE).max(axis=1)
     right = np.where(start >= end[inner, None], scores, NONE).max(axis=1)
     return float(np.minimum(left, right).max())
@@ -101,14 +132,22 @@ def valley(places: np.ndarray, in_b: np.ndarray, total: int, depth: float = DEPT
 
 def neck(places: np.ndarray, in_b: np.ndarray, facing: np.ndarray, links: coo_array) -> float:
     """How far the links across the border fall short of those across the middle of either group."""
-
-    def crossing(side: np.ndarray, among: np.ndarray) -> float:
-        cut = side[links.row] & ~side[links.col] & among[links.row] & among[links.col]
-        return links.data[cut].sum()
-
     groups = facing & in_b, facing & ~in_b
     if not all(group.any() for group in groups):
         return NONE
-    within = min(crossing(places > np.median(places[group]), group) for group in groups)
+    within = min(crossing(links, places > np.median(places[group]), group) for group in groups)
     # The root of a count has the same error at any size.
-    return float(np.sqrt(NECK * within) - np.sqrt(crossing(in_b, np.ones_like(in_b))))
+    return float(np.sqrt(NECK * within) - np.sqrt(crossing(links, in_b)))
+
+
+def crossing(links: coo_array, side: np.ndarray, among: np.ndarray | bool = True) -> float:
+    """The weight of the links from the rows on one side to the others."""
+    return links.data[(side & among)[links.row] & (~side & among)[links.col]].sum()
+
+
+def floor(places: np.ndarray, in_b: np.ndarray) -> float:
+    """The sparsest place between the groups' medians, blurred by half the tighter one's spread."""
+    sides = places[~in_b], places[in_b]
+    marks = np.linspace(np.median(sides[0]), np.median(sides[1]), 100)
+    blur = min(side.std() for side in sides) / 2 + 1e-30
+    return marks[np.exp(-(((places - marks[:, None]) / blur) ** 2) / 2).sum(axis=1).argmin()]

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from esom.analysis.clustering.borders import Judge
-from esom.analysis.clustering.links import Links, link, smooth
-from esom.analysis.clustering.merging import divide, grow, reduce
+from esom.analysis.clustering.links import Links, link
+from esom.analysis.clustering.merging import divide, grow, reduce, settle
 from esom.analysis.clustering.sample import draw
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, check_choice
@@ -80,7 +80,8 @@ def cluster(
             strength = BORDER_STRENGTH if min_strength is None else min_strength
             labels = sample.neurons
             for _ in range(2):  # straightened borders are judged again
-                labels = smooth(links, grow(links, labels, judge, strength), sample.neurons)
+                labels = settle(links, grow(links, labels, judge, strength), judge)
+                labels = by_neuron(sample.neurons, labels)
             labels = np.where(outliers(links, labels + 1, sample.neurons), -1, labels)
         labels = ranked(labels + 1, owners[neurons], min_size)
         structure = bool(labels.max() > 1)
@@ -122,7 +123,12 @@ def outliers(links: Links, labels: np.ndarray, neurons: np.ndarray) -> np.ndarra
     for rows in (labels == label for label in np.unique(labels)):
         low, middle, high = np.percentile(logs[rows], [25, 50, 75])
         lonely[rows] = logs[rows] > max(high + FENCE * (high - low), middle + math.log(2))
-    hit, most = majority(neurons, lonely)
+    return by_neuron(neurons, lonely)
+
+
+def by_neuron(neurons: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A mask cannot part the rows on one neuron, so all take the label that most of them have."""
+    hit, most = majority(neurons, labels)
     return most[hit.searchsorted(neurons)]
 
 

@@ -13,6 +13,7 @@ from esom.kernels.search import nearest
 
 NEIGHBOURS = 10  # enough that chance seldom breaks a curve, few enough to stay in a small cluster
 MAP_SHARE = 0.1  # the map also puts distant rows side by side, across its ridges
+ONE_LINK = 0.04  # about the weight of a row's link to the last of its neighbours
 SMOOTHING = 10  # rounds of voting, which reach about three links deep
 
 
@@ -59,16 +60,18 @@ def neighbours(sample: Sample, grid: Grid, count: int) -> tuple[np.ndarray, np.n
     return order[near[back]], lengths[back]
 
 
-def smooth(links: Links, groups: np.ndarray, neurons: np.ndarray) -> np.ndarray:
-    """Straighten the borders by letting linked rows vote; those on one neuron stay together."""
-    totals = links.weights.sum(axis=1)
+def smooth(links: Links, groups: np.ndarray) -> np.ndarray:
+    """Even out the borders by letting linked rows vote."""
+    weights = links.weights.tocoo(copy=True)
+    # A dense cluster has the stronger links, and would take over a sparse one beside it.
+    weights.data *= np.exp(-4 * abs(np.log(links.radii[weights.row] / links.radii[weights.col])))
+    totals = weights.sum(axis=1)
     # A row with weak links mostly keeps its own vote.
     pull = 1 / np.maximum(totals, 0.5)
-    step = diags_array(pull) @ links.weights + diags_array(1 - totals * pull)
+    step = diags_array(pull) @ weights + diags_array(1 - totals * pull)
     shares = csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
     for _ in range(SMOOTHING):
         shares = step @ shares
         shares.data[shares.data < 1e-3] = 0  # keeps the table sparse
     votes = shares.tocoo()
-    hit, winners = majority(neurons[votes.row], votes.col, votes.data)
-    return np.unique(winners, return_inverse=True)[1][hit.searchsorted(neurons)]
+    return majority(votes.row, votes.col, votes.data)[1]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from esom.analysis.clustering.borders import Judge
-from esom.analysis.clustering.links import Links
+from esom.analysis.clustering.links import ONE_LINK, Links, smooth
 
 # The share of the smaller group's links that cross to the other.
 THICK = 0.25  # with more there is no valley, so none is looked for
@@ -70,6 +70,17 @@ def grow(links: Links, labels: np.ndarray, judge: Judge, strength: float) -> np.
         targets[b[chosen]] = a[chosen]
         names[a[chosen]] = np.fromiter(fresh, int, len(chosen))
         names = names[groups.relabel(targets)]
+
+
+def settle(links: Links, labels: np.ndarray, judge: Judge) -> np.ndarray:
+    """Move each border that links cross to where it best parts the rows."""
+    groups = Groups(links, smooth(links, labels))
+    between, labels = groups.between, groups.labels
+    touching = (between.row < between.col) & (between.data > ONE_LINK)
+    for a, b in [*zip(between.row[touching], between.col[touching], strict=True)] * 2:
+        first, second = groups.rows(a), groups.rows(b)
+        labels[np.r_[first, second]] = np.where(judge.redraw(first, second), b, a)
+    return labels
 
 
 def mutual(a: np.ndarray, b: np.ndarray, closeness: np.ndarray) -> np.ndarray:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
+from esom.analysis.clustering.links import ONE_LINK
+
 MOST_PARTS = 16
 LEAST_PART = 12  # rows, so that a part's centre is steady
 GAIN = 0.2  # a part is halved if its main axis holds this share of its variance
@@ -102,11 +104,9 @@ def curved(a: Shape, b: Shape, links: coo_array) -> tuple[np.ndarray, np.ndarray
 
     joins = np.bincount(own[links.row] * count + own[links.col], links.data, count * count)
     joins = joins.reshape(count, count)
-    if joins[across].sum() < 0.2:  # not one full link, so no contact to start from
-        return places, np.ones(len(own), bool)
     facing = (joins * across > 0.05 * joins[across].max()).any(axis=1)
     heights = abs(np.bincount(own, places) / sizes)
-    climbs = (joins > 0.01) & ~across & (heights[:, None] - heights >= CLIMB * apart)
+    climbs = (joins > ONE_LINK / 4) & ~across & (heights[:, None] - heights >= CLIMB * apart)
     for _ in range(MOST_PARTS):
         facing |= climbs @ facing
     return places, facing[nearest]
