@@ -18,8 +18,8 @@ FEWEST = 3  # rows on each side
 MARKS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1 + 1e-9])
 OBVIOUS = 8  # a plain valley this strong spares the search for a better one
 STRAIGHT = "straight valley"
-WINDING = 1.4  # a curved border can wind through more chance gaps than a straight one
-BRIDGE = 1.5  # the strength that one link across an otherwise clear valley takes away
+WINDING = 1.25  # a curved border can wind through more chance gaps than a straight one
+BRIDGE = 4  # the strength that one link across an otherwise clear valley takes away
 NONE = -9.0  # the strength where nothing speaks for a border
 
 

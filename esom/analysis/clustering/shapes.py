@@ -11,6 +11,7 @@ MOST_PARTS = 16
 LEAST_PART = 12  # rows, so that a part's centre is steady
 GAIN = 0.2  # a part is halved if its main axis holds this share of its variance
 CLIMB = 0.7  # a step leads away from a border if it is within 45 degrees of straight away
+NEAR = ONE_LINK / 10_000  # a link over the map between rows under three radii apart
 GLANCE = 150  # rows that are enough to see a shape
 
 
@@ -104,7 +105,7 @@ def curved(a: Shape, b: Shape, links: coo_array) -> tuple[np.ndarray, np.ndarray
 
     joins = np.bincount(own[links.row] * count + own[links.col], links.data, count * count)
     joins = joins.reshape(count, count)
-    facing = (joins * across > 0.05 * joins[across].max()).any(axis=1)
+    facing = (joins * across > NEAR).any(axis=1)
     heights = abs(np.bincount(own, places) / sizes)
     climbs = (joins > ONE_LINK / 4) & ~across & (heights[:, None] - heights >= CLIMB * apart)
     for _ in range(MOST_PARTS):
