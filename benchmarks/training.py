@@ -14,20 +14,10 @@ import numpy as np
 import esom
 from benchmarks.timing import print_row, process, timed
 from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, other_kinds
+from esom.core.choices import DISTANCES
 from esom.training.choices import ALGORITHMS
 
-DISTANCES = [
-    "euclidean",
-    "manhattan",
-    "max",
-    "l3",
-    "l4",
-    "cosine",
-    "correlation",
-    "l1/2",
-    "l1/4",
-    "l1/3",
-]
+POWERS = "l3", "l4", "l1/2", "l1/4", "l1/3"
 SCGID = (
     "esomtrn --permute --out map.wts -b map.bm --lrn data.lrn --algorithm kbatch --rows 407 "
     "--columns 407 -bmc 6 --start-radius 50 --epochs 20 -k 0.15 --bmsearch standard --dist euc"
@@ -77,7 +67,7 @@ def choices() -> None:
     gaps = np.where(np.random.default_rng(0).random(data.shape) < 0.1, np.nan, data)
     default, _ = ours(data, **work.settings)
     print_row("On M", "Against the default", "With 10% missing", header=True)
-    for option, names in ("algorithm", ALGORITHMS), ("distance", DISTANCES):
+    for option, names in ("algorithm", ALGORITHMS), ("distance", [*DISTANCES, *POWERS]):
         for name in names:
             times = (ours(table, **work.settings, **{option: name})[0] for table in (data, gaps))
             print_row(name, *(f"{seconds / default:.1f}x" for seconds in times))
