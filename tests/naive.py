@@ -83,6 +83,7 @@ def train(data, weights, rows, columns, epochs, start_radius, orders=None, **cho
     neurons, search = range(rows * columns), get("search", "standard")
     gaps = [[grid_distance(a, b, rows, columns, **geometry) for b in neurons] for a in neurons]
     weights = np.array(weights, float).reshape(rows * columns, -1)
+    bounds = np.nanmin(data, axis=0), np.nanmax(data, axis=0)
     history = [[] for _ in data]
 
     def bestmatch(i, radius):
@@ -127,11 +128,11 @@ def train(data, weights, rows, columns, epochs, start_radius, orders=None, **cho
             winners = [bestmatch(i, radius) for i in block]
             for i, winner in zip(block, winners, strict=True):
                 history[i].append(winner)
-            update(weights, data[block], np.array(winners), h, rate, algorithm)
+            update(weights, data[block], np.array(winners), h, rate, algorithm, bounds)
     return weights.reshape(rows, columns, -1)
 
 
-def update(weights, block, winners, h, rate, algorithm):
+def update(weights, block, winners, h, rate, algorithm, bounds):
     if algorithm == "kohonen":
         for neuron, column in np.ndindex(weights.shape):
             known = ~np.isnan(block[:, column])
@@ -147,3 +148,5 @@ def update(weights, block, winners, h, rate, algorithm):
         ]
     for winner, target in steps:
         weights += rate * h[winner][:, None] * np.nan_to_num(target - weights)
+        pushed = h[winner] < 0
+        weights[pushed] = weights[pushed].clip(*bounds)

@@ -7,7 +7,7 @@ import numpy as np
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import copy_row
 from esom.kernels.jit import kernel, part
-from esom.kernels.lanes import WIDTH, if_known, load, store
+from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store
 from esom.kernels.metric import Metric, pair_cost
 
 WHOLE_MAP = -1
@@ -21,6 +21,9 @@ class Stencil(NamedTuple):
     shifts: np.ndarray  # from a neuron's place to those of its neighbourhood
     strengths: np.ndarray  # for each shift, as seen from an even and from an odd row
     columns: int
+    # The data's lowest and highest values, padded. A negative strength pushes no further than
+    # that, or a neuron that wins no row would be pushed on without end.
+    bounds: np.ndarray
 
 
 class Windows(NamedTuple):
@@ -44,7 +47,7 @@ class Windows(NamedTuple):
 def _pull(
     weights: np.ndarray, stencil: Stencil, target: np.ndarray, winner: int, rate: float, own: Any
 ) -> None:
-    cells, shifts, strengths = stencil.cells, stencil.shifts, stencil.strengths
+    cells, _, shifts, strengths, _, bounds = stencil
     place, parity, width = stencil.places[winner], winner // stencil.columns & 1, len(target)
     for entry in range(len(shifts)):
         neuron = cells[np.uintp(place + shifts[entry])]
@@ -52,7 +55,10 @@ def _pull(
             step = rate * strengths[parity, entry]
             for at in range(0, width, WIDTH):
                 x, w = load(target, at), load(weights, neuron * width + at)
-                store(weights, neuron * width + at, w + if_known(x, x - w) * step)
+                w = w + if_known(x, x - w) * step
+                if step < 0:
+                    w = minimum(maximum(w, load(bounds, at)), load(bounds, width + at))
+                store(weights, neuron * width + at, w)
 
 
 @kernel

@@ -37,6 +37,7 @@ class Kernel(NamedTuple):
     bounded: bool = True
     # Working neurons to a radius that the fast path needs to draw this shape.
     detail: float = 4
+    repels: bool = False  # whether its rim is negative
 
 
 KERNELS = {
@@ -44,7 +45,7 @@ KERNELS = {
     "bubble": Kernel(lambda u: u**0),
     "cone": Kernel(lambda u: 1 - u),
     "epanechnikov": Kernel(lambda u: 1 - u**2),
-    "mexican-hat": Kernel(lambda u: (1 - 9 * u**2) * math.e ** (-9 * u**2), detail=8),
+    "mexican-hat": Kernel(lambda u: (1 - 9 * u**2) * math.e ** (-9 * u**2), detail=8, repels=True),
     "normal": Kernel(lambda u: math.e ** (-(u**2) / 2), bounded=False, detail=2),
 }
 

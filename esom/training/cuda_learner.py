@@ -13,7 +13,7 @@ from esom.kernels.metric import Metric
 from esom.training.stage import Stage
 
 BYTES_PER_WEIGHT = 48  # with its sums, totals and copies for searching
-NEVER = np.iinfo(np.int64).max
+FEW_NEURONS = 8000  # the host blends so few in less time than the launches take
 
 
 class CudaLearner:
@@ -37,21 +37,21 @@ class CudaLearner:
     def _resampled(self, stage: Stage) -> cp.ndarray:
         if stage == self.stage:
             return self.weights
-        return learning.mix(self.weights, *stage.blend_from(self.stage, cp.arange))
+        arange = cp.arange if stage.grid.size > FEW_NEURONS else np.arange
+        return learning.mix(self.weights, *map(cp.asarray, stage.blend_from(self.stage, arange)))
 
     def search(self, rows: np.ndarray, found: float) -> tuple[cp.ndarray, cp.ndarray]:
         """Also adds up each winner's rows for the update, so that a chunk travels only once."""
         size, search = len(self.weights), Search(self.weights, self.metric, self.data.dtype)
         winners, costs = cp.empty(len(rows), np.int32), cp.empty(len(rows))
         self._sums = cp.zeros((size, self.width + (self.width if self.metric.gaps else 1)))
-        self._first_wins = cp.full(size, NEVER)
+        self._first_wins = cp.full(size, -1, np.int64)
         for at, chunk in self._chunks(rows):
             winners[at], costs[at] = search.nearest(chunk, found)
             arrivals = Arrivals.at_winners(winners[at], size)
             learning.add_up(chunk, arrivals, self._sums)
             starts, ends = arrivals.starts[:-1], arrivals.starts[1:]
-            firsts = arrivals.sources.take(starts).astype(np.int64) + at.start  # `take` wraps
-            cp.minimum(self._first_wins, cp.where(starts < ends, firsts, NEVER), self._first_wins)
+            learning.note_first(starts, ends, arrivals.sources, at.start, self._first_wins)
         return winners, costs
 
     def pull_to_rows(
@@ -59,7 +59,7 @@ class CudaLearner:
     ) -> None:
         for at, chunk in self._chunks(rows):
             for arrivals in Arrivals.around(winners[at], cp.arange(len(chunk)), stencil):
-                learning.pull(chunk, arrivals, self.weights, rate)
+                learning.pull(chunk, arrivals, self.weights, rate, stencil.bounds)
 
     def pull_to_means(
         self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float
@@ -69,7 +69,7 @@ class CudaLearner:
         sums = self._sums[distinct]
         means = sums[:, : self.width] / sums[:, self.width :]
         for arrivals in Arrivals.around(distinct, cp.arange(len(means)), stencil):
-            learning.pull(means, arrivals, self.weights, rate)
+            learning.pull(means, arrivals, self.weights, rate, stencil.bounds)
 
     def average(self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil) -> None:
         distinct, totals = self._distinct(), cp.zeros_like(self._sums)
@@ -78,7 +78,7 @@ class CudaLearner:
         learning.divide(totals[:, : self.width], totals[:, self.width :], self.weights)
 
     def _distinct(self) -> cp.ndarray:
-        return cp.flatnonzero(self._first_wins != NEVER)
+        return cp.flatnonzero(self._first_wins >= 0)
 
     def _chunks(self, rows: np.ndarray) -> Iterator[tuple[slice, cp.ndarray]]:
         for at in transfer.chunks(len(rows), self.width):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.arrays import contiguous, has_gaps, precision
+from esom.kernels.arrays import contiguous, has_gaps, padded, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
 from esom.training.backends import BatchLearner
@@ -50,9 +50,12 @@ class Run:
         if settings.exact or (start is not None and start.dtype == np.float64):
             dtype = np.float64
         data, stage = contiguous(data, dtype), self._plan(0).stage
+        random = np.random.default_rng(settings.seed)
+        summary, self._kernel = Summary(data, random), KERNELS[settings.kernel]
+        bounds = [summary.low, summary.high] if self._kernel.repels else [summary.mean] * 2
+        self._bounds = padded(np.array(bounds), data.dtype)
         if start is None:
-            random = np.random.default_rng(settings.seed)
-            start = STARTS[settings.init](Summary(data, random), stage.grid, random)
+            start = STARTS[settings.init](summary, stage.grid, random)
         self.learner = learner(data, metric, stage, start)
 
     @property
@@ -83,7 +86,7 @@ class Run:
         settings, plan = self.settings, self._plan(self.done)
         self.learner.move_to(plan.stage)
         self._random = np.random.default_rng([settings.seed, self.done + 1])
-        self._stencil = plan.stage.stencil(KERNELS[settings.kernel], plan.radius, settings.exact)
+        self._stencil = plan.stage.stencil(self._kernel, plan.radius, settings.exact, self._bounds)
         self._windows = self._local.windows(plan.stage, plan.radius) if self._local else None
 
         algorithm = ALGORITHMS[settings.algorithm]

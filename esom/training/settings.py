@@ -90,7 +90,7 @@ class Settings:
             "end_radius", 0 <= self.end_radius <= self.start_radius, "from 0 to the start radius"
         )
         self._require("end_rate", 0 <= self.end_rate <= self.start_rate, "from 0 to the start rate")
-        if self.algorithm == "kohonen" and self.kernel == "mexican-hat":
+        if self.algorithm == "kohonen" and KERNELS[self.kernel].repels:
             raise SettingsError(
                 "kohonen averages rows by the kernel, and the negative rim of mexican-hat gives "
                 "no average; choose another kernel or algorithm"

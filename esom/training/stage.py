@@ -56,7 +56,7 @@ class Stage:
         sources, shares = other.grid.blend(x * across, y * down)
         return sources.reshape(-1, 4), shares.reshape(-1, 4)
 
-    def stencil(self, kernel: Kernel, radius: float, exact: bool) -> Stencil:
+    def stencil(self, kernel: Kernel, radius: float, exact: bool, bounds: np.ndarray) -> Stencil:
         """The kernel at this radius, measured in cells of the full map."""
         grid, (width, height) = self.grid, self.scale
         reach = radius if kernel.bounded else 1e9 if exact else FAINT * radius
@@ -80,4 +80,5 @@ class Stage:
             down * cells.shape[1] + across,
             np.ascontiguousarray(strengths[:, used]),
             grid.columns,
+            bounds,
         )

@@ -5,8 +5,8 @@
 
 // Add the values, weighted, to the totals. Totals beyond `width` add up the known values' weights.
 extern "C" __global__ void add_up(
-    const Value* values, const long long* starts, const int* sources, const double* strengths,
-    double* totals, int width, int columns
+    const Value* values, const long long* starts, const long long* sources,
+    const double* strengths, double* totals, int width, int columns
 ) {
     __shared__ double shares[1024];
     long long neuron = blockIdx.x, first = starts[neuron], end = starts[neuron + 1];
@@ -17,7 +17,7 @@ extern "C" __global__ void add_up(
         const Value* column = values + (k < width ? k : k - width);
 #pragma unroll 4
         for (long long i = first + threadIdx.y; i < end; i += blockDim.y) {
-            double value = column[(long long)sources[i] * width];
+            double value = column[sources[i] * width];
             sum += strengths[i] * (isnan(value) ? 0 : k < width ? value : 1);
         }
     }
@@ -28,10 +28,10 @@ extern "C" __global__ void add_up(
     totals[neuron * columns + k] += sum;
 }
 
-// Step toward one value after another.
+// Step toward one value after another; a step away from one ends at the bounds.
 extern "C" __global__ void pull(
-    const Value* values, const long long* starts, const int* sources, const double* strengths,
-    Weight* weights, double rate, int width
+    const Value* values, const long long* starts, const long long* sources,
+    const double* strengths, Weight* weights, double rate, const Weight* low, const Weight* high, int width
 ) {
     long long neuron = blockIdx.x, first = starts[neuron], end = starts[neuron + 1];
     int k = blockIdx.y * blockDim.x + threadIdx.x;
@@ -39,8 +39,9 @@ extern "C" __global__ void pull(
     double weight = weights[neuron * width + k];
 #pragma unroll 4
     for (long long i = first; i < end; i++) {
-        double value = values[(long long)sources[i] * width + k];
+        double value = values[sources[i] * width + k];
         weight += (isnan(value) ? 0 : value - weight) * (rate * strengths[i]);
+        if (rate * strengths[i] < 0) weight = fmin(fmax(weight, (double)low[k]), (double)high[k]);
     }
     weights[neuron * width + k] = weight;
 }

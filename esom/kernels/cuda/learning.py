@@ -28,7 +28,7 @@ class Arrivals(NamedTuple):
     @classmethod
     def at_winners(cls, winners: cp.ndarray, size: int) -> "Arrivals":
         starts, order = _sort(winners, size)
-        return cls(starts, order.astype(np.int32), cp.ones(len(order)))
+        return cls(starts, order, cp.ones(len(order)))
 
     @classmethod
     def around(
@@ -37,25 +37,28 @@ class Arrivals(NamedTuple):
         """Each source in the neighbourhood of its winner, some winners at a time."""
         cells, places, shifts, strengths = map(cp.asarray, stencil[:4])
         for at in slices(len(winners), SORTED_PAIRS // len(shifts)):
-            reached = cells[places[winners[at]][:, None] + shifts]
+            reached = cells.take(places.take(winners[at])[:, None] + shifts)
             starts, order = _sort(reached.ravel(), len(places))
-            own = strengths[winners[at] // stencil.columns & 1].ravel()
-            yield cls(starts, sources[at].astype(np.int32)[order // len(shifts)], own[order])
+            own = strengths.take(winners[at] // stencil.columns & 1, axis=0)
+            yield cls(starts, sources[at].take(order // len(shifts)), own.take(order))
 
 
 def _sort(neurons: cp.ndarray, size: int) -> tuple[cp.ndarray, cp.ndarray]:
     order = cp.argsort(neurons, kind="stable")  # OUTSIDE comes before the first start
-    return cp.searchsorted(neurons[order], cp.arange(size + 1, dtype=neurons.dtype)), order
+    return cp.searchsorted(neurons.take(order), cp.arange(size + 1, dtype=neurons.dtype)), order
 
 
 def add_up(values: cp.ndarray, arrivals: Arrivals, totals: cp.ndarray) -> None:
     """Totals that are wider than the values go on with the counts of the known ones."""
-    sharing = len(arrivals.sources) // len(totals) // 16  # threads that split a neuron's values
-    _launch("add_up", values, arrivals, totals, values.shape[1], sharing=sharing)
+    # One neuron may win most of the rows; several threads then split each neuron's.
+    longest = int(cp.diff(arrivals.starts).max()) if len(values) > 4 * len(totals) else 0
+    _launch("add_up", values, arrivals, totals, values.shape[1], sharing=longest // 64)
 
 
-def pull(values: cp.ndarray, arrivals: Arrivals, weights: cp.ndarray, rate: float) -> None:
-    _launch("pull", values, arrivals, weights, float(rate))
+def pull(
+    values: cp.ndarray, arrivals: Arrivals, weights: cp.ndarray, rate: float, bounds: np.ndarray
+) -> None:
+    _launch("pull", values, arrivals, weights, float(rate), *map(cp.asarray, bounds))
 
 
 def mix(vectors: cp.ndarray, sources: cp.ndarray, shares: cp.ndarray) -> cp.ndarray:
@@ -68,13 +71,19 @@ def _launch(
     kernel: str, values: cp.ndarray, tables: tuple, out: cp.ndarray, *more: Any, sharing: int = 1
 ) -> None:
     size, columns = out.shape
-    across = min(pieces(columns, 32) * 32, 256)
+    across = min(pieces(columns, 32) * 32, 256) if sharing < 32 else 32
     block = across, min(max(sharing, 1), LARGEST_BLOCK // across)
     get_program("learning.cu", Value=values.dtype, Weight=out.dtype).launch(
         kernel, (size, pieces(columns, across)), block, values, *tables, out, *more, columns
     )
 
 
+note_first = cp.ElementwiseKernel(
+    "int64 start, int64 end, raw int64 sources, int64 offset",
+    "int64 first",
+    "if (start < end && first < 0) first = offset + sources[start]",
+    "esom_note_first",
+)
 # Where a count is 0, the mean keeps what it held.
 divide = cp.ElementwiseKernel(
     "float64 total, float64 count", "T mean", "if (count > 0) mean = total / count", "esom_divide"
