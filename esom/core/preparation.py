@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.errors import InputError
 from esom.core.matching import listed
 from esom.core.scaler import Scaler
-from esom.core.statistics import centre_and_spread, count_where
+from esom.core.statistics import centre_and_spread
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -35,13 +34,6 @@ def prepare_training(
     needed = normalize or scaler.log or scaler.arcsinh or scaler.levels or {*scaler.weights} != {1}
     if needed:
         table = scaler.apply(table)
-    if missing := count_where(np.isnan, table.values):
-        if missing == table.values.size:
-            raise InputError("every value is missing", table.origin)
-        log.info(
-            "%s of %s values are missing; each row is compared on the columns it has.",
-            *(f"{missing:,}", f"{table.values.size:,}"),
-        )
     if not normalize:
         note_deciding_columns(table)
     return table, scaler if needed else None

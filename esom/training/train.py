@@ -137,6 +137,12 @@ def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> n
     check_memory(size, f"training a map of {grid.rows} x {grid.columns} x {width}")
     if has_gaps(rows):
         known = ~np.isnan(rows)
+        if not known.any():
+            raise InputError("every value is missing", table.origin)
+        log.info(
+            "%s of %s values are missing; each row is compared on the columns it has.",
+            *(f"{known.size - np.count_nonzero(known):,}", f"{known.size:,}"),
+        )
         if fresh and not (filled := known.any(axis=0)).all():
             name = table.columns[filled.argmin()] if table.columns else filled.argmin() + 1
             raise InputError(

@@ -144,7 +144,6 @@ def test_training_notes(data, caplog):
     caplog.set_level(logging.INFO, "esom")
     data[:4, 0] = np.nan
     prepare_training(data)
-    assert "4 of 9,000 values are missing" in caplog.text
     assert "column 'C2' decides the map" in caplog.text
     caplog.clear()
     prepare_training(data, "z")
