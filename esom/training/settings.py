@@ -95,6 +95,11 @@ class Settings:
                 "kohonen averages rows by the kernel, and the negative rim of mexican-hat gives "
                 "no average; choose another kernel or algorithm"
             )
+        if self.grid_distance != "euclidean" and KERNELS[self.kernel].repels:
+            raise SettingsError(
+                f"with the {self.grid_distance} grid distance, the rim of mexican-hat pushes as "
+                "much as its centre pulls, and the map gets no order; use the euclidean one"
+            )
 
     def _require(self, name: str, holds: bool, what: str) -> None:
         if not holds:

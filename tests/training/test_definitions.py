@@ -77,8 +77,16 @@ def test_local_searches(search, topology, algorithm):
     check(table(), search=search, search_constant=1, algorithm=algorithm, **shape)
 
 
-@pytest.mark.parametrize("grid", GRIDS, ids=str)
-@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(
+    ("kernel", "grid"),
+    [
+        (k, grid)
+        for k in KERNELS
+        for grid in GRIDS
+        if k != "mexican-hat" or "grid_distance" not in grid
+    ],
+    ids=str,
+)
 def test_kernels_on_every_grid(kernel, grid):
     check(table(), kernel=kernel, **grid)
 

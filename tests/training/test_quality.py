@@ -49,10 +49,16 @@ CHOICES = {
     "rate_cooling": list(COOLINGS),
     "permute": [True, False],
 }
-PAIRS = AllPairs(
-    [list(names) for names in CHOICES.values()],
-    filter_func=lambda row: not {"kohonen", "mexican-hat"} <= set(row),
-)
+
+
+def makes_sense(choices):
+    chosen = dict(zip(CHOICES, choices, strict=False))
+    return chosen.get("kernel") != "mexican-hat" or (
+        chosen["algorithm"] != "kohonen" and "grid_distance" not in GRIDS[chosen["grid"]]
+    )
+
+
+PAIRS = AllPairs([list(names) for names in CHOICES.values()], filter_func=makes_sense)
 
 
 @pytest.mark.parametrize("choices", list(PAIRS), ids=str)

@@ -165,6 +165,7 @@ def test_centring_rolls_the_densest_neuron_to_the_corner():
     [
         ({"algorithm": "kohonen", "kernel": "mexican-hat"}, "negative rim"),
         ({"algorithm": "kohonen", "start_rate": 0.3}, "start rate has no effect"),
+        ({"grid_distance": "max", "kernel": "mexican-hat"}, "no order"),
         ({"k": 0.2}, "it is for kbatch"),
         ({"search_constant": 3}, "no effect with search auto"),
         ({"lattice": "hex", "rows": 7}, "even number of rows"),
