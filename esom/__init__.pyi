@@ -37,6 +37,7 @@ from .core.regions import Regions as Regions
 from .core.scaler import Scaler as Scaler
 from .core.table import Table as Table
 from .core.table import as_table as as_table
+from .formats.bins import write_bins as write_bins
 from .formats.bm import read_bestmatches as read_bestmatches
 from .formats.cls import read_classes as read_classes
 from .formats.cls import read_mask as read_mask
@@ -51,6 +52,8 @@ from .formats.rgb import read_palette as read_palette
 from .formats.tables import read_table as read_table
 from .formats.umx import read_heights as read_heights
 from .formats.wts import read_map as read_map
+from .genomics.binning import Binning as Binning
+from .genomics.binning import bins as bins
 from .genomics.windows import Windows as Windows
 from .genomics.windows import kmers as kmers
 from .pictures.animation import animate as animate

@@ -30,6 +30,7 @@ COMMANDS = (
     "animate",
     "view",
     "kmers",
+    "bins",
 )
 
 

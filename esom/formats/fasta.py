@@ -1,13 +1,14 @@
 """FASTA files, one contig at a time."""
 
 import io
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
-from esom.core.errors import InputError, Origin
+from esom.core.errors import InputError, Origin, SettingsError
 from esom.formats.atomic import AnyPath
 from esom.formats.source import name_of, open_bytes
 
@@ -21,6 +22,13 @@ class Contig(NamedTuple):
     header: str
     bases: bytes
     file: int  # its place among the files, from 0
+
+
+def fasta_paths(fasta: AnyPath | Sequence[AnyPath]) -> list[AnyPath]:
+    paths = [fasta] if isinstance(fasta, str | os.PathLike) else list(fasta)
+    if not paths:
+        raise SettingsError("give at least one FASTA file")
+    return paths
 
 
 def read_fasta(paths: Iterable[AnyPath]) -> Iterator[Contig]:

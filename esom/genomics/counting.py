@@ -25,7 +25,7 @@ class Counts(NamedTuple):
     lengths: np.ndarray
     windows: np.ndarray  # how many it has
     # For each window:
-    kmers: np.ndarray
+    kmers: np.ndarray  # windows x halves x columns
     gc: np.ndarray
 
 
@@ -35,7 +35,7 @@ def count(contigs: Iterable[Contig], k: int, window: int, min_length: int) -> Co
     for part in in_order(work, _batches(contigs)):
         parts.append(part)
         rows += len(part.kmers)
-        check_size(rows, part.kmers.shape[1], None)
+        check_size(rows, part.kmers.shape[2], None)
     return Counts(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -72,6 +72,6 @@ def _count_batch(contigs: list[Contig], k: int, window: int, min_length: int) ->
     sizes = np.full(windows.sum(), window)
     sizes[np.cumsum(windows[long]) - 1] += (lengths - windows * window)[long]
     bases = np.frombuffer(b"".join(itertools.compress(sequences, long)).translate(CODES), np.uint8)
-    kmers = np.zeros((len(sizes), len(columns)), np.uint32)
+    kmers = np.zeros((len(sizes), 2, len(columns)), np.uint32)
     gc = count_kmers(bases, np.append(0, np.cumsum(sizes)), places, k, kmers)
     return Counts(np.array(names, object), np.array(files), lengths, windows, kmers, gc)

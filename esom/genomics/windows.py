@@ -1,7 +1,6 @@
 """From FASTA files to a table of k-mer frequencies, a row for each window of sequence."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -15,7 +14,7 @@ from esom.core.names import Names
 from esom.core.table import Table
 from esom.formats.atomic import AnyPath
 from esom.formats.depth import Depths, read_depths
-from esom.formats.fasta import read_fasta
+from esom.formats.fasta import fasta_paths, read_fasta
 from esom.formats.source import name_of
 from esom.genomics.counting import Counts, count, kmer_columns
 from esom.genomics.settings import MAX_K, MIN_LENGTH, WINDOW, K
@@ -32,6 +31,7 @@ class Windows:
     table: Table  # k-mer frequencies, then depths
     names: Names  # of each window and of its contig
     classes: Classes  # the file that each window came from
+    halves: np.ndarray  # windows x 2 x k-mers: the counts in each half
     sizes: np.ndarray  # the k-mers counted in each window
     gc: np.ndarray
     contigs: np.ndarray  # each window's place in the two below
@@ -47,12 +47,8 @@ class Windows:
         return [name for name in self.table.names if name.startswith(DEPTH)]
 
     @property
-    def frequencies(self) -> np.ndarray:
-        return self.table.values[:, : -len(self.samples) or None]
-
-    @property
     def depths(self) -> np.ndarray:
-        return self.table.values[:, self.frequencies.shape[1] :]
+        return self.table.values[:, self.halves.shape[2] :]
 
 
 def kmers(
@@ -72,18 +68,17 @@ def kmers(
         raise SettingsError(f"k is from 1 to {MAX_K}, not {k}")
     if not k <= window < 2**31 or min_length < k:
         raise SettingsError(f"the window is from {k} to 2^31 bases, and the minimum at least {k}")
-    paths = [fasta] if isinstance(fasta, str | os.PathLike) else list(fasta)
-    if not paths:
-        raise SettingsError("give at least one FASTA file")
+    paths = fasta_paths(fasta)
     depths = None if depth is None else read_depths(depth)
     found = count(read_fasta(paths), k, window, min_length)
-    sizes = found.kmers.sum(axis=1, dtype=np.int64)
+    sizes = found.kmers.sum(axis=(1, 2), dtype=np.int64)
     kept = np.flatnonzero(sizes)
     if not len(kept):
         cause = f"no contig has {min_length:,} bases or more, with {k}-mers of A, C, G and T"
         raise InputError(cause, Origin(", ".join(map(name_of, paths))))
     contigs = np.repeat(np.arange(len(found.names)), found.windows)[kept]
-    values, columns = found.kmers[kept] / sizes[kept, None], kmer_columns(k)[0]
+    halves = found.kmers[kept] if len(kept) < len(sizes) else found.kmers
+    values, columns = (halves[:, 0] + halves[:, 1]) / sizes[kept, None], kmer_columns(k)[0]
     if depths:
         values = np.hstack([values, _join(depths, found)[contigs]])
         columns += tuple(DEPTH + sample for sample in depths.samples)
@@ -97,6 +92,7 @@ def kmers(
         Table(keys, values, columns),
         Names(keys, {"name": titles, "description": parents}),
         Classes(keys, found.files[contigs] + 1, dict(enumerate(map(ClassStyle, stems), 1))),
+        halves,
         sizes[kept],
         found.gc[kept],
         contigs,

@@ -12,25 +12,28 @@ AMBIGUOUS = 4
 def count_kmers(
     bases: np.ndarray, bounds: np.ndarray, columns: np.ndarray, k: int, counts: np.ndarray
 ) -> np.ndarray:
-    """Add the k-mers from bounds[i] to bounds[i + 1] to counts[i]; return each window's GC share.
+    """Count the k-mers from bounds[i] to bounds[i + 1]; return each window's GC share.
 
-    A k-mer, read as a number in base 4, finds its place in `columns`.
+    Those that end in its first half go to counts[i, 0] and the rest to counts[i, 1]. A k-mer, read
+    as a number in base 4, finds its place in `columns`.
     """
     shares = np.empty(len(counts))
     mask = np.uint64(len(columns) - 1)
     for i in range(len(counts)):
-        row = counts[i]
+        cuts = bounds[i], (bounds[i] + bounds[i + 1]) // 2, bounds[i + 1]
         kmer = np.uint64(0)
         clean = known = strong = 0
-        for base in bases[bounds[i] : bounds[i + 1]]:
-            if base == AMBIGUOUS:
-                clean = 0
-                continue
-            kmer = (kmer << np.uint64(2) | np.uint64(base)) & mask
-            clean += 1
-            known += 1
-            strong += base >= 2
-            if clean >= k:
-                row[columns[kmer]] += 1
+        for half in range(2):
+            row = counts[i, half]
+            for base in bases[cuts[half] : cuts[half + 1]]:
+                if base == AMBIGUOUS:
+                    clean = 0
+                    continue
+                kmer = (kmer << np.uint64(2) | np.uint64(base)) & mask
+                clean += 1
+                known += 1
+                strong += base >= 2
+                if clean >= k:
+                    row[columns[kmer]] += 1
         shares[i] = strong / known
     return shares
