@@ -11,7 +11,8 @@ from esom.pictures.explorer.packing import as_elements
 
 def assemble(facts: dict[str, Any]) -> Page:
     folder = resources.files("esom.pictures.explorer") / "web"
-    sources = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+    files = (file for file in folder.iterdir() if file.name.endswith((".html", ".css", ".js")))
+    sources = {file.name: file.read_text("utf-8") for file in files}
     styles = f"<style>\n{sources['controls.css']}{sources['layout.css']}</style>"
     modules = {
         f"esom/{name}": _module(name, text)

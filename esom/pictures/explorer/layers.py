@@ -15,7 +15,7 @@ from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.explorer.packing import Block, pack_plane
 
 HEIGHT_STEPS = 2**14
-PLANE_STEPS = (256, 128, 64, 32)
+PLANE_STEPS = (256, 128, 64)
 PROBE = 20  # planes that tell how well all pack
 
 
@@ -44,20 +44,25 @@ def landscapes(
 
 
 def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]:
-    """Every component, in the finest steps that fit."""
+    """Every component: in the finest steps that fit, and failing that on a coarser grid."""
     found = {title: plane.values for title, plane in esom.component_planes(som).items()}
     probe = list(found.values())[:: len(found) // PROBE + 1]
-    for steps in PLANE_STEPS:
-        size = np.mean([len(block.text) for block in _packed(probe, steps)])
+    ladder = [(steps, 1) for steps in PLANE_STEPS]
+    ladder += [(PLANE_STEPS[-1], stride) for stride in range(2, max(som.grid.shape))]
+    for steps, stride in ladder:
+        size = np.mean([len(block.text) for block in _packed(probe, steps, stride)])
         if size * len(found) <= megabytes * 1e6:
             break
-    blocks = _packed(found.values(), steps)
     if steps != PLANE_STEPS[0]:
         notes.append(f"Component planes have {steps} colour steps in place of {PLANE_STEPS[0]}.")
+    if stride > 1:
+        notes.append(f"Component planes show one neuron for each {stride} x {stride}.")
+    blocks = _packed(found.values(), steps, stride)
     return [
         {
             "title": title,
             "values": block,
+            "stride": stride,
             "range": [float(values.min()), float(values.max())],
             "palette": BACKGROUNDS["component"].palette,
         }
@@ -65,5 +70,6 @@ def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]
     ]
 
 
-def _packed(each: Iterable[np.ndarray], steps: int) -> list[Block]:
-    return list(in_order(lambda values: pack_plane(values.astype(float), steps), each))
+def _packed(each: Iterable[np.ndarray], steps: int, stride: int) -> list[Block]:
+    thinned = (values[::stride, ::stride].astype(float) for values in each)
+    return list(in_order(lambda values: pack_plane(values, steps), thinned))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.columns import as_text, is_text
+from esom.core.columns import is_text
 
 MOST_DECIMALS = 12
 GAP = 2**32 - 1  # the code of a missing value
@@ -26,7 +26,7 @@ class Block:
 def pack(column: np.ndarray) -> Block:
     """Without loss. Numbers that were written with few decimals take no more room than those."""
     if is_text(column):
-        text = json.dumps(as_text(column).astype(str).tolist(), separators=(",", ":"))
+        text = json.dumps(list(map(str, column)), separators=(",", ":"))
         return Block(_text(zlib.compress(text.encode())), "json")
     if column.dtype.kind != "f":
         fits = not len(column) or -(2**31) <= column.min() <= column.max() < 2**31

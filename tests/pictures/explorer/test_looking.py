@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import esom
-from esom.pictures.palettes import class_colour
+from esom.core.colours import class_colour
 
 MARKUP = [
     "</script><script>document.title = 'run'</script>",
@@ -102,22 +102,8 @@ def test_snapshots_and_new_rows(files, run, explore):
     files()
     table = esom.read("data.lrn")
     esom.write(replace(table.take(np.arange(12, 42)), keys=table.keys[:30]), "new.lrn")
-    run(
-        *[
-            "train",
-            "data.lrn",
-            "-o",
-            "run",
-            "--rows",
-            "20",
-            "--columns",
-            "30",
-            "--epochs",
-            "4",
-            "--snapshots",
-            "2",
-        ]
-    )
+    settings = ["--rows=20", "--columns=30", "--epochs=4", "--snapshots=2"]
+    run("train", "data.lrn", "-o", "run", *settings)
     maps = ["run.e0004.wts", "run.wts", "run.e0002.wts"]
     run("view", *maps, "--data", "data.lrn", "--new", "new.lrn", "-o", "page.html")
     explorer, model = explore("page.html"), esom.read("run.wts")
@@ -212,3 +198,15 @@ def test_values_are_exact_then_rounded_then_sampled_and_the_page_says_so(explore
     held = ~np.isnan(shown)
     assert 300 < held.sum() < 1500
     assert shown[held] == pytest.approx(values[held, 2])
+
+
+def test_planes_that_do_not_fit_are_thinned_and_the_page_says_so(explore, monkeypatch):
+    monkeypatch.setattr("esom.pictures.explorer.page.PLANES_MB", 0.0015)
+    weights = np.random.default_rng(0).random((31, 41, 2))
+    esom.write(esom.view(esom.Map(esom.Grid(31, 41), weights), values_mb=0), "page.html")
+    explorer = explore("page.html")
+    assert "one neuron for each 2 x 2" in explorer.text("#notes p")[-1]
+    explorer.press(",")
+    explorer.page.wait_for_selector("#bar-title:text-is('C2')")
+    expected = weights[::2, ::2, 1].repeat(2, 0).repeat(2, 1)[:31, :41].ravel()
+    assert explorer.call("state", "[...m.state.scene.values]") == pytest.approx(expected, abs=0.01)

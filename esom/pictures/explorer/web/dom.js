@@ -36,7 +36,8 @@ export function brief(value, digits = 5) {
   if (typeof value !== "number") return String(value ?? "");
   if (Number.isNaN(value)) return "–";
   const size = Math.abs(value);
-  if (size && (size < 1e-4 || size >= 1e15)) return value.toExponential(digits - 2);
+  if (size && (size < 1e-4 || size >= 1e15))
+    return (+value.toPrecision(digits - 1)).toExponential();
   return String(size >= 10 ** digits ? Math.round(value) : +value.toPrecision(digits));
 }
 

@@ -45,11 +45,17 @@ function selectionItems(rows, prefix) {
   const chosen = files.chosenIn(rows);
   const obstacle = !chosen.length && " ";
   const elsewhere = "download the keys and run esom select --keys";
+  const texts = rows.columns.filter(({ values }) => Array.isArray(values));
+  const remarks = [
+    texts.length && "A .lrn holds no text columns.",
+    rows.rounded && "Values are rounded to about 7 digits.",
+    (texts.length || rows.rounded) && `For the whole rows, ${elsewhere}.`,
+  ];
   const isWhole = rows.columns.length && chosen.every((i) => rows.slots[i] >= 0);
   return [
     item(`Selected ${prefix ? "new " : ""}rows`, `${prefix}.selected.lrn`, () => files.lrn(rows), {
       obstacle: obstacle || (!isWhole && `This page lacks values: ${elsewhere}.`),
-      note: rows.rounded && `Rounded to about 7 digits. For all digits, ${elsewhere}.`,
+      note: remarks.filter(Boolean).join(" "),
     }),
     item("Their keys", `${prefix}.keys.txt`, () => files.keyList(rows), { obstacle }),
   ];

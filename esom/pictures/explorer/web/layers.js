@@ -19,8 +19,7 @@ export async function show(name, epoch = LAST) {
   const snapshot = facts.epochs[epoch];
   const neurons = snapshot ? await unpack(snapshot.neurons) : bestmatches;
   const source = snapshot?.layer ?? facts.layers[name] ?? facts.planes[name];
-  const layer =
-    name === "hits" ? hits(neurons) : { ...source, values: await unpack(source.values) };
+  const layer = name === "hits" ? hits(neurons) : await unpackLayer(source);
   const [low, high] = layer.range;
   // Far beyond the palette's end a value's size no longer matters, and must not leak to others.
   const levels = new Float32Array(layer.values.length).map((_, neuron) =>
@@ -28,6 +27,16 @@ export async function show(name, epoch = LAST) {
   );
   const terrain = name in facts.layers;
   if (wanted === request) set({ scene: { ...layer, name, epoch, neurons, levels, terrain } });
+}
+
+/** With a stride, one neuron stands for each block of that many rows and columns. */
+async function unpackLayer(layer) {
+  const [held, { stride = 1 }] = [await unpack(layer.values), layer];
+  const values = new Float64Array(grid.size).map((_, neuron) => {
+    const row = Math.floor(neuron / grid.columns / stride);
+    return held[row * layer.values.width + Math.floor((neuron % grid.columns) / stride)];
+  });
+  return { ...layer, values };
 }
 
 function hits(neurons) {

@@ -36,10 +36,11 @@ function dataColumn(title) {
     .flatMap((each) => each.columns)
     .find((each) => each.title === title).values;
   const value = rows.column(title);
-  const width = Math.min(Math.max(30 + 7 * title.length, 96), 180);
+  const first = Array.from(held.slice(0, 200), (each) => brief(each).length);
+  const width = 30 + 7 * Math.min(Math.max(title.length, 9, ...first), 22);
   if (!Array.isArray(held)) return { ...number(title, value, width), held };
   const repeatsName = rows.all.every((row) => (value(row) ?? rows.given(row)) === rows.given(row));
-  return !repeatsName && text(title, value, 140);
+  return !repeatsName && text(title, value, width);
 }
 
 const DATA = rows.titles.map(dataColumn);
