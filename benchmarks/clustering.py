@@ -1,6 +1,6 @@
 """Default `train` and `cluster` beside scikit-learn's default HDBSCAN, as a Markdown table.
 
-python benchmarks/clustering.py ../shared/corpus [--seeds 5] [--first-seed 100] [--only FCPS]
+python benchmarks/clustering.py ../shared/corpus [--seeds 5] [--first-seed 200] [--only FCPS]
 """
 
 import argparse
@@ -82,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--only", nargs="+", metavar="FAMILY")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)

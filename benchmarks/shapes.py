@@ -1,4 +1,4 @@
-"""Generated sets with known clusters, on which none of the clustering's constants was chosen.
+"""Generated sets with known clusters.
 
 Each function takes a random generator and returns the rows and their classes.
 """

@@ -14,10 +14,13 @@ from esom.analysis.clustering.sample import narrowed
 DEPTH = 0.8
 BENT_DEPTH = 0.25  # a ring or spiral of even density, seen from the side, has one nearly this deep
 NECK = 0.25  # the same for the links across a border, which merging chose for being few
+PLENTY = 200  # rows a column, with which fitting a split to them invents no valley
 FEWEST = 3  # rows on each side
+# Where stretches start and end, as shares of the way from the border to the far side of a group.
 MARKS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1 + 1e-9])
 OBVIOUS = 8  # a plain valley this strong spares the search for a better one
 STRAIGHT = "straight valley"
+STRETCHES = np.triu_indices(2 * len(MARKS) + 1, 1)
 WINDING = 1.25  # a curved border can wind through more chance gaps than a straight one
 BRIDGE = 4  # the strength that one link across an otherwise clear valley takes away
 NONE = -9.0  # the strength where nothing speaks for a border
@@ -56,17 +59,32 @@ class Judge:
         a, b = self._shape(first), self._shape(second)
         if not (a.convex and b.convex):
             return in_b
-        line = shapes.straight(a.points, b.points)[0]
-        beyond = line > floor(line, in_b)
+        _, line, sides = self._straight(a, b)
+        beyond = line > floor(line, sides)
         links = self.links.among(rows).weights.tocoo()
-        # A flat border that cuts far more links runs through a group and not between the two.
-        return beyond if crossing(links, beyond) < 2 * crossing(links, in_b) else in_b
+        # A flat border that cuts many more links runs through a group and not between the two.
+        return beyond if crossing(links, beyond) < 3 * crossing(links, in_b) else in_b
 
     def _shape(self, rows: np.ndarray) -> shapes.Shape:
         points, key = self.points[rows], hash_rows(rows)
         if key not in self.shapes:
             self.shapes[key] = shapes.outline(points)[1:]
         return shapes.Shape(points, *self.shapes[key])
+
+    def _straight(self, a: shapes.Shape, b: shapes.Shape) -> tuple[float, np.ndarray, np.ndarray]:
+        """The strength of the best straight valley, the rows' places across it, and their sides."""
+        points, convex = np.vstack([a.points, b.points]), a.convex and b.convex
+        splits = [np.arange(len(points)) >= len(a.points)]
+        if convex and len(points) > PLENTY * points.shape[1]:
+            # Where clusters overlap, links may have put a whole flank on the wrong side.
+            splits.append(shapes.resorted(points, splits[0]))
+        tries = []
+        for in_b in splits:
+            places, bend = shapes.straight(points[~in_b], points[in_b])
+            line = places[np.argsort(np.argsort(in_b, kind="stable"))]
+            depth = DEPTH * bend if convex else BENT_DEPTH
+            tries.append((valley(line, in_b, len(self.points), depth), line, in_b))
+        return max(tries, key=lambda tried: tried[0])
 
     def _evidence(self, first: np.ndarray, second: np.ndarray) -> list[Evidence]:
         rows, total = np.r_[first, second], len(self.points)
@@ -78,14 +96,12 @@ class Judge:
         a, b = self._shape(first), self._shape(second)
         links = self.links.among(rows).weights.tocoo()
 
-        line, bend = shapes.straight(a.points, b.points)
-        depth = DEPTH * bend if a.convex and b.convex else BENT_DEPTH
         places, facing = shapes.curved(a, b, links)
         at_contact = valley(places[facing], in_b[facing], total, search=WINDING)
         bridges = crossing(links, in_b) / ONE_LINK
         all_along = valley(places, in_b, total, search=WINDING) - BRIDGE * bridges
         found = [
-            Evidence(valley(line, in_b, total, depth), STRAIGHT),
+            Evidence(NONE if a.thin or b.thin else self._straight(a, b)[0], STRAIGHT),
             Evidence(max(at_contact, all_along), "curved valley"),
             Evidence(neck(places, in_b, facing, links), "few links"),
         ]
@@ -113,7 +129,7 @@ def valley(
     middle = (ranked[split - 1] + ranked[split]) / 2
     low, high = ranked[split // 20], ranked[-1 - (len(ranked) - split) // 20]  # without strays
     marks = middle + np.r_[(low - middle) * MARKS[::-1], 0, (high - middle) * MARKS]
-    start, end = np.triu_indices(len(marks), 1)
+    start, end = STRETCHES
     inner = (marks[start] >= np.median(places[~in_b])) & (marks[end] <= np.median(places[in_b]))
     if not (inner.any() and np.diff(marks).min() > 0):
         return NONE
@@ -121,10 +137,12 @@ def valley(
     below = ranked.searchsorted(marks)
     counts, widths = below[end] - below[start] + 1e-9, marks[end] - marks[start]
     few, room = counts[inner, None], depth * widths[inner, None]
-    rate = (few + counts) / (room + widths)
-    ratio = few * np.log(few / room / rate) + counts * np.log(counts / widths / rate)
+    both = few + counts
+    # The log likelihood ratio of two Poisson rates against one.
+    ratio = few * np.log(few / room) + counts * np.log(counts / widths)
+    ratio -= both * np.log(both / (room + widths))
     scores = np.sqrt(2 * ratio.clip(0)) * np.sign(counts / widths - few / room)
-    scores -= search * np.sqrt(2 * np.log((total / (few + counts + 1)).clip(1)))
+    scores -= search * np.sqrt(2 * np.log((total / (both + 1)).clip(1)))
     left = np.where(end <= start[inner, None], scores, NONE).max(axis=1)
     right = np.where(start >= end[inner, None], scores, NONE).max(axis=1)
     return float(np.minimum(left, right).max())

@@ -9,7 +9,7 @@ from esom.analysis.clustering.borders import Judge
 from esom.analysis.clustering.links import ONE_LINK, Links, smooth
 
 # The share of the smaller group's links that cross to the other.
-THICK = 0.25  # with more there is no valley, so none is looked for
+THICK = 0.15  # with more there is no valley, so none is looked for
 THIN = 0.02  # among very small groups chance makes many valleys, so they also need less than this
 
 

@@ -12,6 +12,7 @@ LEAST_PART = 12  # rows, so that a part's centre is steady
 GAIN = 0.2  # a part is halved if its main axis holds this share of its variance
 CLIMB = 0.7  # a step leads away from a border if it is within 45 degrees of straight away
 NEAR = ONE_LINK / 10_000  # a link over the map between rows under three radii apart
+THIN = 0.2  # the share of its variance that the parts of a curve or sheet leave at most
 GLANCE = 150  # rows that are enough to see a shape
 
 
@@ -20,6 +21,7 @@ class Shape(NamedTuple):
     parts: np.ndarray  # of each point
     centres: np.ndarray  # of each part
     convex: bool
+    thin: bool  # a bent curve or sheet, which its parts trace closely
 
 
 def outline(points: np.ndarray) -> Shape:
@@ -28,8 +30,8 @@ def outline(points: np.ndarray) -> Shape:
     while waiting:
         part = waiting.pop(0)
         if len(part) >= 2 * LEAST_PART and len(waiting) + len(done) + 1 < MOST_PARTS:
-            plane, share = main_plane(points[part])
-            beyond = plane[:, 0] > 0
+            view, share = main_axes(points[part])
+            beyond = view[:, 0] > 0
             if share > GAIN and 1 < beyond.sum() < len(part) - 1:
                 waiting += [part[beyond], part[~beyond]]
                 continue
@@ -38,30 +40,31 @@ def outline(points: np.ndarray) -> Shape:
     for number, part in enumerate(done):
         parts[part] = number
     centres = np.array([points[part].mean(axis=0) for part in done])
-    convex = len(done) == 1 or is_convex(main_plane(points)[0])
-    return Shape(points, parts, centres, convex)
+    convex = len(done) == 1 or is_convex(main_axes(points)[0])
+    left = np.square(points - centres[parts]).mean() / (points.var(axis=0).mean() or 1)
+    return Shape(points, parts, centres, convex, not convex and left < THIN)
 
 
-def main_plane(points: np.ndarray) -> tuple[np.ndarray, float]:
-    """The points on their two main axes, and the first one's share of the variance."""
+def main_axes(points: np.ndarray) -> tuple[np.ndarray, float]:
+    """The points on their three main axes, and the first one's share of the variance."""
     points = points - points.mean(axis=0)
     some = points[:: len(points) // (2 * GLANCE) + 1]
-    axes = some[np.argsort((some * some).sum(axis=1))[-2:]].T
+    axes = some[np.argsort((some * some).sum(axis=1))[-3:]].T
     for _ in range(6):
         axes = np.linalg.qr(some.T @ (some @ axes)).Q
-    plane = points @ axes
-    return plane, float(np.square(plane[:, 0]).sum() / (np.square(points).sum() or 1))
+    view = points @ axes
+    return view, float(np.square(view[:, 0]).sum() / (np.square(points).sum() or 1))
 
 
-def is_convex(plane: np.ndarray) -> bool:
+def is_convex(view: np.ndarray) -> bool:
     """Whether the middle between two rows has rows as near to it as a row has."""
-    plane = plane[:: len(plane) // (2 * GLANCE) + 1]
-    first, second = np.random.default_rng(0).integers(len(plane), size=(2, GLANCE))
+    view = view[:: len(view) // (2 * GLANCE) + 1]
+    first, second = np.random.default_rng(0).integers(len(view), size=(2, GLANCE))
 
     def reach(places: np.ndarray, rank: int) -> float:
-        return np.sqrt(np.partition(squares(places, plane), rank)[:, rank]).mean()
+        return np.sqrt(np.partition(squares(places, view), rank)[:, rank]).mean()
 
-    return reach((plane[first] + plane[second]) / 2, 4) <= 1.05 * reach(plane[first], 5)
+    return reach((view[first] + view[second]) / 2, 4) <= 1.05 * reach(view[first], 5)
 
 
 def straight(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, float]:
@@ -81,6 +84,19 @@ def straight(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, float]:
         heading = rest.T @ (rest @ axis)
         headings.append(heading / (np.linalg.norm(heading) or 1))
     return np.concatenate(places), float(np.sqrt(max(1 + headings[0] @ headings[1], 1e-6) / 2))
+
+
+def resorted(points: np.ndarray, in_b: np.ndarray) -> np.ndarray:
+    """The sides after rows have gone, again and again, to the nearer centre on Fisher's axis."""
+    for _ in range(8):
+        a, b = points[~in_b], points[in_b]
+        rests = np.vstack([a - a.mean(axis=0), b - b.mean(axis=0)])
+        places = points @ np.linalg.lstsq(rests.T @ rests, b.mean(axis=0) - a.mean(axis=0))[0]
+        moved = places > (places[in_b].mean() + places[~in_b].mean()) / 2
+        if min(moved.sum(), (~moved).sum()) < LEAST_PART:
+            break
+        in_b = moved
+    return in_b
 
 
 def curved(a: Shape, b: Shape, links: coo_array) -> tuple[np.ndarray, np.ndarray]:
