@@ -1,11 +1,11 @@
 %200
-%1	Group A
-%2	Group B
-%3	Group C
-%4	Group D
-%5	Group E
-%6	Group F
-%7	Group G
+%1	Group A	213	94	0
+%2	Group B	0	114	178
+%3	Group C	240	228	66
+%4	Group D	204	121	167
+%5	Group E	86	180	233
+%6	Group F	230	159	0
+%7	Group G	34	34	34
 5001	3
 5002	5
 5003	2

@@ -5,33 +5,15 @@ import importlib
 import click
 
 # Each is the function `command` in the module of its name.
-COMMANDS = (
-    "inspect",
-    "select",
-    "normalize",
-    "train",
-    "umatrix",
-    "project",
-    "cluster",
-    "mask",
-    "classify",
-    "quality",
-    "profile",
-    "sweep",
-    "label",
-    "embed",
-    "smooth",
-    "states",
-    "timeline",
-    "info",
-    "java-home",
-    "convert",
-    "render",
-    "animate",
-    "view",
-    "kmers",
-    "bins",
-)
+SECTIONS = {
+    "Tables": ("info", "inspect", "convert", "normalize", "select"),
+    "Maps": ("train", "project", "quality", "sweep"),
+    "Pictures": ("umatrix", "render", "animate", "view", "embed"),
+    "Classes": ("cluster", "mask", "classify", "label", "profile"),
+    "Time series": ("smooth", "states", "timeline"),
+    "Metagenomes": ("kmers", "bins", "java-home"),
+}
+COMMANDS = [name for names in SECTIONS.values() for name in names]
 
 
 class Commands(click.Group):
@@ -42,6 +24,15 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return importlib.import_module(f"esom.cli.{cmd_name.replace('-', '_')}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n.ljust(width), c.get_short_help_str(200)) for n, c in commands.items() if c]
+                )
 
 
 @click.group(

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import numpy as np
 
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
+from esom.core.colours import UNCLASSED, class_colour
 from esom.core.errors import InputError
 from esom.core.labels import classes_of
 from esom.formats.atomic import AnyPath
@@ -95,6 +96,10 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
         styles[NO_CLASS] = ClassStyle("{} (map {}x{})".format(name, *classes.shape), colour)
         numbers = classes.as_mask(classes.shape).ravel()
         keys = np.arange(len(numbers))
-    lines = ([number, name, *(colour or ())] for number, (name, colour) in sorted(styles.items()))
+    # The Java layout has no class line without a colour.
+    lines = (
+        [number, name, *(colour or (class_colour(number - 1) if number > 0 else UNCLASSED))]
+        for number, (name, colour) in sorted(styles.items())
+    )
     write_header(file, [len(keys)], *lines)
     write_rows(file, [keys, numbers])

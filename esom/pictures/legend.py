@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
+from esom.core.colours import Colour
 from esom.pictures.marks import INK, WHITE, fine_layer
-from esom.pictures.palettes import Colour
 from esom.pictures.terrain import Scale
 from esom.pictures.text import Type
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from esom.pictures.palettes import Colour
+from esom.core.colours import Colour
 from esom.pictures.view import View
 
 INK = (30, 30, 35)

@@ -9,6 +9,7 @@ from PIL import Image
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import NO_CLASS, Classes
+from esom.core.colours import CLASS_COLOURS, UNCLASSED, Colour, class_colour
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import OUTSIDE
 from esom.core.keys import ABSENT, join_keys
@@ -16,7 +17,6 @@ from esom.core.names import Names
 from esom.pictures import marks
 from esom.pictures.labels import draw_labels
 from esom.pictures.legend import Entry
-from esom.pictures.palettes import CLASS_COLOURS, UNCLASSED, Colour, class_colour
 from esom.pictures.style import Style
 from esom.pictures.text import Type
 from esom.pictures.view import View

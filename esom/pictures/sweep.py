@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
+from esom.core.colours import class_colour
 from esom.pictures.charts import MARKERS, chart, pictured, short
-from esom.pictures.palettes import class_colour
 
 if TYPE_CHECKING:
     from esom.studies.sweep import Sweep

@@ -17,7 +17,7 @@ TABLE = esom.Table(
 )
 SCALER = esom.Scaler.fit(TABLE, "z")
 WEIGHTS = np.random.default_rng(0).standard_normal((2, 3, 3), np.float32)
-STYLES = {1: esom.ClassStyle("Köln, Süd", (1, 2, 3)), 2: esom.ClassStyle("b c")}
+STYLES = {1: esom.ClassStyle("Köln, Süd", (1, 2, 3)), 2: esom.ClassStyle("b c", (0, 255, 7))}
 SAMPLES = {
     **{f"data.{suffix}": TABLE for suffix in ("lrn", "csv", "tsv", "xlsx", "parquet", "csv.gz")},
     "data.npy": esom.as_table(VALUES),

@@ -81,7 +81,7 @@ def test_float32_is_not_rounded_twice(folder):
 @given(data=st.data(), keys=KEYS, shape=array_shapes(min_dims=2, max_dims=2))
 def test_results_come_back(folder, data, keys, shape):
     size = shape[0] * shape[1]
-    colours = st.none() | st.tuples(*[st.integers(0, 255)] * 3)
+    colours = st.tuples(*[st.integers(0, 255)] * 3)
     styles = st.dictionaries(st.integers(-2, 12), st.builds(esom.ClassStyle, WORDS, colours))
 
     def integers(count, below):

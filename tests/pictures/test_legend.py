@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager, get_data_path
 
+from esom.core.colours import class_colour
 from esom.pictures import text
 from esom.pictures.legend import class_list, ticks
-from esom.pictures.palettes import PALETTES, class_colour, gradient
+from esom.pictures.palettes import PALETTES, gradient
 from esom.pictures.text import Type
 
 
