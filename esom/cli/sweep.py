@@ -83,11 +83,13 @@ def command(data: Path, output: Path, from_file: Path | None, as_json: bool, **g
     """
     for name in LISTED:
         lists = [each if isinstance(each, list) else [each] for each in given[name]]
-        given[name] = [value for each in lists for value in each] or None
+        given[name] = [value for each in lists for value in each]
     said: set[str] = set()
     for handler in logging.getLogger("esom").handlers:  # every run has the same notes on the data
         handler.addFilter(lambda note: _is_new(note.getMessage(), said))
     table = load_data(data, **{name: given.pop(name) for name in DATA_OPTIONS})
+    device, source = given["device"], click.get_current_context().get_parameter_source
+    given = {k: v for k, v in given.items() if source(k) != click.ParameterSource.DEFAULT}
     start = esom.read_map(from_file) if from_file else None
     output.mkdir(parents=True, exist_ok=True)
     files = [output / "results.csv", output / "results.png", *MapFiles.named(output / "best")]
@@ -95,7 +97,7 @@ def command(data: Path, output: Path, from_file: Path | None, as_json: bool, **g
         found = esom.sweep(table, folder=output / "runs", from_map=start, **given)
         esom.write(found.table, results)
         esom.write(esom.sweep_chart(found), plot)
-        write_map_files(found.best, table, best, given["device"])
+        write_map_files(found.best, table, best, device)
     titles = [name.replace("_", " ") for name in found.runs[0]]
     rows = [[rank, *run.values()] for rank, run in enumerate(found.runs[:SHOWN], 1)]
     click.echo(json.dumps(found.runs, indent=2) if as_json else aligned([["rank", *titles], *rows]))

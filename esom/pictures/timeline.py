@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_CURVES = 6  # subjects, up to which each has its context drawn
 MOST_NAMED = 40  # subjects
 MOST_MARKS = 5000  # on one curve
+PAUSE = 10  # mean steps without a row, from which a strip is left blank
 MOST_CLASSES = 24  # in the legend
 
 
@@ -68,9 +69,11 @@ def _draw_strips(axes: Any, timeline: "Timeline", subjects: list, times: Any, co
     series = timeline.series
     for place, name in enumerate(subjects):
         rows = series.subjects[name]
-        starts, ends = runs(timeline.states[rows], series.who[rows])
-        edges = np.append(times[rows], times[rows][-1])
-        stays = np.column_stack([edges[starts], edges[ends] - edges[starts]])
+        own, steps = times[rows], np.diff(times[rows], append=times[rows][-1])
+        paused = steps > PAUSE * np.ptp(own) / min(len(own), 1000)
+        starts, ends = runs(timeline.states[rows], np.cumsum(paused) - paused)
+        until = own + np.where(paused, np.median(steps), steps)
+        stays = np.column_stack([own[starts], until[ends - 1] - own[starts]])
         shades = colours[timeline.states[rows][starts]]
         axes.broken_barh(stays, (place - 0.45, 0.9), facecolors=shades, antialiased=False)
     named = subjects if 1 < len(subjects) <= MOST_NAMED else []

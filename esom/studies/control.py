@@ -9,7 +9,7 @@ from esom.studies.states import Study
 
 FEWEST_BLOCKS = 10
 FEWEST_SHUFFLES = 5
-CLEARLY = 2  # times the shuffles' mean
+CLEARLY = 2  # times the shuffles' mean: of explained to unexplained variance, or of a stay
 SMOOTH = 0.9  # the correlation of consecutive slopes; it is 0 or less in measured noise
 
 
@@ -53,8 +53,9 @@ def _verdict(study: Study, block: int, real: float, others: np.ndarray) -> tuple
     )
     if real <= others.max():
         return "noise", f"{figures}; shuffles reach as much, so do not interpret the phases"
-    if real < CLEARLY * others.mean():
-        return "undecided", f"{figures}; that is above every shuffle, but not by much"
+    unexplained = (1 - real) / (1 - others.mean()) if study.window else 1
+    if real < CLEARLY * others.mean() * unexplained:
+        return "undecided", f"{figures}; above every shuffle, but too little to tell"
     return "structure", f"{figures}, so the order in time matters"
 
 

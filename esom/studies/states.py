@@ -86,8 +86,8 @@ class Study:
         """What the map is trained on."""
         return self.standard(smoothed(self.series, self.raw, self.window, FITS_PER_WINDOW))
 
-    def standard(self, values: np.ndarray) -> np.ndarray:
-        parts = self.series.subjects.values() if self.apart else [slice(None)]
+    def standard(self, values: np.ndarray, apart: bool = False) -> np.ndarray:
+        parts = self.series.subjects.values() if apart or self.apart else [slice(None)]
         return np.concatenate([normalize(values[rows]).values for rows in parts])
 
     def fit(self, count: int) -> np.ndarray:
@@ -113,15 +113,13 @@ class Study:
         tests = abs(contrast.test_values[np.isfinite(contrast.test_values)])
         share, test = float(sizes.min() / sizes.sum()), float(tests.min()) if tests.size else 0.0
         # Differences between subjects survive any shuffle, so they must not count as timing.
-        listed = found != GAP
-        stays = np.unique((who * count + found)[listed], return_inverse=True)[1]
-        between = Contrast.of(self.raw[listed], who[listed]).explained_variance
-        within = Contrast.of(self.raw[listed], stays).explained_variance - between
+        stays = np.where(found == GAP, GAP, who * count + found)
+        within = contrast_of(self.standard(self.raw, apart=True), stays)
         return {
             "states": count,
             "explained_variance": contrast.explained_variance,
             "explained_raw": contrast_of(self.standard(self.raw), found).explained_variance,
-            "explained_within_subjects": within / (1 - between or 1),
+            "explained_within_subjects": within.explained_variance,
             "least_share": share,
             "least_test_value": test,
             "mean_run": mean_run(found, who),

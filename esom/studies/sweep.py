@@ -114,7 +114,7 @@ def sweep(
 
 
 def _combinations(lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    """All are checked before any is trained. An option is left out where it has no effect."""
+    """Their settings are checked before any is trained. An option is left out where it is idle."""
     if not 0 < (count := np.prod([len(each) for each in lists.values()], dtype=float)) <= MOST_RUNS:
         raise SettingsError(f"a sweep has 1 to {MOST_RUNS:,} runs, not {count:,.0f}")
     runs = [dict(zip(lists, each, strict=True)) for each in itertools.product(*lists.values())]
@@ -139,7 +139,7 @@ def _digest(table: Table, single: dict[str, Any]) -> bytes:
 
 
 def _name(digest: bytes, run: dict[str, Any]) -> str:
-    options = json.dumps(run, sort_keys=True, default=str).encode()
+    options = json.dumps({"seed": Settings.seed} | run, sort_keys=True, default=str).encode()
     return f"r{hashlib.sha256(digest + options).hexdigest()[:12]}"
 
 
