@@ -30,7 +30,7 @@ def read(tmp_path, name, text, reader=esom.read, **options):
     [
         ("data.lrn", "%4\n%5\n%9\t1\t1\t1\t3\n%Key\tGröße\tmass in g\tcount\tclass\n3\t1.5\t-2.25\t"
          "1000\t1\n7\t0.125\tNaN\t7\t2\n"),
-        ("data.cls", "%4\n%1\tKöln, Süd\t1\t2\t3\n%2\tb c\n3\t1\n"),
+        ("data.cls", "%4\n%1\tKöln, Süd\t1\t2\t3\n%2\tb c\t0\t255\t7\n3\t1\n"),
         ("mask.cls", "%6\n%0\tNO_CLASS (map 2x3)\t255\t255\t255\n"),
         ("data.names", "%4\n3\ta b\n"),
         ("map.bm", "%2 3\n%4\n3\t0\t0\n7\t1\t2\n900\t0\t2\n12\t1\t0\n"),
