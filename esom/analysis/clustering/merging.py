@@ -53,7 +53,8 @@ def grow(links: Links, labels: np.ndarray, judge: Judge, strength: float) -> np.
     groups, small = Groups(links, labels), math.sqrt(len(labels))
     # A group that grows gets a new name, so its borders are judged anew.
     names, span = np.arange(len(groups)), 2 * len(groups)
-    fresh, borders = iter(range(len(groups), span)), []
+    fresh = iter(range(len(groups), span))
+    borders: list[int] = []
     while True:
         a, b, closeness, shares = groups.pairs()
         codes = names[a] * span + names[b]

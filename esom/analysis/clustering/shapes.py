@@ -26,7 +26,8 @@ class Shape(NamedTuple):
 
 def outline(points: np.ndarray) -> Shape:
     """Halve a group along its main axis again and again, so that the parts follow its bends."""
-    waiting, done = [np.arange(len(points))], []
+    waiting = [np.arange(len(points))]
+    done: list[np.ndarray] = []
     while waiting:
         part = waiting.pop(0)
         if len(part) >= 2 * LEAST_PART and len(waiting) + len(done) + 1 < MOST_PARTS:
