@@ -13,6 +13,8 @@ export const stem =
   decodeURIComponent(location.pathname.split("/").at(-1)).replace(/(\.esomana)?\.html?$/i, "") ||
   "esom";
 
+const markSafe = (part) => set({ downloaded: { ...state.downloaded, [part]: state[part] } });
+
 /** `keeps` names the edits that the file holds in full. */
 async function download(ending, content, keeps) {
   const parts = await content();
@@ -21,7 +23,7 @@ async function download(ending, content, keeps) {
   );
   h("a", { href, download: stem + ending }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
-  if (keeps) set({ downloaded: { ...state.downloaded, [keeps]: state[keeps] } });
+  if (keeps) markSafe(keeps);
 }
 
 export const saveRegions = () => download(".regions.json", files.regions, "mask");
@@ -96,6 +98,7 @@ $("downloads").addEventListener("beforetoggle", menu);
 async function load(file) {
   try {
     replaceMask(files.readRegions(await file.text()));
+    markSafe("mask");
     tell(`Loaded the regions of ${file.name}.`);
   } catch (error) {
     tell(`${file.name}: ${error.message}`, true);
