@@ -14,6 +14,7 @@ from esom.formats.source import name_of, open_bytes
 
 LETTERS = b"ACGTURYSWKMBDHVNXacgturyswkmbdhvnx-.*"  # IUPAC's, and masks and gaps
 LINE_WIDTH = 80
+BLOCK = 1 << 16
 KEEP = "surrogateescape"  # a header goes back out byte for byte, whatever its encoding
 
 
@@ -68,7 +69,9 @@ def _lines(text: TextIO, path: AnyPath) -> Iterator[str]:
     """From the first header on. The parser would pass over anything before it in silence."""
     for number, line in enumerate(text, 1):
         if line.startswith(">"):
-            return chain([line], text)
+            # Splitting blocks takes half the time of reading lines.
+            blocks = iter(lambda: text.read(BLOCK) + text.readline(), "")
+            return chain([line], filter(None, chain.from_iterable(b.split("\n") for b in blocks)))
         if line.strip() and not line.startswith(("#", ";")):
             cause = f"not FASTA: expected a '>' header, found {line.strip()[:20]!r}"
             raise InputError(cause, Origin(name_of(path), number))

@@ -10,12 +10,10 @@ import numpy as np
 from esom.core.limits import check_size
 from esom.formats.fasta import Contig
 from esom.formats.parallel import in_order
-from esom.kernels.kmers import AMBIGUOUS, BASES, count_kmers
+from esom.kernels.kmers import BASES, count_kmers
 
-LETTERS = bytes(range(256)).upper().decode("latin-1")
-CODES = bytes(BASES.index(letter) if letter in BASES else AMBIGUOUS for letter in LETTERS)
 COMPLEMENT = str.maketrans("ATCG", "TAGC")
-BATCH = 1_000_000  # bases counted at a time
+BATCH = 4_000_000  # bases counted at a time
 
 
 class Counts(NamedTuple):
@@ -71,7 +69,7 @@ def _count_batch(contigs: list[Contig], k: int, window: int, min_length: int) ->
     long = windows > 0
     sizes = np.full(windows.sum(), window)
     sizes[np.cumsum(windows[long]) - 1] += (lengths - windows * window)[long]
-    bases = np.frombuffer(b"".join(itertools.compress(sequences, long)).translate(CODES), np.uint8)
+    bases = np.frombuffer(b"".join(itertools.compress(sequences, long)), np.uint8)
     kmers = np.zeros((len(sizes), 2, len(columns)), np.uint32)
     gc = count_kmers(bases, np.append(0, np.cumsum(sizes)), places, k, kmers)
     return Counts(np.array(names, object), np.array(files), lengths, windows, kmers, gc)

@@ -6,11 +6,13 @@ from esom.kernels.jit import kernel
 
 BASES = "ATCG"  # coded as 0 to 3, in the order of the Perl scripts' columns
 AMBIGUOUS = 4
+CODES = np.full(256, AMBIGUOUS, np.uint8)
+CODES[list((BASES + BASES.lower()).encode())] = [0, 1, 2, 3] * 2
 
 
 @kernel
 def count_kmers(
-    bases: np.ndarray, bounds: np.ndarray, columns: np.ndarray, k: int, counts: np.ndarray
+    letters: np.ndarray, bounds: np.ndarray, columns: np.ndarray, k: int, counts: np.ndarray
 ) -> np.ndarray:
     """Count the k-mers from bounds[i] to bounds[i + 1]; return each window's GC share.
 
@@ -25,7 +27,8 @@ def count_kmers(
         clean = known = strong = 0
         for half in range(2):
             row = counts[i, half]
-            for base in bases[cuts[half] : cuts[half + 1]]:
+            for letter in letters[cuts[half] : cuts[half + 1]]:
+                base = CODES[letter]
                 if base == AMBIGUOUS:
                     clean = 0
                     continue
