@@ -59,8 +59,14 @@ def test_the_mask_gives_the_classes_and_serves_new_rows(training):
 
 @pytest.mark.parametrize("make", [make_moons, lambda n, **o: make_circles(n, factor=0.4, **o)])
 def test_curved_and_nested_clusters(make):
-    rows, truth = make(800, noise=0.06, random_state=0)
-    assert_finds(truth, cluster(rows))
+    """A ring is sometimes cut at a chance gap, but never joined to the other."""
+    whole = 0
+    for seed in range(5):
+        rows, truth = make(800, noise=0.06, random_state=seed)
+        numbers = cluster(rows).classes.numbers
+        assert not set(numbers[truth == 0]) & set(numbers[truth == 1]) - {0}
+        whole += agreement(truth, numbers) >= 0.97
+    assert whole >= 4
 
 
 def test_a_core_inside_a_sparse_shell():

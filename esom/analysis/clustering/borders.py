@@ -160,7 +160,7 @@ def neck(places: np.ndarray, in_b: np.ndarray, facing: np.ndarray, links: coo_ar
 
 def crossing(links: coo_array, side: np.ndarray, among: np.ndarray | bool = True) -> float:
     """The weight of the links from the rows on one side to the others."""
-    return links.data[(side & among)[links.row] & (~side & among)[links.col]].sum()
+    return float(links.data[(side & among)[links.row] & (~side & among)[links.col]].sum())
 
 
 def floor(places: np.ndarray, in_b: np.ndarray) -> float:
