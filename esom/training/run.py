@@ -52,7 +52,8 @@ class Run:
         data, stage = contiguous(data, dtype), self._plan(0).stage
         random = np.random.default_rng(settings.seed)
         summary, self._kernel = Summary(data, random), KERNELS[settings.kernel]
-        bounds = [summary.low, summary.high] if self._kernel.repels else [summary.mean] * 2
+        endless = np.full(summary.width, np.inf)
+        bounds = [summary.low, summary.high] if self._kernel.repels else [-endless, endless]
         self._bounds = padded(np.array(bounds), data.dtype)
         if start is None:
             start = STARTS[settings.init](summary, stage.grid, random)
