@@ -49,6 +49,7 @@ from .formats.names import read_names as read_names
 from .formats.neuron_labels import read_labels as read_labels
 from .formats.regions import read_regions as read_regions
 from .formats.rgb import read_palette as read_palette
+from .formats.scattered import scatter as scatter
 from .formats.tables import read_table as read_table
 from .formats.umx import read_heights as read_heights
 from .formats.wts import read_map as read_map

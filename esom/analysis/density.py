@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from esom.core.blocks import in_memory, take
 from esom.core.choices import DENSITY_PERCENTILE
 from esom.core.errors import SettingsError
 from esom.core.grid import OUTSIDE, Grid
@@ -63,8 +64,8 @@ def pair_percentile(rows: np.ndarray, distance: str, percentile: float) -> float
 def sample(rows: np.ndarray, count: int) -> np.ndarray:
     """At most this many rows, drawn with seed 0 and kept in their order."""
     if len(rows) <= count:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
+        return rows if in_memory(rows) else take(rows, np.arange(len(rows)))
+    return take(rows, np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False)))
 
 
 def completed(map: Map, rows: np.ndarray, device: str = "cpu") -> np.ndarray:

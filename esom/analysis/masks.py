@@ -1,16 +1,19 @@
 """Class masks: a class for every neuron, and through it for every row."""
 
 import logging
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from esom.core.bestmatches import Bestmatches
+from esom.core.blocks import blocks, release
 from esom.core.choices import ZERO_MEANINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.errors import InputError, SettingsError
 from esom.core.labels import as_classes
 from esom.core.map import Map
+from esom.core.piles import like, stacked
 from esom.core.provenance import check_run
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
@@ -71,9 +74,27 @@ def classify(rows: Any, mask: Classes, map: Map | None = None) -> Classes:
         )
     masked = mask.as_mask(rows.shape if map is None else map.grid.shape).ravel()
     bestmatches = rows if map is None else placed(map, rows)
-    numbers = np.full(len(rows), NO_CLASS)  # stays so for a row without any value
-    numbers[np.isin(rows.keys, bestmatches.keys)] = masked[bestmatches.neurons]
+    keys, neurons = bestmatches.keys, bestmatches.neurons
+    numbers = np.empty(0, np.int64)
+    if len(rows):
+        found = _in_step(rows.keys, keys, neurons, masked)
+        numbers = stacked(found, like(neurons), len(rows))
     return Classes(rows.keys, numbers, dict(mask.styles))
+
+
+def _in_step(
+    every: np.ndarray, keys: np.ndarray, neurons: np.ndarray, masked: np.ndarray
+) -> Iterator[np.ndarray]:
+    """Classes by blocks. `keys` follow the order of `every`, but lack rows without any value."""
+    done = 0
+    for at in blocks(every):
+        ahead = slice(done, done + at.stop - at.start)
+        listed = np.isin(every[at], keys[ahead])
+        numbers = np.full(len(listed), NO_CLASS)
+        numbers[listed] = masked[neurons[done : (done := done + int(listed.sum()))]]
+        release(keys[ahead])
+        release(neurons[ahead])
+        yield numbers
 
 
 def placed(map: Map, rows: Bestmatches | Table) -> Bestmatches:

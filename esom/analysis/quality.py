@@ -1,19 +1,22 @@
 """How well a map represents data."""
 
 import logging
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from esom.analysis.masks import labelled
 from esom.analysis.neighbourhoods import neighbourhood_scores
+from esom.analysis.projection import search_blocks
+from esom.core.blocks import take
 from esom.core.classes import Classes, majority
 from esom.core.errors import SettingsError
 from esom.core.labels import as_classes
 from esom.core.limits import MAX_CONFUSED_CLASSES
 from esom.core.map import Map
-from esom.core.table import as_table
-from esom.kernels.search import nearest
+from esom.core.piles import like, stacked
+from esom.core.table import Table, as_table
 from esom.kernels.threads import limit_threads
 
 log = logging.getLogger(__name__)
@@ -42,9 +45,10 @@ def quality(
         classes = table.extras[table.label]
     if mask is not None and classes is None:
         raise SettingsError("a mask is judged against the rows' classes, so give those too")
-    keys, rows = map.comparable(table)
+    placed = map.placeable(table)
+    keys, rows = placed.keys, placed.values
     with limit_threads(threads):
-        figures, neurons = errors(map, rows)
+        figures, neurons = errors(map, placed)
         neighbourhoods = neighbourhood_report(map, rows, neurons, neighbours, sample, seed)
     report = {"count": len(rows), **figures, **neighbourhoods}
     if classes is not None:
@@ -54,15 +58,23 @@ def quality(
     return report
 
 
-def errors(map: Map, rows: np.ndarray) -> tuple[dict[str, float], np.ndarray]:
+def errors(map: Map, table: Table) -> tuple[dict[str, float], np.ndarray]:
     """The quantization and topographic error of prepared rows, and their bestmatches."""
-    best, distances = nearest(rows, map.vectors, map.grid, map.distance, count=2)
-    adjacent = (map.grid.neighbours[best[:, 0]] == best[:, -1:]).any(axis=1) | (map.grid.size == 1)
+    distances, torn = [], []
+
+    def bestmatches() -> Iterator[np.ndarray]:
+        for found in search_blocks(map, table, 2, "cpu"):
+            best = found["neurons"]
+            distances.append(found["distances"][:, 0].sum())
+            torn.append(np.sum((map.grid.neighbours[best[:, 0]] != best[:, -1:]).all(axis=1)))
+            yield best[:, 0]
+
+    neurons = stacked(bestmatches(), like(table.values), len(table))
     figures = {
-        "quantization_error": float(distances[:, 0].mean()),
-        "topographic_error": float(np.mean(~adjacent)),
+        "quantization_error": float(sum(distances) / len(table)),
+        "topographic_error": float(sum(torn) / len(table)) if map.grid.size > 1 else 0.0,
     }
-    return figures, best[:, 0]
+    return figures, neurons
 
 
 def neighbourhood_report(
@@ -71,10 +83,10 @@ def neighbourhood_report(
     # Few rows ranked among many come closer to the whole table's figure than the reverse.
     among = min(len(rows), 4 * sample)
     scored = min(among, sample * sample // among)
-    chosen = np.arange(len(rows))
+    chosen = np.arange(among)
     if sampled := scored < len(rows):
         chosen = np.random.default_rng(seed).choice(len(rows), among, replace=False)
-    rows, neurons = rows[chosen], neurons[chosen]
+    rows, neurons = take(rows, chosen), take(neurons, chosen)
     if (gaps := np.isnan(rows)).any():
         rows = np.where(gaps, map.vectors[neurons], rows)
     k = min(neighbours, (among - 1) // 2)

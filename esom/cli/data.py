@@ -1,12 +1,15 @@
 """The DATA argument, and the options that say how to read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import esom
+from esom.cli.options import FILE
+from esom.core.errors import InputError
 
 if TYPE_CHECKING:
     from esom import Table
@@ -35,6 +38,30 @@ DATA_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+def _files(ctx: click.Context, param: click.Parameter, paths: Sequence[Path]) -> list[Path]:
+    """A folder's files are inputs too, which no output may replace."""
+    from esom.formats.partitions import files_of
+
+    try:
+        return files_of(paths)
+    except InputError as error:
+        raise click.ClickException(str(error)) from error
+
+
+def files_argument(metavar: str = "DATA...") -> Callable[..., Any]:
+    """One table, in one file, several, or a folder of them."""
+    return click.argument(
+        "data", type=FILE, nargs=-1, required=True, metavar=metavar, callback=_files
+    )
+
+
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS|local",
+    help="Work on a Dask cluster, whose workers read the files. local starts --threads workers.",
+)
+
+
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, settings in reversed(DATA_OPTIONS.items()):
         flag = "--header/--no-header" if name == "header" else f"--{name}"
@@ -48,5 +75,21 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in DATA_OPTIONS if options.get(name) not in (None, ())}
 
 
-def load_data(path: Path, **options: Any) -> "Table":
+def load_data(path: Path | Sequence[Path], **options: Any) -> "Table":
     return esom.read_table(path, **given(options))
+
+
+def stream_data(files: Path | Sequence[Path], **options: Any) -> "Table":
+    """For the commands that walk a table by blocks: a large one stays on disk."""
+    return esom.read_table(files, stream=True, **given(options))
+
+
+@contextmanager
+def opened_data(
+    files: Sequence[Path], scheduler: str | None, threads: int | None, **options: Any
+) -> Iterator["Table"]:
+    if scheduler is None:
+        yield stream_data(files, **options)
+    else:
+        with esom.scatter(files, scheduler, threads, **given(options)) as table:
+            yield table

@@ -8,7 +8,7 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, load_data
+from esom.cli.data import data_options, files_argument, stream_data
 from esom.cli.preparation import METHODS, PREPARATION, preparation_options
 from esom.core.choices import SCALINGS
 from esom.core.errors import SettingsError
@@ -19,7 +19,7 @@ from esom.formats.atomic import outputs
     "esom normalize data.lrn -o z.lrn --method robust",
     "esom normalize new.lrn --like data.lrn --method robust -o new.z.lrn",
 )
-@click.argument("data", type=options.FILE)
+@files_argument()
 @options.output("OUT.lrn", "The scaled table, in the format of its suffix.")
 @click.option(
     "--method",
@@ -33,17 +33,17 @@ from esom.formats.atomic import outputs
 )
 @preparation_options
 @data_options
-def command(data: Path, output: Path, method: str, like: Path | None, **given: Any) -> None:
+def command(data: list[Path], output: Path, method: str, like: Path | None, **given: Any) -> None:
     """Scale the columns of a table, and turn its categories into columns of 0 and 1."""
     preparation = {name: given[name] for name in PREPARATION}
-    with outputs([output], inputs=[data, like]) as (staged,):
-        model = load_data(like, **given) if like else None
+    with outputs([output], inputs=[*data, like]) as (staged,):
+        model = stream_data(like, **given) if like else None
         try:
-            table = load_data(data, **given)
+            table = stream_data(data, **given)
         except SettingsError:
             if like is None:
                 raise
             # New rows need not have the label or the ignored columns that TRAIN has.
-            table = load_data(data, **given | {"label": None, "ignore": ()})
+            table = stream_data(data, **given | {"label": None, "ignore": ()})
         scaling = None if method == "none" else method
         esom.write(esom.normalize(table, scaling, like=model, **preparation), staged)

@@ -9,7 +9,7 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, load_data
+from esom.cli.data import data_options, files_argument, stream_data
 from esom.cli.reports import aligned
 
 WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
@@ -20,7 +20,7 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
     "esom quality map.wts new.lrn --cls new.cls --mask mask.cls",
 )
 @options.map_argument
-@click.argument("data", type=options.FILE)
+@files_argument()
 @click.option(
     "--cls",
     type=options.FILE,
@@ -42,12 +42,17 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
 @options.threads
 @data_options
 def command(
-    map_file: Path, data: Path, cls: Path | None, mask: Path | None, as_json: bool, **given: Any
+    map_file: Path,
+    data: list[Path],
+    cls: Path | None,
+    mask: Path | None,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Measure how well a map represents data."""
     report = esom.quality(
         esom.read_map(map_file, given["topology"]),
-        load_data(data, **given),
+        stream_data(data, **given),
         esom.read_classes(cls) if cls else None,
         mask=esom.read_mask(mask) if mask else None,
         **{name: given[name] for name in ("neighbours", "sample", "seed", "threads")},

@@ -1,6 +1,7 @@
 """esom train"""
 
 from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,20 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import DATA_OPTIONS, data_options, load_data
+from esom.cli.data import (
+    DATA_OPTIONS,
+    data_options,
+    files_argument,
+    load_data,
+    opened_data,
+    scheduler_option,
+)
 from esom.cli.map_files import MapFiles, train_to_files
 from esom.cli.preparation import normalize_option, preparation_options
 from esom.core.choices import DISTANCES, GRID_DISTANCES, LATTICES, TOPOLOGIES
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, PHASES, SEARCHES, SIZES, STARTS
 from esom.training.settings import Settings
+from esom.training.streaming import CLUSTER_LIMITS, can_stream, ways_out
 
 
 def setting(name: str, kind: type | Collection[str], description: str, **more: Any) -> Callable:
@@ -37,8 +46,9 @@ def meanings(choices: dict[str, str]) -> str:
     "esom train data.lrn -o map",
     "esom train survey.csv --normalize z --rows 30 --columns 40 --topology planar -o map",
     "esom train tetra.lrn --algorithm kbatch --rows 230 --columns 460 --start-radius 50 -o map",
+    "esom train parts/ --algorithm kohonen --scheduler local -o map",
 )
-@click.argument("data", type=options.FILE)
+@files_argument()
 @options.output("PREFIX", "Write PREFIX.wts, PREFIX.bm and PREFIX.umx.")
 @setting("rows", int, "Height of the map.")
 @setting("columns", int, "Width of the map.")
@@ -88,17 +98,22 @@ def meanings(choices: dict[str, str]) -> str:
     "the last of them when it is started again.",
 )
 @click.option("--snapshot-umx", is_flag=True, help="Write a .umx with each snapshot too.")
+@click.option(
+    "--sample", type=click.IntRange(min=1), metavar="N", help="Train on N random rows; project all."
+)
 @options.threads
 @options.device
+@scheduler_option
 @normalize_option
 @preparation_options
 @data_options
 def command(
-    data: Path,
+    data: list[Path],
     output: Path,
     from_file: Path | None,
     snapshots: int | None,
     snapshot_umx: bool,
+    scheduler: str | None,
     **settings: Any,
 ) -> None:
     """Train a map.
@@ -111,8 +126,18 @@ def command(
     source = click.get_current_context().get_parameter_source
     settings = {k: v for k, v in settings.items() if source(k) != click.ParameterSource.DEFAULT}
 
+    streams = "sample" in settings or can_stream(settings)
+    if scheduler and not streams:
+        raise click.UsageError(CLUSTER_LIMITS)
+    stack = ExitStack()
+
     def load() -> tuple["esom.Table", dict[str, Any]]:
         start = esom.read_map(from_file, settings.get("topology")) if from_file else None
-        return load_data(data, **reading), settings | {"from_map": start}
+        if streams:
+            opened = opened_data(data, scheduler, settings.get("threads"), **reading)
+            return stack.enter_context(opened), settings | {"from_map": start}
+        with ways_out():
+            return load_data(data, **reading), settings | {"from_map": start}
 
-    train_to_files(load, MapFiles.named(output), [data, from_file], snapshots, snapshot_umx)
+    with stack:
+        train_to_files(load, MapFiles.named(output), [*data, from_file], snapshots, snapshot_umx)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.blocks import ascends, release
 from esom.core.errors import InputError, Origin, SettingsError
 
 # Words for a missing value that are no category's name either; in lower case.
@@ -40,13 +41,19 @@ class Columns:
 
     def check_keys(self, keys: np.ndarray) -> np.ndarray:
         """These keys of the rows, unless one is repeated."""
-        if not (keys[1:] > keys[:-1]).all():
+        if not ascends(keys) and not all_distinct(keys):
             _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-            if (repeats := np.flatnonzero(first[group] != np.arange(len(keys)))).size:
-                row, earlier = repeats[0], first[group[repeats[0]]]
-                at = f"row {earlier + 1}" if self.lines is None else f"line {self.lines[earlier]}"
-                raise self.fault(row, f"key {keys.tolist()[row]!r} is repeated from {at}")
+            row = np.argmax(first[group] != np.arange(len(keys)))
+            earlier = first[group[row]]
+            at = f"row {earlier + 1}" if self.lines is None else f"line {self.lines[earlier]}"
+            raise self.fault(int(row), f"key {keys.tolist()[row]!r} is repeated from {at}")
         return keys
+
+
+def all_distinct(column: np.ndarray) -> bool:
+    ordered = np.sort(column)
+    release(column)
+    return ascends(ordered)
 
 
 def find_columns(patterns: str | int | Iterable[str | int], names: Sequence[str]) -> list[int]:
@@ -106,6 +113,8 @@ def as_levels(column: np.ndarray) -> np.ndarray:
 
 def as_integers(column: np.ndarray) -> np.ndarray | None:
     """The column as int64, if that loses nothing."""
+    if column.dtype == np.int64:
+        return column
     try:
         with np.errstate(invalid="ignore"):
             integers = column.astype(np.int64, copy=False)
@@ -132,7 +141,9 @@ def from_arrow(table: Any, origin: Origin | None = None) -> Columns:
     """pandas' index comes first and has no title, as in the CSV that it writes."""
     titles = ["" if name == "__index_level_0__" else name for name in table.column_names]
     order = sorted(range(len(titles)), key=lambda j: table.column_names[j] != "__index_level_0__")
-    arrays = dict(enumerate(from_arrow_column(table.column(j).combine_chunks()) for j in order))
+    whole = (table.column(j) for j in order)  # a batch's columns have no chunks
+    whole = (each.combine_chunks() if hasattr(each, "chunks") else each for each in whole)
+    arrays = dict(enumerate(map(from_arrow_column, whole)))
     empty = np.empty((len(table), 0))
     return Columns(tuple(titles[j] for j in order), empty, arrays, origin=origin)
 

@@ -20,5 +20,13 @@ class InputError(ValueError):
         super().__init__(f"{origin}: {cause}" if origin else cause)
 
 
+class TooLarge(InputError):
+    """Data that memory cannot hold."""
+
+
+class NoRows(InputError):
+    """A table with columns only."""
+
+
 class SettingsError(ValueError):
     """Options that are out of range or make no sense together."""

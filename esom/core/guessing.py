@@ -4,7 +4,9 @@ import re
 
 import numpy as np
 
-from esom.core.columns import Columns, as_integers, as_levels, is_text
+from esom.core.blocks import ascends, blocks, each_block, in_memory
+from esom.core.columns import Columns, all_distinct, as_integers, as_levels, is_text
+from esom.core.piles import ALWAYS, stacked
 
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
 MOST_LEVELS = 50  # text with more distinct values is a category only on request
@@ -68,7 +70,9 @@ def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
 
 
 def counts_rows(column: np.ndarray, start: int) -> bool:
-    return column[0] == start and np.array_equal(column, np.arange(start, start + len(column)))
+    return column[0] == start and all(
+        np.array_equal(column[at], start + np.arange(at.start, at.stop)) for at in blocks(column)
+    )
 
 
 def may_be_classes(column: np.ndarray) -> bool:
@@ -77,13 +81,24 @@ def may_be_classes(column: np.ndarray) -> bool:
     return whole and 1 < len(set(some.tolist())) <= min(12, len(some) // 5)
 
 
+def as_keys(column: np.ndarray) -> np.ndarray | None:
+    """`as_integers`, side by side and where the column is."""
+    if in_memory(column):
+        integers = as_integers(column)
+        return None if integers is None else np.ascontiguousarray(integers)
+    if any(each_block(lambda block: as_integers(block) is None, column)):
+        return None
+    return stacked(each_block(lambda block: block.astype(np.int64), column), ALWAYS)
+
+
 def are_keys(column: np.ndarray) -> bool:
-    keys = as_integers(column)
-    return keys is not None and bool(np.diff(np.sort(keys)).all())
+    keys = as_keys(column)
+    return keys is not None and (ascends(keys) or all_distinct(keys))
 
 
 def _has_fractions(column: np.ndarray) -> bool:
-    return column.dtype.kind == "f" and bool((np.abs(np.modf(column)[0]) > 0).any())
+    found = each_block(lambda block: (np.abs(np.modf(block)[0]) > 0).any(), column)
+    return column.dtype.kind == "f" and any(found)
 
 
 def _is_category(column: np.ndarray) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from esom.core.errors import InputError, Origin
+from esom.core.errors import InputError, Origin, SettingsError, TooLarge
 
 MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 100_000
@@ -27,10 +27,18 @@ def memory() -> float:
     return min(found)
 
 
+def largest_in_memory() -> float:
+    """The bytes of a table above which the commands that can stream it do so."""
+    given = os.getenv("ESOM_TABLE_MB")
+    if given and not given.isdecimal():
+        raise SettingsError(f"ESOM_TABLE_MB is a whole number of megabytes, not {given!r}")
+    return int(given) * 1e6 if given else min(200e6, memory() / 16)
+
+
 def check_memory(size: int, what: str, origin: Origin | None = None) -> None:
     """Refuse, before allocating, what would leave no room to work on it."""
     if size > memory() / 2:
-        raise InputError(
+        raise TooLarge(
             f"{what} would take {size / 1e9:,.1f} GB, over half of the {memory() / 1e9:,.1f} GB "
             "of memory",
             origin,

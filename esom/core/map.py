@@ -53,19 +53,22 @@ class Map:
 
     def prepare(self, data: Any) -> Table:
         """Raw data in the space of the weights: the map's columns, scaled as in training."""
-        if self.scaler:
-            return self.scaler.apply(data)
-        return match_columns(as_table(data), self.columns, self.dimensions)
+        scaler, names, width = self.scaler, self.columns, self.dimensions
+        if scaler:
+            return as_table(data).changed(scaler.apply)
+        return as_table(data).changed(lambda table: match_columns(table, names, width))
+
+    def placeable(self, data: Any) -> Table:
+        """The prepared rows that can have a bestmatch."""
+        table = self.prepare(data)
+        kept = table.changed(Table.without_empty_rows)
+        if not len(kept):
+            raise InputError("every value is missing", table.origin)
+        if len(kept) < len(table):
+            log.info("Rows without any value get no bestmatch: %d.", len(table) - len(kept))
+        return kept
 
     def comparable(self, data: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The keys and prepared values of the rows that can have a bestmatch."""
-        table = self.prepare(data)
-        empty = np.isnan(table.values[:, 0])
-        if empty.any():
-            empty[empty] = np.isnan(table.values[empty]).all(axis=1)
-        if empty.all():
-            raise InputError("every value is missing", table.origin)
-        if not empty.any():
-            return table.keys, table.values
-        log.info("Rows without any value get no bestmatch: %d.", empty.sum())
-        return table.keys[~empty], table.values[~empty]
+        """The keys and values of those."""
+        table = self.placeable(data)
+        return table.keys, table.values

@@ -9,6 +9,7 @@ import numpy as np
 
 from esom.core.columns import as_levels, is_text
 from esom.core.errors import InputError
+from esom.core.piles import like, side_by_side
 from esom.core.table import Table
 
 log = logging.getLogger(__name__)
@@ -38,9 +39,9 @@ def match_columns(
 
     values, order, spare = table.values, table.order, table.categories
     if names is not None and not positional and tuple(names) != table.columns:
-        values, order, spare = np.empty((len(table), width), values.dtype), (), spare | numeric
-        for place, name in enumerate(names):
-            values[:, place] = _numbers(offered[name], name, table)
+        order, spare = (), spare | numeric
+        chosen = [_numbers(offered[name], name, table) for name in names]
+        values = side_by_side(chosen, len(table), values.dtype, like(values))
     if unused := [name for name in spare if name not in wanted]:
         log.info("Not in the training data, so not used: %s.", listed(unused))
     if revived := [name for name in wanted if name in table.extras]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.blocks import every
 from esom.core.matching import listed
 from esom.core.scaler import Scaler
 from esom.core.statistics import centre_and_spread
@@ -19,7 +20,7 @@ SAMPLED_ROWS = 5000
 def normalize(data: Any, method: str | None = "z", *, like: Any = None, **options: Any) -> Table:
     """Scale columns, by the statistics of `like` if given. The options are `Scaler.fit`'s."""
     table = as_table(data)
-    return Scaler.fit(table if like is None else like, method, **options).apply(table)
+    return table.changed(Scaler.fit(table if like is None else like, method, **options).apply)
 
 
 def prepare_training(
@@ -33,7 +34,7 @@ def prepare_training(
     scaler = Scaler.fit(table, normalize, **options)
     needed = normalize or scaler.log or scaler.arcsinh or scaler.levels or {*scaler.weights} != {1}
     if needed:
-        table = scaler.apply(table)
+        table = table.changed(scaler.apply)
     if not normalize:
         note_deciding_columns(table)
     return table, scaler if needed else None
@@ -41,7 +42,7 @@ def prepare_training(
 
 def note_deciding_columns(table: Table) -> None:
     """Say so if one column, or a few among many, hold nearly all the variance."""
-    sample = table.values[:: max(1, len(table) // SAMPLED_ROWS)]
+    sample = every(max(1, len(table) // SAMPLED_ROWS), table.values)
     varying = np.flatnonzero(np.fmax.reduce(sample) > np.fmin.reduce(sample))
     if len(varying) < 2:
         return

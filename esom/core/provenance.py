@@ -11,6 +11,7 @@ from pathlib import PurePath
 import numpy as np
 
 from esom.core.bestmatches import Bestmatches
+from esom.core.blocks import ascends, blocks
 from esom.core.errors import InputError
 from esom.core.map import Map
 
@@ -19,12 +20,16 @@ log = logging.getLogger(__name__)
 
 def fingerprint(bestmatches: Bestmatches) -> tuple[str, str]:
     """Of which rows there are, and of where they lie; in whichever order they are listed."""
-    order = np.argsort(bestmatches.keys, kind="stable")
-    keys, neurons = (
-        f"{zlib.crc32(part[order].astype('<i8').data):08x}"
-        for part in (bestmatches.keys, bestmatches.neurons)
-    )
-    return keys, neurons
+    keys, neurons = bestmatches.keys, bestmatches.neurons
+    order = slice(None) if ascends(keys) else np.argsort(keys, kind="stable")
+    return _checksum(keys[order]), _checksum(neurons[order])
+
+
+def _checksum(column: np.ndarray) -> str:
+    checksum = 0
+    for at in blocks(column):
+        checksum = zlib.crc32(column[at].astype("<i8").data, checksum)
+    return f"{checksum:08x}"
 
 
 def stamped(model: Map, bestmatches: Bestmatches) -> Map:

@@ -6,18 +6,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from esom.core.blocks import each_block, first_where
 from esom.core.columns import (
     Columns,
-    as_integers,
     as_levels,
     distinct_names,
     find_columns,
     is_missing,
     is_text,
 )
-from esom.core.errors import InputError, SettingsError
-from esom.core.guessing import DATA, IGNORED, KEY, LABEL, counts_rows, guess_roles, may_be_classes
-from esom.core.statistics import count_where
+from esom.core.errors import InputError, NoRows, SettingsError
+from esom.core.guessing import (
+    DATA,
+    IGNORED,
+    KEY,
+    LABEL,
+    as_keys,
+    counts_rows,
+    guess_roles,
+    may_be_classes,
+)
+from esom.core.piles import counted, like, side_by_side, stacked
 from esom.core.table import Table, numbered
 
 log = logging.getLogger(__name__)
@@ -51,10 +60,11 @@ class Roles:
         declared: dict[int, str] | None = None,
         guess: bool = True,
         train: bool = True,
+        quiet: bool = False,
     ) -> Table:
         """Without `train` the table is only passed on, so that its text stays as it is."""
         if not len(source):
-            raise InputError("no rows of data", source.origin)
+            raise NoRows("no rows of data", source.origin)
         titles = source.titles or ("",) * source.width
         names, columns = distinct_names(titles), source.separate()
         roles = self.chosen(names)
@@ -64,7 +74,7 @@ class Roles:
         roles = guess_roles(source, roles) if guess else roles
         roles = {j: roles.get(j, IGNORED if self.use else DATA) for j in range(source.width)}
         table = _table(roles, source, names, columns, train)
-        if guess or set(roles.values()) - {DATA, KEY} or self.key is not None:
+        if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
             _report(roles, source, names, train, unsure=guess and not self.use)
         if train and not table.values.shape[1] and not table.categories:
             raise InputError("no column to train on; name some with --use", source.origin)
@@ -74,18 +84,18 @@ class Roles:
 def _table(
     roles: dict[int, str], source: Columns, names: list[str], columns: list[np.ndarray], train: bool
 ) -> Table:
-    keys, key, label = np.arange(1, len(source) + 1), "key", None
+    keys, key, label = None, "key", None
+    limit = like(source.numbers, *source.others.values())
     numeric, categories, extras = [], {}, {}
     for place, role in roles.items():
         name, column = names[place], columns[place]
         titled = bool(source.titles and source.titles[place])
         if role == KEY:
-            if (gaps := np.flatnonzero(is_missing(column))).size:
-                raise source.fault(gaps[0], f"no key in column {name!r}")
-            integers = as_integers(column)
-            source.check_keys(column if integers is None else integers)
-            keys = keys if integers is None else np.ascontiguousarray(integers)
-            if integers is None or is_text(column):  # as S12 or 007, which no ESOM file can hold
+            if gap := first_where(is_missing, column):
+                raise source.fault(gap[0], f"no key in column {name!r}")
+            keys = as_keys(column)
+            source.check_keys(column if keys is None else keys)
+            if keys is None or is_text(column):  # as S12 or 007, which no ESOM file can hold
                 extras[name] = column
             elif titled:
                 key = name
@@ -96,30 +106,38 @@ def _table(
         elif (
             titled
             or role == LABEL
-            or not (is_missing(column).all() or (source.titles and counts_rows(column, 0)))
+            or not (_is_blank(column) or (source.titles and counts_rows(column, 0)))
         ):
-            extras[name] = column.copy()
+            extras[name] = column if place in source.others else _copy(column, limit)
             label = name if role == LABEL else label
     if numeric == [place for place in range(source.width) if place not in source.others]:
         values = source.numbers
     else:
         kinds = {columns[place].dtype for place in numeric}
         dtype = np.float32 if kinds == {np.dtype(np.float32)} else np.float64
-        values = np.empty((len(source), len(numeric)), dtype)
-        for start in range(0, len(source), 4096):  # in pieces that fit the cache
-            for j, place in enumerate(numeric):
-                values[start : start + 4096, j] = columns[place][start : start + 4096]
-    if count_where(np.isinf, values):
-        row, j = np.argwhere(np.isinf(values))[0]
+        chosen = [columns[place] for place in numeric]
+        values = side_by_side(chosen, len(source), dtype, limit)
+    if infinite := first_where(np.isinf, values):
+        row, j = infinite
         raise source.fault(row, f"column {names[numeric[j]]!r} is infinite")
     titles = tuple(names[place] for place in numeric) if source.titles else None
     renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
     order = tuple(renamed.get(place, name) for place, name in enumerate(names))
+    keys = counted(1, len(source), limit) if keys is None else keys
     return Table(keys, values, titles, categories, extras, label, source.origin, key, order)
 
 
 def _outgrows_float(column: np.ndarray) -> bool:
-    return column.dtype.kind in "iu" and max(int(column.max()), -int(column.min())) > 2**53
+    sizes = each_block(lambda block: max(int(block.max()), -int(block.min())), column)
+    return column.dtype.kind in "iu" and max(sizes) > 2**53
+
+
+def _is_blank(column: np.ndarray) -> bool:
+    return all(each_block(lambda block: is_missing(block).all(), column))
+
+
+def _copy(column: np.ndarray, limit: float) -> np.ndarray:
+    return stacked(each_block(np.copy, column), limit, len(column))
 
 
 def _report(

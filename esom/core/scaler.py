@@ -3,21 +3,24 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial, reduce
 from typing import Any, Self
 
 import numpy as np
 
+from esom.core.blocks import in_memory
 from esom.core.choices import SCALINGS, check_choice
 from esom.core.columns import find_columns
 from esom.core.errors import InputError, SettingsError
 from esom.core.limits import check_size
 from esom.core.matching import match_columns
-from esom.core.statistics import centre_and_spread
+from esom.core.piles import NEVER, like, stacked
+from esom.core.statistics import Moments, centre_and_spread
 from esom.core.table import Table, as_table, numbered
 
 logger = logging.getLogger(__name__)
 
-BLOCK = 1 << 16  # values scaled at a time, so that they stay in the cache
+ROBUST_VALUES = 1 << 23  # gathered at a time for their quantiles, in whole columns
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,7 @@ class Scaler:
         if method is None:
             return scaler
         check_choice("scaling method", method, SCALINGS)
-        columns = (scaler._transformed(table, j) for j in range(width))
-        found = [centre_and_spread(column, method) for column in columns]
+        found = scaler._statistics(table, method)
         return replace(
             scaler, centres=tuple(c for c, _ in found), spreads=tuple(s for _, s in found)
         )
@@ -98,31 +100,14 @@ class Scaler:
 
     def apply(self, data: Any) -> Table:
         """Scale in float64, whatever the data's own precision, which the result keeps."""
-        width = len(self.centres)
-        table = match_columns(as_table(data), self.columns, width, self.levels)
-        check_size(len(table), len(self.weights), table.origin, table.values.itemsize)
-        scaled = np.empty((len(table), len(self.weights)), table.values.dtype)
-        centres, spreads, weights = map(
-            np.array, (self.centres, self.spreads, self.weights[:width])
-        )
-        step = max(BLOCK // (width + 1), 1024)
-        for start in range(0, len(table), step):
-            rows = slice(start, start + step)
-            block = table.values[rows].astype(np.float64)
-            for j in self.log + self.arcsinh:
-                block[:, j] = self._transformed(table, j, rows)
-            with np.errstate(over="ignore", invalid="ignore"):
-                block -= centres
-                block /= spreads
-                np.multiply(block, weights, out=scaled[rows, :width])
-            if np.isinf(scaled[rows, :width]).any() or np.isinf(spreads).any():
-                raise InputError("a value is too large to scale", table.origin)
+        table = match_columns(as_table(data), self.columns, len(self.centres), self.levels)
+        cell = table.values.itemsize if in_memory(table.values) else 0
+        check_size(len(table), len(self.weights), table.origin, cell)
         for name, levels in self.levels.items():
-            block = scaled[:, width : width + len(levels)]
-            one_hot(table.categories[name], name, levels, out=block)
-            block *= self.weights[width : width + len(levels)]
-            width += len(levels)
-        return replace(table, values=scaled, columns=self.names or table.columns, categories={})
+            note_unseen(table.categories[name], name, levels)
+        scaled = table.each_block(self._scaled, row=self._row_size)
+        values = stacked(scaled, like(table.values), len(table))
+        return replace(table, values=values, columns=self.names or table.columns, categories={})
 
     def invert(self, values: np.ndarray) -> np.ndarray:
         """Dimensions, along the last axis, in original units; a level reads as its share."""
@@ -166,19 +151,50 @@ class Scaler:
             raise InputError("the scaler is damaged: its parts do not fit together")
         return scaler
 
-    def _transformed(self, table: Table, place: int, rows: slice = slice(None)) -> np.ndarray:
-        column = table.values[rows, place].astype(np.float64)
-        if place in self.arcsinh:
-            return np.arcsinh(column / self.cofactor)
-        if place not in self.log:
-            return column
-        if (bad := np.flatnonzero(column <= 0)).size:
-            raise InputError(
-                f"column {table.names[place]!r} has no logarithm at key {table.keys[rows][bad[0]]}"
-                f", where it is {column[bad[0]]:g}; arcsinh takes any value",
-                table.origin,
-            )
-        return np.log(column)
+    @property
+    def _row_size(self) -> int:
+        """Eight times the bytes, so that a block stays in the cache."""
+        return 8 * 8 * len(self.weights)
+
+    def _statistics(self, table: Table, method: str) -> list[tuple[float, float]]:
+        if method != "robust":
+            found = table.each_block(lambda b: Moments.of(self._transformed(b)), row=self._row_size)
+            return reduce(Moments.plus, found).scaling(method)
+        step, statistics = max(ROBUST_VALUES // len(table), 1), []
+        for first in range(0, len(self.centres), step):
+            some = table.each_block(partial(self._transformed, places=slice(first, first + step)))
+            statistics += [centre_and_spread(c, method) for c in stacked(some, NEVER, len(table)).T]
+        return statistics
+
+    def _scaled(self, table: Table) -> np.ndarray:
+        block, width = self._transformed(table), len(self.centres)
+        scaled = np.empty((len(table), len(self.weights)), table.values.dtype)
+        with np.errstate(over="ignore", invalid="ignore"):
+            block -= self.centres
+            block /= self.spreads
+            np.multiply(block, self.weights[:width], out=scaled[:, :width])
+        if np.isinf(scaled[:, :width]).any() or np.inf in self.spreads:
+            raise InputError("a value is too large to scale", table.origin)
+        for name, levels in self.levels.items():
+            at = slice(width, width := width + len(levels))
+            scaled[:, at] = one_hot(table.categories[name], levels) * self.weights[at]
+        return scaled
+
+    def _transformed(self, table: Table, places: slice = slice(None)) -> np.ndarray:
+        block, chosen = table.values[:, places].astype(np.float64), range(len(self.centres))[places]
+        for place in filter(chosen.__contains__, self.arcsinh):
+            column = block[:, place - chosen.start]
+            column[:] = np.arcsinh(column / self.cofactor)
+        for place in filter(chosen.__contains__, self.log):
+            column = block[:, place - chosen.start]
+            if (bad := np.flatnonzero(column <= 0)).size:
+                raise InputError(
+                    f"column {table.names[place]!r} has no logarithm at key {table.keys[bad[0]]}"
+                    f", where it is {column[bad[0]]:g}; arcsinh takes any value",
+                    table.origin,
+                )
+            column[:] = np.log(column.copy())
+        return block
 
 
 def pick(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:
@@ -193,16 +209,19 @@ def pick(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:
     return tuple(sorted(places))
 
 
-def one_hot(column: np.ndarray, name: str, levels: Sequence[str], out: np.ndarray) -> None:
+def one_hot(column: np.ndarray, levels: Sequence[str]) -> np.ndarray:
     """A missing cell is missing in every level's column, and an unseen level is 0 in all."""
     unseen, missing = -1, -2
     places = {level: place for place, level in enumerate(levels)} | {"": missing}
-    codes = np.array([places.get(cell, unseen) for cell in column.tolist()])
-    out[:] = codes[:, None] == np.arange(len(levels))
-    out[codes == missing] = np.nan
-    if (new := column[codes == unseen]).size:
+    codes = np.array([places.get(cell, unseen) for cell in column.tolist()])[:, None]
+    return np.where(codes == missing, np.nan, codes == np.arange(len(levels)))
+
+
+def note_unseen(column: np.ndarray, name: str, levels: Sequence[str]) -> None:
+    known = {*levels, ""}
+    if new := [cell for cell in column if cell not in known]:
         logger.info(
             "Column %r has levels that the training data lacks, such as %r, in %d rows; "
             "they count as none of the known ones.",
-            *(name, str(new[0]), new.size),
+            *(name, str(new[0]), len(new)),
         )

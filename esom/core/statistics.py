@@ -1,30 +1,65 @@
 """The centre and spread of a column, by each scaling method."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 IQR_PER_SD = 1.349  # of a normal distribution
 
 
-def z_statistics(values: np.ndarray) -> tuple[float, float]:
-    return values.mean(), values.std()
+class Moments(NamedTuple):
+    """Of the known values of each column. Those of blocks of rows add up to those of all."""
+
+    known: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    sd: np.ndarray
+
+    @classmethod
+    def of(cls, block: np.ndarray) -> "Moments":
+        columns = np.array(block.T, np.float64, order="C")  # numpy sums along rows most exactly
+        low, high = (each.reduce(columns, axis=1, initial=np.nan) for each in (np.fmin, np.fmax))
+        gaps, unit = np.isnan(columns), unit_of(low, high)
+        known = len(block) - np.count_nonzero(gaps, axis=1)
+        columns /= unit[:, None]
+        columns[gaps] = 0
+        mean = columns.sum(axis=1) / np.maximum(known, 1)
+        columns -= mean[:, None]
+        columns[gaps] = 0
+        sd = np.sqrt(np.square(columns, out=columns).sum(axis=1) / np.maximum(known, 1))
+        return cls(known, low, high, mean * unit, sd * unit)
+
+    def plus(self, other: "Moments") -> "Moments":
+        known = self.known + other.known
+        ours, theirs = (each.known / np.maximum(known, 1) for each in (self, other))
+        step = other.mean - self.mean
+        within = np.hypot(self.sd * np.sqrt(ours), other.sd * np.sqrt(theirs))
+        sd = np.hypot(within, step * np.sqrt(ours * theirs))
+        low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
+        return Moments(known, low, high, self.mean + step * theirs, sd)
+
+    def scaling(self, method: str) -> list[tuple[float, float]]:
+        """Centres and spreads. A constant column has the spread 1, so that it is only centred."""
+        with np.errstate(over="ignore"):
+            centre, spread = (
+                (self.mean, self.sd) if method == "z" else (self.low, self.high - self.low)
+            )
+        varies = self.low < self.high
+        centre, spread = (
+            np.where(varies, centre, np.nan_to_num(self.low)),
+            np.where(varies, spread, 1),
+        )
+        return list(zip(centre.tolist(), spread.tolist(), strict=True))
 
 
 def robust_statistics(values: np.ndarray) -> tuple[float, float]:
     """The Java tool's Robust ZT; where ties defeat it, the median and the standard deviation."""
-    values = np.sort(values)  # faster than a partition for each quantile
+    values.sort()  # faster than a partition for each quantile
     low, lower, median, upper, high = quantiles(values, [0.1, 0.25, 0.5, 0.75, 0.9])
     inner = values[values.searchsorted(low, "right") : values.searchsorted(high, "left")]
     spread = min(values.std(), (upper - lower) / IQR_PER_SD or np.inf)
     return inner.mean() if inner.size else median, spread
-
-
-def range_statistics(values: np.ndarray) -> tuple[float, float]:
-    return values.min(), np.ptp(values)
-
-
-STATISTICS = {"z": z_statistics, "robust": robust_statistics, "range": range_statistics}
 
 
 def quantiles(ordered: np.ndarray, shares: list[float]) -> np.ndarray:
@@ -36,14 +71,7 @@ def quantiles(ordered: np.ndarray, shares: list[float]) -> np.ndarray:
 
 def known(column: np.ndarray) -> np.ndarray:
     """A contiguous float64 copy without the missing values."""
-    values = column.astype(np.float64)
-    return values[~np.isnan(values)]
-
-
-def count_where(test: np.ufunc, values: np.ndarray) -> int:
-    """How many values pass the test, taken in pieces whose flags stay in the cache."""
-    pieces = np.array_split(values, values.size // 2**18 + 1)
-    return sum(int(np.count_nonzero(test(piece))) for piece in pieces)
+    return column[~np.isnan(column)].astype(np.float64, copy=False)
 
 
 def unit_of(low: Any, high: Any) -> Any:
@@ -53,6 +81,8 @@ def unit_of(low: Any, high: Any) -> Any:
 
 def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
     """A constant column has the spread 1, so that scaling only centres it."""
+    if method != "robust":
+        return Moments.of(column[:, None]).scaling(method)[0]
     values = known(column)
     if not values.size:
         return 0.0, 1.0
@@ -61,5 +91,5 @@ def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
         return float(low), 1.0
     unit = float(unit_of(low, high))
     values /= unit
-    centre, spread = STATISTICS[method](values)
+    centre, spread = robust_statistics(values)
     return float(centre) * unit, float(spread) * unit

@@ -1,12 +1,17 @@
 """Rows of measurements."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from esom.core.blocks import blocks, each_block, take
 from esom.core.columns import distinct_names, from_array, from_arrow
 from esom.core.errors import InputError, Origin
+from esom.core.piles import like, piled
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +40,36 @@ class Table:
         return self.columns or numbered(self.values.shape[1])
 
     def take(self, rows: np.ndarray) -> "Table":
+        return self._with({name: take(array, rows) for name, array in self._arrays().items()})
+
+    def each_block(self, task: Callable[["Table"], Result], **sizes: int) -> Iterator[Result]:
+        """In order, the task's result for each block of rows. The sizes are those of `blocks`."""
+        arrays = self._arrays()
+        for at in blocks(*arrays.values(), **sizes):
+            yield task(self._with({name: array[at] for name, array in arrays.items()}))
+
+    def changed(self, change: Callable[["Table"], "Table"]) -> "Table":
+        """change(self), made where the rows are. It must treat each row by itself."""
+        return change(self)
+
+    def without_empty_rows(self) -> "Table":
+        if not any(each_block(lambda block: _empty_rows(block).any(), self.values)):
+            return self
+        kept = self.each_block(lambda block: block.take(~_empty_rows(block.values)))
+        return concatenated(kept, like(self.values))
+
+    def _arrays(self) -> dict[Any, np.ndarray]:
+        arrays: dict[Any, np.ndarray] = {"values": self.values, "keys": self.keys}
+        arrays |= {("category", name): column for name, column in self.categories.items()}
+        return arrays | {("extra", name): column for name, column in self.extras.items()}
+
+    def _with(self, arrays: dict[Any, np.ndarray]) -> "Table":
         return replace(
             self,
-            keys=self.keys[rows],
-            values=self.values[rows],
-            categories={name: column[rows] for name, column in self.categories.items()},
-            extras={name: column[rows] for name, column in self.extras.items()},
+            keys=arrays["keys"],
+            values=arrays["values"],
+            categories={name: arrays["category", name] for name in self.categories},
+            extras={name: arrays["extra", name] for name in self.extras},
         )
 
     def fields(self) -> dict[str, np.ndarray]:
@@ -52,6 +81,25 @@ class Table:
             pairs.sort(key=lambda pair: places.get(pair[0], len(places)))
         *names, key = distinct_names([*(name for name, _ in pairs), self.key])
         return {key: self.keys} | {name: pair[1] for name, pair in zip(names, pairs, strict=True)}
+
+
+def concatenated(tables: Iterable[Table], limit: float) -> Table:
+    """Tables with the same columns, one below the other; on disk if over `limit` bytes."""
+    heads: list[Table] = []
+
+    def arrays() -> Iterator[dict[Any, np.ndarray]]:
+        for table in tables:
+            heads[:] = heads or [table.take(np.arange(0))]
+            yield from table.each_block(Table._arrays)
+
+    found = piled(arrays(), limit)
+    return heads[0]._with(found) if found else heads[0]
+
+
+def _empty_rows(values: np.ndarray) -> np.ndarray:
+    empty = np.isnan(values[:, 0])
+    empty[empty] = np.isnan(values[empty]).all(axis=1)
+    return empty
 
 
 def numbered(width: int) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from esom.core.blocks import in_memory, release
 from esom.core.columns import from_arrow_column, is_text
 from esom.formats.cells import MISSING
 from esom.formats.layout import BLANKS, Kind, Layout
@@ -126,6 +127,8 @@ def write_rows(
         include_header=False, batch_size=step, delimiter=delimiter, quoting_style=quoting
     )
 
+    mapped = [column for column in columns if not in_memory(column)]
+
     def formatted(start: int) -> pa.Buffer | bytes:
         arrays = [to_arrow(column[start : start + step]) for column in columns]
         gaps = missing and any(array.null_count for array in arrays)
@@ -134,6 +137,8 @@ def write_rows(
         sink = pa.BufferOutputStream()
         csv.write_csv(pa.RecordBatch.from_arrays(arrays, names), sink, options)
         text = sink.getvalue()
+        for column in mapped:
+            release(column[start : start + step])
         return text.to_pybytes().replace(b"nan", missing.encode()) if gaps else text
 
     for text in in_order(formatted, range(0, len(columns[0]), step)):

@@ -5,6 +5,7 @@ from typing import BinaryIO
 import numpy as np
 
 from esom.core.bestmatches import Bestmatches
+from esom.core.blocks import BLOCK, blocks
 from esom.formats.atomic import AnyPath
 from esom.formats.header import Header, write_header
 from esom.formats.layout import BLANKS, Kind
@@ -43,4 +44,6 @@ def write_bestmatches(bestmatches: Bestmatches, file: BinaryIO) -> None:
 
     write_header(file, ["{} {}".format(*bestmatches.shape)], [len(bestmatches)])
     delimiter = BLANKS if bestmatches.keyless else "\t"  # so that it stays known as somoclu's
-    write_rows(file, [bestmatches.keys, *bestmatches.positions.T], delimiter)
+    keys, neurons = bestmatches.keys, bestmatches.neurons
+    for at in blocks(keys, neurons, size=8 * BLOCK):
+        write_rows(file, [keys[at], *np.divmod(neurons[at], bestmatches.shape[1])], delimiter)

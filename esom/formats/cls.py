@@ -15,8 +15,9 @@ from esom.formats.atomic import AnyPath
 from esom.formats.cells import Spelling
 from esom.formats.header import Header, Line, write_header
 from esom.formats.layout import BLANKS, Kind
+from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.source import open_text, suffix_of
-from esom.formats.tables import TABLE_SUFFIXES, read_table
+from esom.formats.tables import read_table
 
 log = logging.getLogger(__name__)
 

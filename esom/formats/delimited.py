@@ -7,8 +7,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from esom.core.blocks import each_block
 from esom.core.columns import Columns, is_text
-from esom.core.errors import InputError, Origin
+from esom.core.errors import InputError, NoRows, Origin
 from esom.core.limits import check_size
 from esom.core.table import Table
 from esom.formats.cells import Spelling, looks_numeric
@@ -37,7 +38,7 @@ def read_delimited(text: Text, options: Options) -> Columns:
     check_size(0, sample.width, text.origin(sample.lines[0]))
     header, first = sample.find_start(options.header)
     if first == len(sample.rows):
-        raise InputError("no rows of data", text.origin(sample.lines[-1]))
+        raise NoRows("no rows of data", text.origin(sample.lines[-1]))
     origin = text.origin(sample.lines[first if header is None else header])
     titles = None if header is None else _titles(sample, header, origin)
     skipped = [
@@ -96,8 +97,11 @@ def _without_total(rows: Columns) -> Columns:
         return rows
     above, last = rows.numbers[:-1], rows.numbers[-1]
     with np.errstate(all="ignore"):
-        total = np.nansum(above, axis=0)
-        summaries = [total, total / (above == above).sum(axis=0)]
+        total = sum(each_block(lambda block: np.nansum(block, axis=0), above))
+        summaries = [
+            total,
+            total / sum(each_block(lambda block: (block == block).sum(axis=0), above)),
+        ]
         if not (np.isclose(summaries, last, rtol=1e-2) & (last != 0)).any():
             return rows
     log.info(

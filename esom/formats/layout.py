@@ -37,6 +37,7 @@ class Layout:
     padded: bool = False  # a row may end early
     dtype: type = np.float64
     advice: str = ""  # follows the complaint about a cell
+    stream: bool = False  # many rows go to disk
 
 
 def split(

@@ -24,7 +24,7 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
     header = Header.read(text, ".lrn")
     count = header.numbers(0, 1, "the number of rows")[0]
     width = header.numbers(1, 1, "the number of columns")[0]
-    check_size(count, width, header.lines[0].origin)
+    check_size(count, width, header.lines[0].origin, 0 if options.stream else 8)
     rest = header.lines[2:]
     type_line = rest.pop(0) if rest and rest[0].only_integers() else None
     types = type_line.integers() if type_line else []

@@ -11,8 +11,9 @@ from esom.core.names import Names
 from esom.formats.atomic import AnyPath
 from esom.formats.header import Header, one_line, write_header
 from esom.formats.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
+from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.source import open_text, suffix_of
-from esom.formats.tables import TABLE_SUFFIXES, read_table
+from esom.formats.tables import read_table
 
 
 def _usual_titles(count: int) -> list[str]:

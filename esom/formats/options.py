@@ -23,6 +23,7 @@ class Options:
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
+    stream: bool = False
 
     def __post_init__(self) -> None:
         mark = self.delimiter
@@ -44,7 +45,7 @@ class Options:
         rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
         columns = list(zip(*rows, strict=True))
         columns = columns or [()] * width
-        data = self._data(titles, width, declared or {})
+        data = self.data_columns(titles, width, declared or {})
         kinds = []
         numeric: list[str] = []
         for place, cells in enumerate(columns):
@@ -56,12 +57,20 @@ class Options:
                 whole = all(cell.strip(" -").isdecimal() or not cell for cell in cells)
                 kinds.append(Kind.LOOSE if measured and not whole else Kind.CODE)
         spelling = replace(spelling, decimal=self.decimal or find_decimal(numeric))
-        return Layout(tuple(kinds), delimiter, spelling, titles, comments=False, advice=ADVICE)
+        return Layout(
+            tuple(kinds),
+            delimiter,
+            spelling,
+            titles,
+            comments=False,
+            advice=ADVICE,
+            stream=self.stream,
+        )
 
     def settle(self, source: Columns, layout: Layout, declared: dict[int, str]) -> Columns:
         """Make numbers of the columns that were kept as text and, seen whole, need not be."""
         names = distinct_names(source.titles or [""] * source.width)
-        data = self._data(source.titles, source.width, declared)
+        data = self.data_columns(source.titles, source.width, declared)
         others = dict(source.others)
         for place, column in source.others.items():
             cells = column.tolist() if is_text(column) else []
@@ -78,7 +87,7 @@ class Options:
                         raise source.fault(error.row, cause) from None
         return replace(source, others=others)
 
-    def _data(
+    def data_columns(
         self, titles: tuple[str, ...] | None, width: int, declared: dict[int, str]
     ) -> dict[int, bool]:
         """The columns that may be trained on, and whether the user asked for each."""

@@ -5,16 +5,14 @@ Python, which takes irregular spelling and knows the line of each fault.
 """
 
 import io
-import sys
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from esom.core.columns import Columns, as_text, is_text
+from esom.core.columns import Columns
 from esom.core.errors import InputError, Origin
-from esom.core.limits import check_memory, check_size, memory
+from esom.formats.chunks import joined
 from esom.formats.conversion import CellError, as_float32, convert
 from esom.formats.layout import COMMENT, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.parallel import in_order
@@ -31,40 +29,20 @@ def read_chunks(text: Text, layout: Layout) -> Iterator[Columns]:
 
 def read_rows(text: Text, layout: Layout, origin: Origin, most: int | None = None) -> Columns:
     """All the remaining rows, or enough to show that there are more than `most`."""
-    width = layout.kinds.count(Kind.NUMBER)
-    numbers: np.ndarray = np.empty((most or 0, width), layout.dtype)
-    others: dict[int, list[np.ndarray]] = {}
-    lines: list[Any] = [np.empty(0, np.int64)]
-    count = text_size = 0
-    for chunk in filter(len, read_chunks(text, layout)):
-        start, count = count, count + len(chunk)
-        check_size(count, len(layout.kinds), chunk.origin, numbers.itemsize)
-        if count > len(numbers):
-            # Room that is never filled costs no memory, so the array grows in a few long strides.
-            room = int(min(12 * count, memory() / 2 / max(width, 1) / numbers.itemsize + 1))
-            numbers, filled = np.empty((room, width), layout.dtype), numbers[:start]
-            numbers[:start] = filled
-            del filled
-        numbers[start:count] = chunk.numbers
-        lines.append(chunk.lines)
-        for index, column in chunk.others.items():
-            others.setdefault(index, []).append(column)
-            text_size += sum(map(sys.getsizeof, column)) if is_text(column) else 0
-        check_memory(text_size, "the text so far", chunk.origin)
-        if most is not None and count > most:
-            break
-    numbers.resize((count, width), refcheck=False)
-    joined = {
-        index: _join(others.get(index, lines[:1]))
-        for index, kind in enumerate(layout.kinds)
-        if kind != Kind.NUMBER
-    }
-    return Columns(layout.titles, numbers, joined, np.concatenate(lines), origin)
 
+    def chunks() -> Iterator[Columns]:
+        count = 0
+        for chunk in read_chunks(text, layout):
+            yield chunk
+            count += len(chunk)
+            if most is not None and count > most:
+                break
 
-def _join(parts: list[np.ndarray]) -> np.ndarray:
-    mixed = len({part.dtype for part in parts}) > 1
-    return np.concatenate([as_text(part) for part in parts] if mixed else parts)
+    none = np.empty(0, np.int64)
+    numbers: np.ndarray = np.empty((0, layout.kinds.count(Kind.NUMBER)), layout.dtype)
+    others = {place: none for place, kind in enumerate(layout.kinds) if kind != Kind.NUMBER}
+    empty = Columns(layout.titles, numbers, others, none, origin)
+    return joined(chunks(), empty, layout.stream, most or 0)
 
 
 def _parse(block: Block, layout: Layout, file: str) -> Columns:

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from esom.core.blocks import blocks
 from esom.core.errors import InputError, Origin
 from esom.core.limits import check_memory
 from esom.core.roles import Roles
@@ -20,10 +21,10 @@ from esom.formats.header import CONTENTS, PADDING, SAMPLE
 from esom.formats.layout import COMMENT
 from esom.formats.lrn import read_lrn
 from esom.formats.options import DELIMITER_NAMES, Options
+from esom.formats.partitions import files_of, read_files
 from esom.formats.source import BLOCK, Text, name_of, open_bytes, suffix_of
 from esom.formats.workbook import read_sheet
 
-TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy")
 SIGNATURES = {
     b"PAR1\x15": "parquet",  # PAR1 alone may start a header
     b"\x93NUMPY": "npy",
@@ -32,15 +33,23 @@ SIGNATURES = {
 }
 
 
-def read_table(path: AnyPath, **options: Any) -> Table:
+def read_table(path: AnyPath | Iterable[AnyPath], **options: Any) -> Table:
     """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or gzip; "-" is standard input.
 
     Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
     `missing` lists further words or numbers for a gap. `delimiter`, `decimal`, `encoding`,
     `header`, `skip` and `sheet` settle what the file leaves in doubt. With `train=False` the table
     need hold no data, and none of its text becomes a category.
+
+    Several files, or a folder of them, make one table. With `stream`, the numbers of a large table
+    stay on disk.
     """
-    return read_any_table(path, **options)[1]
+    files = files_of(path)
+
+    def read(file: AnyPath, quiet: bool = False) -> Table:
+        return read_any_table(file, quiet=quiet, **options)[1]
+
+    return read_files(files, read, options.get("stream", False)) if files[1:] else read(files[0])
 
 
 def read_any_table(
@@ -54,29 +63,31 @@ def read_any_table(
     skip: int = 0,
     sheet: str | int | None = None,
     train: bool = True,
+    stream: bool = False,
+    quiet: bool = False,
     **roles: Any,
 ) -> tuple[str, Table]:
     """The name of the format that was found, and the table."""
     words = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
     delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter)
-    options = Options(Roles(**roles), words, delimiter, decimal, header)
+    options = Options(Roles(**roles), words, delimiter, decimal, header, stream)
     origin = Origin(name_of(path))
     declared: dict[int, str] = {}
-    with open_bytes(path) as stream:
-        head = stream.peek()
+    with open_bytes(path) as file:
+        head = file.peek()
         kind = next((kind for mark, kind in SIGNATURES.items() if head.startswith(mark)), "")
         suffix = suffix_of(path)
         if not kind and suffix in (".xlsx", ".parquet", ".npy"):
             raise InputError(f"its content is not that of a {suffix} file", origin)
         if kind in ("parquet", "npy"):
             reader = binary.read_npy if kind == "npy" else binary.read_parquet
-            source = reader(_seekable(stream, origin), origin)
+            source = reader(_seekable(file, origin), origin, options)
         else:
             if kind:
-                text = read_sheet(_seekable(stream, origin), origin, sheet)
+                text = read_sheet(_seekable(file, origin), origin, sheet)
                 options = replace(options, delimiter="\t")
             else:
-                text = Text.decode(stream, origin.file, encoding)
+                text = Text.decode(file, origin.file, encoding)
             text.skip(skip)
             if _has_esom_header(text, suffix):
                 kind, (source, declared) = kind or "lrn", read_lrn(text, options)
@@ -84,12 +95,14 @@ def read_any_table(
                 kind = kind or ("tsv" if suffix == ".tsv" else "csv")
                 source = read_delimited(text, options)
     guess = len(declared) < source.width and (kind != "npy" or source.titles is not None)
-    table = options.roles.assign(source, declared, guess, train)
+    table = options.roles.assign(source, declared, guess, train, quiet)
     for word in words:
         for column in table.categories.values():
             column[column == word] = ""
         with suppress(ValueError):  # a number such as -999 is missing however it is spelled
-            table.values[table.values == float(word)] = np.nan
+            number, values = float(word), table.values
+            for at in blocks(values):
+                values[at][values[at] == number] = np.nan
     return kind, table
 
 

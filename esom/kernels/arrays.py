@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
+from esom.core.blocks import each_block, every, in_memory
 from esom.core.errors import InputError
 from esom.kernels.jit import part
 from esom.kernels.lanes import WIDTH
@@ -25,6 +26,8 @@ def _largest(array: np.ndarray) -> float:
 
 def _of_parts(figure: Callable[[np.ndarray], float], array: np.ndarray) -> list[float]:
     """A figure for each part of the array, in any order; one core cannot keep the memory busy."""
+    if not in_memory(array):
+        return list(each_block(figure, array))
     figures: list[float] = []
     in_parallel(lambda at: figures.append(figure(array[at])), len(array), array.size)
     return figures
@@ -42,7 +45,7 @@ def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
         )
     if digits > 30 or power > 4:
         return np.float64
-    ordered = np.sort(arrays[0][:: len(arrays[0]) // SAMPLE + 1], axis=0).astype(np.float64)
+    ordered = np.sort(every(len(arrays[0]) // SAMPLE + 1, arrays[0]), axis=0).astype(np.float64)
     steps, sizes = np.diff(ordered, axis=0), np.abs(ordered[1:])
     # Steps that drown in an offset, as in timestamps, or whose powers would underflow.
     lost = (steps > 0) & (steps < np.maximum(sizes * 2.0**-16, 1e-30 ** (1 / power)))

@@ -144,8 +144,8 @@ def _name(digest: bytes, run: dict[str, Any]) -> str:
 
 
 def _score(model: Map, table: Table) -> dict[str, float]:
-    rows = model.comparable(table)[1]
-    figures, neurons = errors(model, rows)
+    placed = model.placeable(table)
+    rows, (figures, neurons) = placed.values, errors(model, placed)
     first, second = np.random.default_rng(0).integers(len(rows), size=(2, SPREAD_PAIRS))
     others = np.where(np.isnan(rows[second]), model.vectors[neurons[second]], rows[second])
     apart = pair_distances(rows, others, first, np.arange(SPREAD_PAIRS), model.distance)

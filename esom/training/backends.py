@@ -5,14 +5,18 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from esom.core.blocks import in_memory, on_cluster
 from esom.core.choices import check_choice
 from esom.core.errors import SettingsError
+from esom.core.limits import check_memory
 from esom.kernels.devices import check_device, check_distance
 from esom.kernels.learning import Stencil
 from esom.kernels.metric import Metric
 from esom.training.choices import ALGORITHMS, SEARCHES
 from esom.training.settings import Settings
 from esom.training.stage import Stage
+from esom.training.streamed_learner import StreamedLearner
+from esom.training.streaming import CLUSTER_LIMITS, can_stream, ways_out
 
 
 class BatchLearner(Protocol):
@@ -48,7 +52,7 @@ BATCH_ALGORITHMS = [name for name in ALGORITHMS if name not in ("online", "hybri
 GLOBAL_SEARCHES = [name for name, reach in SEARCHES.items() if not reach]
 
 
-def choose_learner(device: str, settings: Settings) -> type[BatchLearner]:
+def choose_learner(device: str, settings: Settings, rows: Any) -> type[BatchLearner]:
     check_choice("device", device, BACKENDS)
     backend = BACKENDS[device]
     if not backend.row_by_row and settings.algorithm not in BATCH_ALGORITHMS:
@@ -63,4 +67,11 @@ def choose_learner(device: str, settings: Settings) -> type[BatchLearner]:
         )
     check_distance(device, settings.distance)
     check_device(device)
+    if not in_memory(rows):
+        if can_stream(settings.in_use() | {"device": device}):
+            return StreamedLearner
+        if on_cluster(rows):
+            raise SettingsError(CLUSTER_LIMITS)
+        with ways_out():
+            check_memory(rows.nbytes, "{:,} x {:,} values".format(*rows.shape))
     return pkgutil.resolve_name(backend.learner)

@@ -16,13 +16,17 @@ AUDITED_ROWS = 128
 ROWS_PER_AUDIT = 8192
 
 
+def audited_rows(count: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(count, size=AUDITED_ROWS)
+
+
 class Learner:
     """Holds the data and the working map in memory. `rows` are always indices into the data."""
 
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
         self.data, self.probes, self.metric = data, metric.probes(data), metric
         self.width = data.shape[1]
-        self._audited = np.random.default_rng(0).integers(len(data), size=AUDITED_ROWS)
+        self._audited = audited_rows(len(data))
         self.place(stage, vectors)
 
     def place(self, stage: Stage, vectors: np.ndarray) -> None:
@@ -55,6 +59,12 @@ class Learner:
 
     def search(self, rows: np.ndarray, found: float) -> tuple[np.ndarray, np.ndarray]:
         """Winners and their costs, by a search that is right for about this share of the rows."""
+        tiles = self._prepare_search(len(rows), found)
+        winners, costs, _ = tiles.search(self.probes, rows, self._slack)
+        return winners[:, 0], costs[:, 0]
+
+    def _prepare_search(self, count: int, found: float) -> Tiles:
+        """Bring the tiles and the slack up to date, for a search of `count` rows."""
         if self._tiles is None:
             self._tiles = Tiles(self.stage.grid, self.width, self.data.dtype, self.metric)
         if not self._tiles_are_current:
@@ -66,9 +76,8 @@ class Learner:
             _, _, needed = self._tiles.search(self.probes, self._audited, self.metric.exact_slack)
             self._slack = float(np.sort(needed)[int(found * AUDITED_ROWS)])
             self._until_audit = ROWS_PER_AUDIT
-        self._until_audit -= len(rows)
-        winners, costs, _ = self._tiles.search(self.probes, rows, self._slack)
-        return winners[:, 0], costs[:, 0]
+        self._until_audit -= count
+        return self._tiles
 
     def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
         winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))

@@ -1,7 +1,8 @@
 """The one epoch loop's body, for every algorithm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from esom.kernels.arrays import contiguous, has_gaps, padded, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
 from esom.training.backends import BatchLearner
+from esom.training.batches import Batch, batches
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import Learner
 from esom.training.local_search import LocalSearch
 from esom.training.plan import Plan, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
 from esom.training.stage import Stage
+from esom.training.streamed_learner import StreamedLearner
 from esom.training.summary import Summary
 
 SHORTEST_BLOCK = 32
@@ -38,7 +41,7 @@ class Run:
         learner: type[BatchLearner] = Learner,
     ) -> None:
         self.settings, self.grid, self.count = settings, grid, len(data)
-        self.done, self._in_order = 0, np.arange(self.count)
+        self.done, self._all = 0, Batch(np.array([0]), self.count, self.count)
         # A continued map has detail to keep, which a coarse working map would blur.
         self._coarse = not settings.exact and start is None
         self._first_lasting = first_lasting_epoch(settings, grid, self.count)
@@ -49,15 +52,16 @@ class Run:
         dtype = precision(metric, data)
         if settings.exact or (start is not None and start.dtype == np.float64):
             dtype = np.float64
-        data, stage = contiguous(data, dtype), self._plan(0).stage
+        self._streams, stage = learner is StreamedLearner, self._plan(0).stage
+        data = data if self._streams else contiguous(data, dtype)
         random = np.random.default_rng(settings.seed)
-        summary, self._kernel = Summary(data, random), KERNELS[settings.kernel]
+        summary, self._kernel = Summary(data, random, dtype), KERNELS[settings.kernel]
         endless = np.full(summary.width, np.inf)
         bounds = [summary.low, summary.high] if self._kernel.repels else [-endless, endless]
-        self._bounds = padded(np.array(bounds), data.dtype)
+        self._bounds = padded(np.array(bounds), np.dtype(dtype))
         if start is None:
             start = STARTS[settings.init](summary, stage.grid, random)
-        self.learner = learner(data, metric, stage, start)
+        self.learner = learner(data, metric, stage, np.asarray(start, dtype))
 
     @property
     def progress(self) -> float:
@@ -99,7 +103,8 @@ class Run:
         if self._local:
             self._local.follow(plan.stage, np.concatenate(rows), np.concatenate(winners))
         self.done += 1
-        return float(self.learner.metric.distances(np.concatenate(costs)).mean(dtype=np.float64))
+        errors = (self.learner.metric.distances(each).mean(dtype=np.float64) for each in costs)
+        return float(np.average(list(map(float, errors)), weights=list(map(len, rows))))
 
     def _plan(self, epoch: int) -> Plan:
         return plan_epoch(
@@ -122,13 +127,19 @@ class Run:
         return self.learner.search(rows, 1 if exact else plan.care.found)
 
     def _few_win(self, plan: Plan) -> bool:
-        winners, _ = self._search(self._in_order, plan, self.count)
+        winners, _ = self._search(self._all.rows, plan, self.count)
         possible = min(self.count, plan.stage.grid.size)
         return int(np.count_nonzero(np.bincount(winners))) < self.settings.threshold * possible
 
+    def _batches(self, algorithm: Algorithm) -> Iterable[Any]:
+        if algorithm.update == "rows":
+            return [self._order(self.count)]
+        average = algorithm.update == "average"
+        found = [self._all] if average else batches(self.settings, self.count, self._random)
+        return found if self._streams else (batch.rows for batch in found)
+
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
-        order = self._in_order if algorithm.update == "average" else self._order(self.count)
-        for rows in _blocks(order, self.settings.block_size(self.count)):
+        for rows in self._batches(algorithm):
             winners, costs = self._search(rows, plan, self.count)
             if algorithm.update == "average":
                 self.learner.average(rows, winners, self._stencil)

@@ -1,20 +1,26 @@
 """What the starts need to know of the data."""
 
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
+from esom.core.blocks import each_block, take
 from esom.core.grid import Grid
 
 SAMPLE = 20_000  # a start gains nothing from more rows
 
 
 class Summary:
-    def __init__(self, rows: np.ndarray, random: np.random.Generator) -> None:
-        self.rows, self.width = rows, rows.shape[1]
-        self._some = (
-            rows if len(rows) <= SAMPLE else rows[random.choice(len(rows), SAMPLE, replace=False)]
+    def __init__(self, rows: np.ndarray, random: np.random.Generator, dtype: Any = None) -> None:
+        self.rows, self.width, self.dtype = rows, rows.shape[1], dtype or rows.dtype
+        count = len(rows)
+        self._some = self._take(
+            np.arange(count) if count <= SAMPLE else random.choice(count, SAMPLE, replace=False)
         )
+
+    def _take(self, wanted: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(take(self.rows, wanted), self.dtype)
 
     mean = property(lambda self: self._moments[0])
     deviations = property(lambda self: self._moments[1])
@@ -36,14 +42,14 @@ class Summary:
 
     @cached_property
     def low(self) -> np.ndarray:
-        return np.fmin.reduce(self.rows)
+        return reduce(np.fmin, each_block(np.fmin.reduce, self.rows)).astype(self.dtype)
 
     @cached_property
     def high(self) -> np.ndarray:
-        return np.fmax.reduce(self.rows)
+        return reduce(np.fmax, each_block(np.fmax.reduce, self.rows)).astype(self.dtype)
 
     def sample(self, count: int, random: np.random.Generator) -> np.ndarray:
-        rows = self.rows[random.choice(len(self.rows), count, replace=count > len(self.rows))]
+        rows = self._take(random.choice(len(self.rows), count, replace=count > len(self.rows)))
         return np.where(gaps, self.mean, rows) if (gaps := np.isnan(rows)).any() else rows
 
     def principal_plane(self, grid: Grid) -> np.ndarray:

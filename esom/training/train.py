@@ -5,18 +5,20 @@ import json
 import logging
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from esom.analysis import heights
+from esom.core.blocks import each_block
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
-from esom.core.limits import check_memory
+from esom.core.limits import check_memory, check_size
 from esom.core.map import Map
 from esom.core.preparation import prepare_training
-from esom.core.table import Table
+from esom.core.table import Table, as_table
 from esom.kernels.arrays import has_gaps, whole_vectors
 from esom.kernels.threads import limit_threads
 from esom.training.backends import choose_learner
@@ -47,6 +49,7 @@ def train(
     data: Any,
     *,
     from_map: Map | None = None,
+    sample: int | None = None,
     center: bool = False,
     threads: int | None = None,
     device: str = "cpu",
@@ -59,9 +62,12 @@ def train(
     The options are those of `esom train`, as in rows=50, start_radius=24 or normalize="z".
     `from_map` continues a map on its own grid and scaling. `resume` takes an epoch's checkpoint
     and ends as the unbroken run would have; one from other data or settings is passed over.
+    With `sample`, only that many random rows are used, for the scaling too.
     """
     options = {name: value for name, value in options.items() if value is not None}
     preparation = {name: options.pop(name) for name in PREPARATION if name in options}
+    if sample is not None:
+        data = _sampled(as_table(data), sample, options.get("seed", Settings.seed))
     if from_map:
         options = _continuing(from_map, options, preparation)
         table, scaler = from_map.prepare(data), from_map.scaler
@@ -73,19 +79,20 @@ def train(
     )
     if center and not grid.wraps:
         raise SettingsError("only a toroid can be centred; a planar map has edges")
-    learner = choose_learner(device, settings)
+    learner = choose_learner(device, settings, table.values)
     rows = _usable_rows(table, settings, grid, fresh=not from_map)
     start = from_map.vectors if from_map else None
     columns = from_map.columns if from_map else table.columns
     record = {
         name: value for name, value in settings.in_use().items() if name != "init" or not from_map
-    }
+    } | ({} if sample is None else {"sample": int(sample)})
 
     @cache
     def identity() -> np.ndarray:
         digest = hashlib.sha256(json.dumps(record).encode())
         for array in (rows, start) if from_map else (rows,):
-            digest.update(np.ascontiguousarray(array).data)
+            for part in each_block(lambda block: hashlib.sha256(block.tobytes()).digest(), array):
+                digest.update(part)
         return np.array(digest.hexdigest())
 
     def current() -> Map:
@@ -107,6 +114,16 @@ def train(
                 on_epoch(Epoch(run.done, settings.epochs, run.progress, error, current, checkpoint))
         model = current()
         return heights.center(model, data, device) if center else model
+
+
+def _sampled(table: Table, count: int, seed: int) -> Table:
+    if not isinstance(count, Integral) or count < 1:
+        raise SettingsError(f"sample must be a whole number of rows above 0, not {count}")
+    count = min(count, len(table))
+    check_size(count, table.values.shape[1], table.origin, table.values.itemsize)
+    log.info("Training on %s of the %s rows.", f"{count:,}", f"{len(table):,}")
+    random = np.random.default_rng(Settings.of(seed=seed).seed)
+    return table.take(np.sort(random.choice(len(table), count, replace=False)))
 
 
 def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]) -> dict[str, Any]:
@@ -136,19 +153,19 @@ def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> n
     size = 3 * 4 * grid.size * whole_vectors(width)
     check_memory(size, f"training a map of {grid.rows} x {grid.columns} x {width}")
     if has_gaps(rows):
-        known = ~np.isnan(rows)
+        known = reduce(np.add, each_block(lambda block: (block == block).sum(axis=0), rows))
         if not known.any():
             raise InputError("every value is missing", table.origin)
         log.info(
             "%s of %s values are missing; each row is compared on the columns it has.",
-            *(f"{known.size - np.count_nonzero(known):,}", f"{known.size:,}"),
+            *(f"{rows.size - known.sum():,}", f"{rows.size:,}"),
         )
-        if fresh and not (filled := known.any(axis=0)).all():
+        if fresh and not (filled := known > 0).all():
             name = table.columns[filled.argmin()] if table.columns else filled.argmin() + 1
             raise InputError(
                 f"column {name} has no values; leave it out with --ignore", table.origin
             )
-        rows = rows[known.any(axis=1)]
+        rows = table.changed(Table.without_empty_rows).values
     if not len(rows):
         raise InputError("there are no values to train on", table.origin)
     return rows

@@ -65,9 +65,10 @@ def test_a_gzip_bomb(tmp_path, row):
             file.read(10**6)
 
 
-@pytest.mark.parametrize("row", [b"1,2\n", b"1," + b"text" * 500 + b"\n"], ids=["numbers", "text"])
+@pytest.mark.parametrize("row", [b"1,2\n", b"1," + b"text" * 500 + b"@\n"], ids=["numbers", "text"])
 def test_rows_that_outgrow_the_memory(tmp_path, monkeypatch, row):
     monkeypatch.setattr(limits, "memory", lambda: 4e6)
-    (tmp_path / "a.csv").write_bytes(row * (4 * 10**6 // len(row)))
+    rows = (row.replace(b"@", b"%d" % at) for at in range(4 * 10**6 // len(row)))
+    (tmp_path / "a.csv").write_bytes(b"".join(rows))
     with pytest.raises(esom.InputError, match="of memory"):
         esom.read(tmp_path / "a.csv")

@@ -1,0 +1,101 @@
+"""Memory and speed out of core and on Dask, as ratios from one run.
+
+python benchmarks/scaling.py stream [ROWS]     in memory against streamed
+python benchmarks/scaling.py commands [ROWS] [SUFFIX]     each command's peak memory
+python benchmarks/scaling.py dask [ROWS]       one worker against two
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import esom
+from esom.core.piles import ALWAYS, counted, stacked
+
+WIDTH, PARTITIONS, EPOCHS = 32, 8, 10
+ESOM = Path(sys.executable).with_name("esom")
+
+
+def mixture(count: int) -> Iterator[np.ndarray]:
+    """Unit noise around 20 centres, in blocks."""
+    random = np.random.default_rng(0)
+    centres = random.normal(0, 3, (20, WIDTH)).astype(np.float32)
+    for first in range(0, count, 100_000):
+        size = min(100_000, count - first)
+        yield centres[random.integers(20, size=size)] + random.standard_normal((size, WIDTH), "f")
+
+
+def table_of(count: int) -> esom.Table:
+    return esom.Table(counted(1, count, ALWAYS), stacked(mixture(count), ALWAYS))
+
+
+def measure(name: str, command: str, **environment: str) -> float:
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [ESOM, *command.split(), "-q"], env=os.environ | environment, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    assert status == 0, command
+    print(f"{name:30} {seconds:6.1f} s {usage.ru_maxrss * 1024 / 1e6:6.0f} MB", flush=True)
+    return seconds
+
+
+def stream(count: int = 20_000_000) -> None:
+    """The whole command: reading, training, projecting all rows, writing."""
+    esom.write(table_of(count), "data.npy")
+    for algorithm, epochs in ("kohonen", EPOCHS), ("kbatch", 2):
+        train = f"train data.npy --algorithm {algorithm} --epochs {epochs} -o"
+        held = measure(f"{algorithm} in memory", f"{train} held", ESOM_TABLE_MB="1000000")
+        streamed = measure(f"{algorithm} streamed", f"{train} streamed")
+        a, b = (esom.read_map(f"{name}.wts").weights for name in ("held", "streamed"))
+        print(f"  rate {held / streamed:.0%}, weights differ by {np.abs(a - b).max():.2g}")
+
+
+def commands(count: int = 20_000_000, suffix: str = ".parquet") -> None:
+    esom.write(table_of(count), data := f"data{suffix}")
+    esom.write(esom.Classes(np.arange(4100), np.arange(4100) % 5 + 1, shape=(50, 82)), "mask.cls")
+    for name, command in {
+        "train, 2 epochs, z": f"train {data} --algorithm kohonen --epochs 2 --normalize z -o map",
+        "train --sample 100000": f"train {data} --sample 100000 -o map",
+        "project": f"project map.wts {data} -o out.bm",
+        "classify": f"classify {data} --map map.wts --mask mask.cls -o out.cls",
+        "quality": f"quality map.wts {data}",
+        "normalize z": f"normalize {data} -o out.npy",
+        "normalize robust": f"normalize {data} --method robust -o out.parquet",
+    }.items():
+        measure(name, command)
+
+
+def dask(count: int = 4_000_000) -> None:
+    Path("parts").mkdir()
+    table = table_of(count)
+    for number, rows in enumerate(np.array_split(np.arange(count), PARTITIONS)):
+        esom.write(table.take(rows), f"parts/part-{number}.parquet")
+    times = []
+    for workers in 1, 2:
+        marks = [time.perf_counter()]
+        with esom.scatter("parts", "local", workers) as parts:
+            marks.append(time.perf_counter())
+            model = esom.train(parts, algorithm="kohonen", epochs=EPOCHS)
+            marks.append(time.perf_counter())
+            esom.project(model, parts)
+            marks.append(time.perf_counter())
+        times.append(np.append(np.diff(marks), marks[-1] - marks[0]))
+        line = "start and read {:.1f} s, train {:.1f} s, project {:.1f} s, all {:.1f} s"
+        print(f"{workers} worker(s): {line.format(*times[-1])}", flush=True)
+    print("speed-up: {:.2f}, {:.2f}, {:.2f}, {:.2f}".format(*times[0] / times[1]))
+
+
+if __name__ == "__main__":
+    job, *arguments = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        numbers = [int(each) if each.isdecimal() else each for each in arguments]
+        {"stream": stream, "commands": commands, "dask": dask}[job](*numbers)

@@ -1,0 +1,123 @@
+"""One table in several files, which are read one by one and must agree with the first."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from esom.core.blocks import ascends
+from esom.core.columns import as_integers, is_text
+from esom.core.errors import InputError, NoRows, Origin
+from esom.core.guessing import counts_rows
+from esom.core.limits import largest_in_memory
+from esom.core.matching import match_columns
+from esom.core.piles import NEVER, counted, like
+from esom.core.table import Table, concatenated
+from esom.formats.atomic import AnyPath
+from esom.formats.source import name_of, suffix_of
+
+log = logging.getLogger(__name__)
+
+TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy")
+
+
+def files_of(data: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    """The files as given; for a folder, the tables anywhere in it, with part-2 before part-10."""
+    paths = [Path(path) for path in ([data] if isinstance(data, str | os.PathLike) else data)]
+    if not paths:
+        raise InputError("no file to read")
+    return [file for path in paths for file in (_tables_in(path) if path.is_dir() else [path])]
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    files = [
+        file
+        for file in folder.rglob("*")
+        if suffix_of(file) in TABLE_SUFFIXES
+        and file.is_file()
+        and not any(part[0] in "._" for part in file.relative_to(folder).parts)
+    ]
+    suffixes = sorted(set(map(suffix_of, files)))
+    if len(suffixes) != 1:
+        cause = (
+            f"both {' and '.join(suffixes[:2])} files; name those to read" if files else "no table"
+        )
+        raise InputError(f"the folder holds {cause}", Origin(str(folder)))
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), str(file)))
+
+
+def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], stream: bool) -> Table:
+    """`read(file, quiet)` gives a file's table."""
+    lengths: dict[int, int] = {}
+
+    def tables() -> Iterator[Table]:
+        model, first = None, 0
+        for number, file in enumerate(files):
+            with suppress(NoRows):  # programs that partition a table leave empty files
+                table = read(file, model is not None)
+                model = model or Model(table)
+                yield model.conformed(table, first)
+                lengths[number] = len(table)
+                first += len(table)
+        if model is None:
+            raise NoRows("no rows of data", origin_of(files))
+
+    table = concatenated(tables(), largest_in_memory() if stream else NEVER)
+    check_keys(table.keys, [files[number] for number in lengths], list(lengths.values()))
+    log.info("%s rows in %d files.", f"{len(table):,}", len(files))
+    return replace(table, origin=origin_of(files))
+
+
+def origin_of(files: Sequence[Path]) -> Origin:
+    return Origin(name_of(files[0]) + f" and {len(files) - 1} more" * (len(files) > 1))
+
+
+class Model:
+    """The roles of the first file's columns, which hold for all."""
+
+    def __init__(self, first: Table) -> None:
+        self.head = first.take(np.arange(0))
+        self.keyless = first.key not in first.order and counts_rows(first.keys, 1)
+
+    def conformed(self, table: Table, first: int) -> Table:
+        """The table whose rows follow `first` others."""
+        head = self.head
+        table = match_columns(table, head.columns, head.values.shape[1], head.categories)
+        keys: np.ndarray | None = table.keys
+        if self.keyless:
+            keys = counted(first + 1, len(table), like(table.keys))
+        elif head.key in head.order and table.key != head.key:
+            keys = as_integers(table.extras[head.key]) if head.key in table.extras else None
+        if keys is None:
+            cause = f"the first file's keys, in column {head.key!r}, are lacking here"
+            raise InputError(cause, table.origin)
+        extras = {
+            name: table.extras[name] if name in table.extras else _blank(column, len(table))
+            for name, column in head.extras.items()
+        }
+        parts = {"keys": keys, "values": table.values, "categories": table.categories}
+        return replace(head, **parts, extras=extras, origin=table.origin)  # type: ignore[arg-type]
+
+
+def _blank(model: np.ndarray, count: int) -> np.ndarray:
+    return np.full(count, "", object) if is_text(model) else np.full(count, np.nan)
+
+
+def check_keys(keys: np.ndarray, files: Sequence[Path], lengths: Sequence[int]) -> None:
+    """Refuse a key that two files have."""
+    if ascends(keys):
+        return
+    ordered = np.sort(keys)
+    if (repeated := ordered[1:][ordered[1:] == ordered[:-1]]).size:
+        rows = np.flatnonzero(keys == repeated[0])[:2]
+        earlier, later = (files[at] for at in np.cumsum(lengths).searchsorted(rows, "right"))
+        raise InputError(
+            f"key {repeated[0]} is repeated from {earlier}; --ignore the key column to number "
+            "all rows from 1",
+            Origin(name_of(later)),
+        )
