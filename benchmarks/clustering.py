@@ -1,20 +1,19 @@
 """Default `train` and `cluster` beside scikit-learn's default HDBSCAN, as a Markdown table.
 
-python benchmarks/clustering.py ../shared/corpus [--seeds 5] [--first-seed 200] [--only FCPS]
+python -m benchmarks.clustering CORPUS [--seeds 5] [--first-seed 200] [--only FCPS]
 """
 
 import argparse
-import gzip
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from shapes import FAMILIES, labelled
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import adjusted_rand_score
 
 import esom
+from benchmarks.shapes import FAMILIES
 
 FCPS = "Atom Chainlink EngyTime GolfBall Hepta Lsun Target Tetra TwoDiamonds WingNut"
 
@@ -33,15 +32,9 @@ def scaled(made: tuple) -> tuple:
     return (made[0] - made[0].mean(axis=0)) / made[0].std(axis=0), made[1]
 
 
-def tetramers(genome: Path, window: int = 5000) -> np.ndarray:
-    """The counts of the 136 tetramers, strands pooled, in each window."""
-    lines = gzip.decompress(genome.read_bytes()).upper().splitlines()
-    text = b"".join(line for line in lines if not line.startswith(b">"))
-    bases = np.searchsorted(list(b"ACG"), np.frombuffer(text, np.uint8))
-    words = np.lib.stride_tricks.sliding_window_view(bases, 4)
-    codes = np.minimum(words @ [64, 16, 4, 1], (3 - words) @ [1, 4, 16, 64])
-    columns = np.unique(codes, return_inverse=True)[1][: len(codes) // window * window]
-    return np.array([np.bincount(part, minlength=136) for part in columns.reshape(-1, window)])
+def tetramers(genomes: list[Path]) -> tuple:
+    windows = esom.kmers(genomes)
+    return windows.table.values, windows.classes.numbers
 
 
 def real_sets(corpus: Path) -> dict[str, dict[str, Callable]]:
@@ -58,7 +51,7 @@ def real_sets(corpus: Path) -> dict[str, dict[str, Callable]]:
         },
         "tetramers": {
             "two genomes, z-scores": lambda r: scaled(lrn(two, r)),
-            "four genomes, z-scores": lambda _: scaled(labelled(*map(tetramers, genomes))),
+            "four genomes, z-scores": lambda _: scaled(tetramers(genomes)),
         },
     }
 

@@ -1,6 +1,6 @@
 """Held-out accuracy of class masks beside 1-nearest-neighbour, on default maps.
 
-python benchmarks/masks.py CORPUS
+python -m benchmarks.masks CORPUS
 """
 
 import sys

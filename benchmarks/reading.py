@@ -1,6 +1,6 @@
 """Reading a large table beside the libraries' bare readers, and writing a large map.
 
-    python benchmarks/reading.py [ROWS] [FOLDER]
+    python -m benchmarks.reading [ROWS] [FOLDER]
 
 Each figure is the best of a few fresh processes, without their imports. Polars joins in if it is
 installed. A FOLDER keeps the generated files for the next run.

@@ -153,6 +153,22 @@ def _keep_best(
     return leads
 
 
+@part
+def _scan(
+    metric: Metric,
+    probes: np.ndarray,
+    rows: np.ndarray,
+    panels: np.ndarray,
+    tile: int,
+    queues: np.ndarray,
+    start: int,
+    end: int,
+) -> Any:
+    """The costs of a tile for the next four rows in its queue."""
+    queued = _pick(queues[tile], _four(start, end))
+    return panel_costs(metric, probes, _pick(rows, queued), panels, (tile, tile, tile, tile))
+
+
 @kernel
 def search(
     metric: Metric,
@@ -195,16 +211,12 @@ def search(
 
         for tile in range(len(panels)):
             for start in range(0, lengths[tile], 4):
-                queued = _pick(queues[tile], _four(start, lengths[tile]))
-                found = panel_costs(
-                    metric, probes, _pick(some, queued), panels, (tile, tile, tile, tile)
-                )
+                found = _scan(metric, probes, some, panels, tile, queues, start, lengths[tile])
                 for j in range(min(4, lengths[tile] - start)):
-                    row = np.intp(queued[j])  # type: ignore[assignment]
+                    row = queues[tile, start + j]
                     if _keep_best(found[j], members, tile, neurons, costs, first + row):
-                        needed[first + row] = (to_centres[row, tile] ** root - spans[row]) / radii[
-                            tile
-                        ]
+                        beyond = to_centres[row, tile] ** root - spans[row]
+                        needed[first + row] = beyond / radii[tile] if beyond > 0 else 0
 
 
 @kernel
@@ -230,10 +242,7 @@ def count(
             _enqueue(metric, to_centres, radii, row, span, slack, OUTSIDE, queues, lengths)
         for tile in range(len(panels)):
             for start in range(0, lengths[tile], 4):
-                queued = _pick(queues[tile], _four(start, lengths[tile]))
-                found = panel_costs(
-                    metric, probes, _pick(some, queued), panels, (tile, tile, tile, tile)
-                )
+                found = _scan(metric, probes, some, panels, tile, queues, start, lengths[tile])
                 for j in range(min(4, lengths[tile] - start)):
                     lanes = at_most(found[j], cost)
                     for index in range(WIDTH):
