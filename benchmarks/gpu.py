@@ -83,6 +83,7 @@ def other_jobs(name: str, work: Workload, data: np.ndarray) -> None:
     gaps = np.where(np.random.default_rng(0).random(data.shape, np.float32) < 0.1, np.nan, data)
     jobs = {
         "streamed": mock.patch.object(transfer, "room", lambda: 0)(lambda: ours(work, data)),
+        "standard search": lambda: ours(work, data, search="standard"),
         "cosine": lambda: ours(work, data, distance="cosine"),
         "10% missing": lambda: ours(work, gaps),
         "correlation, 10% missing": lambda: ours(work, gaps, distance="correlation"),
@@ -92,7 +93,9 @@ def other_jobs(name: str, work: Workload, data: np.ndarray) -> None:
     }
     for job, task in jobs.items():
         task()
-        print(f"{name:3} {job:25} {timed(task)[0]:7.3f} s")
+        seconds, result = timed(task)
+        quality = errors(model.grid, result.weights, data) if job == "standard search" else ""
+        print(f"{name:3} {job:25} {seconds:7.3f} s  {quality}")
 
 
 if __name__ == "__main__":

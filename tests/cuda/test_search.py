@@ -45,7 +45,8 @@ def check_exact(rows, vectors, distance):
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_bestmatches_are_exact(distance, gaps, width):
     rows = mixture(333, width)
-    check_exact(with_gaps(rows, gaps), smooth_map(rows).vectors, distance)
+    near = rows + np.random.default_rng(2).normal(0, 0.05, rows.shape).astype(rows.dtype)
+    check_exact(with_gaps(near, gaps), smooth_map(rows).vectors, distance)
 
 
 @pytest.mark.parametrize("gaps", [0, 0.2])
@@ -93,10 +94,10 @@ def test_smallest_shapes(count, size, width):
     check_exact(random.random((count, width)), random.random((size, width)), "euclidean")
 
 
-@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize(("gaps", "width"), [(0, 7), (0.2, 7), (0, 136), (0, 200)])
 @pytest.mark.parametrize("distance", DISTANCES)
-def test_counts_are_exact(distance, gaps, small_chunks):
-    rows = mixture(1000, 7)
+def test_counts_are_exact(distance, gaps, width, small_chunks):
+    rows = mixture(1000, width)
     model, rows = smooth_map(rows), with_gaps(rows, gaps)
     table = naive_distances(rows, model.vectors, distance)
     count_within = searches("cuda", distance).count_within

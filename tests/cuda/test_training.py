@@ -53,6 +53,10 @@ def test_kohonen_over_several_epochs():
     check_like_cpu(ROWS, algorithm="kohonen", kernel="normal")
 
 
+def test_crowded_neurons():
+    check_like_cpu(mixture(30_000, 40), algorithm="kohonen", rows=2, columns=3, start_radius=1)
+
+
 def test_wide_rows():
     check_like_cpu(with_gaps(mixture(400, 300)), algorithm="kohonen")
     check_like_cpu(mixture(400, 300), algorithm="batch")
@@ -70,7 +74,8 @@ def test_an_epoch_is_the_weighted_mean():
 
 
 @pytest.mark.parametrize("grid", GRIDS[:4], ids=lambda grid: "-".join(grid.values()))
-def test_coarse_to_fine_follows_the_cpu(grid):
+def test_coarse_to_fine_follows_the_cpu(grid, monkeypatch):
+    monkeypatch.setattr("esom.training.cuda_learner.FEW_NEURONS", 500)
     options = {"algorithm": "kbatch", "epochs": 5, "search": "standard", **grid}
     cpu, cuda = (esom.train(ROWS[:100], device=name, **options) for name in ("cpu", "cuda"))
     assert cuda.weights.dtype == np.float32
