@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +62,7 @@ class BinFolder:
         inputs = [*self.fasta, depth, map_file, edits]
         try:
             with outputs([self.path / name for name in names], inputs) as staged:
-                yield lambda *result: self._write(*result, dict(zip(names, staged, strict=True)))
+                yield partial(self._write, dict(zip(names, staged, strict=True)))
         except BaseException:
             if new:
                 with suppress(OSError):
@@ -79,7 +81,7 @@ class BinFolder:
             cause = "not from `esom bins`, and would be lost; choose another folder"
             raise InputError(cause, Origin(str(earlier[0])))
 
-    def _write(self, windows: Windows, found: Binning, staged: dict[str, Path]) -> None:
+    def _write(self, staged: dict[str, Path], windows: Windows, found: Binning) -> None:
         values = windows.table, windows.names, windows.classes, found.classes
         files: dict[str, object] = dict(zip(OF_WINDOWS, values, strict=True))
         if found.map and found.bestmatches:
@@ -87,7 +89,7 @@ class BinFolder:
         for name in files.keys() & staged.keys():
             esom.write(files[name], staged[name])
         columns = [column.tolist() for column in found.contigs.values()]
-        tables = (
+        tables: tuple[list, ...] = (
             [("contig", "bin"), *found.bins.items()],
             [found.contigs, *zip(*columns, strict=True)],
             [(contig, bin_name(number)) for contig, number in found.bins.items() if number],
@@ -100,7 +102,7 @@ class BinFolder:
 
 def _of_map(windows: Windows, found: Binning, model: esom.Map, placed: esom.Bestmatches) -> tuple:
     heights = esom.umatrix(model)
-    shared = {"bestmatches": placed, "heights": heights}
+    shared: dict[str, Any] = {"bestmatches": placed, "heights": heights}
     picture = esom.render(model, classes=found.classes, **shared)
     page = esom.view(
         model,

@@ -45,7 +45,8 @@ COUNTING = ("k", "window", "min_length", "depth")
     "--min-bin-size",
     type=int,
     metavar="BASES",
-    help=f"[default: {MIN_BIN_SIZE:,}, or a tenth of the assembly if less; 0 for edited classes]",
+    help="Leave the contigs of smaller bins unbinned.  "
+    f"[default: {MIN_BIN_SIZE:,}, or a tenth of the assembly if less; 0 for edited classes]",
 )
 @setting("epochs", int, "Passes over the data.")
 @setting("seed", int, "The same seed gives the same files.")
@@ -81,7 +82,7 @@ def command(
         folder.staging(counting["depth"], map_file, edits) as write,
         limit_threads(settings.pop("threads")),
     ):
-        classes = esom.read_regions(regions) if regions else cls and esom.read_classes(cls)
+        classes = (esom.read_classes if cls else esom.read_regions)(edits) if edits else None
         model = esom.read_map(map_file) if map_file else None
         windows = esom.kmers(fasta, **counting)
         if edits or map_file == folder.path / "map.wts":
@@ -92,4 +93,4 @@ def command(
     if as_json:
         click.echo(json.dumps({"bins": found.summary}, indent=2))
     elif found.summary:
-        click.echo(aligned([found.summary[0], *(line.values() for line in found.summary)]))
+        click.echo(aligned([[*found.summary[0]], *([*line.values()] for line in found.summary)]))

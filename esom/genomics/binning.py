@@ -81,7 +81,7 @@ def bins(
 def _train(windows: Windows, **options: Any) -> Map:
     samples = windows.samples
     weights = {n: math.sqrt(DEPTH_SAY * windows.halves.shape[2] / len(samples)) for n in samples}
-    usual = {"normalize": "robust", "arcsinh": samples, "weights": weights}
+    usual: dict[str, Any] = {"normalize": "robust", "arcsinh": samples, "weights": weights}
     if options.keys().isdisjoint(("rows", "columns")):
         usual["size"] = "emergent"
     return esom.train(windows.table, **usual | options)

@@ -24,7 +24,7 @@ class Counts(NamedTuple):
     windows: np.ndarray  # how many it has
     # For each window:
     kmers: np.ndarray  # windows x halves x columns
-    gc: np.ndarray
+    bases: np.ndarray  # A and T, then G and C
 
 
 def count(contigs: Iterable[Contig], k: int, window: int, min_length: int) -> Counts:
@@ -69,7 +69,7 @@ def _count_batch(contigs: list[Contig], k: int, window: int, min_length: int) ->
     long = windows > 0
     sizes = np.full(windows.sum(), window)
     sizes[np.cumsum(windows[long]) - 1] += (lengths - windows * window)[long]
-    bases = np.frombuffer(b"".join(itertools.compress(sequences, long)), np.uint8)
+    letters = np.frombuffer(b"".join(itertools.compress(sequences, long)), np.uint8)
     kmers = np.zeros((len(sizes), 2, len(columns)), np.uint32)
-    gc = count_kmers(bases, np.append(0, np.cumsum(sizes)), places, k, kmers)
-    return Counts(np.array(names, object), np.array(files), lengths, windows, kmers, gc)
+    bases = count_kmers(letters, np.append(0, np.cumsum(sizes)), places, k, kmers)
+    return Counts(np.array(names, object), np.array(files), lengths, windows, kmers, bases)

@@ -21,6 +21,7 @@ PATCH = 0.5  # of the size of the smallest genome
 NEIGHBOURS = 3  # that a group may unite with
 LEVELS = (0.4, 0.6, 1)  # of gaps; the surest unions come first
 TYPICAL = 5  # the most that a typical window lies from its genome, beyond noise
+STRAY = 50  # in squared distance: how much nearer another genome must be to claim a window
 SLACK = 1.3  # short contigs are noisier than their length alone explains
 
 
@@ -31,8 +32,7 @@ def genomes(windows: Windows, placed: Bestmatches, min_size: int) -> np.ndarray:
         space = Space(windows)
         size = PATCH * np.clip(min_size, MIN_BIN_SIZE / 4, MIN_BIN_SIZE)
         patches = _patches(placed, windows.sizes.sum() / size)
-        groups = _renumbered(majority(space.owners, patches)[1])
-        groups = _settle(space.contigs(), groups)
+        groups = _settle(space.contigs(), _renumbered(majority(space.owners, patches)[1]))
         for level in LEVELS:
             before = len(groups)
             while 0 < groups.max() < before:
@@ -93,10 +93,11 @@ def _without_satellites(groups: Points) -> np.ndarray:
 
 
 def _place_windows(windows: Points, groups: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """A window stays with its contig, unless it is out of reach there and typical of another."""
+    """A window stays with its contig, unless it is typical of a genome that is much nearer."""
     nearest = windows.nearest(centres)
-    stray = (groups == UNPLACED) | (_excess(windows, centres[groups]) > REACH**2)
-    return np.where(stray & (_excess(windows, centres[nearest]) < TYPICAL**2), nearest, groups)
+    there = _excess(windows, centres[nearest])
+    stray = (groups == UNPLACED) | (_excess(windows, centres[groups]) - there > STRAY)
+    return np.where(stray & (there < TYPICAL**2), nearest, groups)
 
 
 def _renumbered(groups: np.ndarray) -> np.ndarray:

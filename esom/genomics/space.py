@@ -11,7 +11,8 @@ from esom.genomics.windows import Windows
 UNIT = 5000  # the k-mers of a point of weight 1
 DEPTH_NOISE = 0.15  # of log depth within a genome, until the groups tell better
 DEPTH_DOUBT = 3  # the contigs that this guess is worth
-KMER_DOUBT = 2  # likewise, in windows for each column
+MOST_SAMPLES = 25  # more share the say of these, or their noise would put contigs out of reach
+KMER_DOUBT = 2  # the windows, for each column, that a guess at their scatter is worth
 RIDGE = 0.05  # overlapping k-mers leave some directions almost without noise
 BLOCK = 1024
 
@@ -85,7 +86,8 @@ class Space:
     def _scaled_depths(self, groups: np.ndarray | None) -> np.ndarray:
         if groups is None:
             return self._depths.values
-        return self._depths.values @ self._depths.whitening(groups, DEPTH_DOUBT)
+        depths = self._depths.times(self._depths.whitening(groups, DEPTH_DOUBT)).values
+        return depths / np.sqrt(max(depths.shape[1] / MOST_SAMPLES, 1))
 
 
 def _roots(counts: np.ndarray) -> Points:

@@ -42,8 +42,8 @@ def vote(windows: Windows, numbers: np.ndarray, min_share: float, min_size: int 
 
 def contig_table(windows: Windows, votes: Votes) -> dict[str, np.ndarray]:
     with np.errstate(invalid="ignore"):  # a contig without windows has neither figure
-        sizes = np.bincount(windows.contigs, windows.sizes, len(votes.bins))
-        gc = np.bincount(windows.contigs, windows.gc * windows.sizes, len(sizes)) / sizes
+        weak, strong = (np.bincount(windows.contigs, n, len(votes.bins)) for n in windows.bases.T)
+        gc = strong / (weak + strong)
         shares = votes.agreeing / votes.windows
     return {
         "contig": windows.contig_names,
@@ -63,13 +63,14 @@ def summary(windows: Windows, votes: Votes, classes: Classes) -> list[dict[str, 
     for number in np.setdiff1d(votes.bins, NO_CLASS).tolist():
         contigs, rows = np.flatnonzero(votes.bins == number), np.flatnonzero(of_windows == number)
         lengths, sizes = np.sort(windows.contig_lengths[contigs])[::-1], windows.sizes[rows]
+        weak, strong = windows.bases[rows].sum(axis=0).tolist()
         figures = (
             number,
             classes.name(number),
             int(lengths.sum()),
             len(contigs),
             int(lengths[np.cumsum(lengths).searchsorted(lengths.sum() / 2)]),
-            _mean(windows.gc[rows], sizes),
+            round(strong / (weak + strong), 4),
             round(int(votes.agreeing[contigs].sum()) / len(rows), 4),
             int(np.sum(votes.agreeing[contigs] < votes.windows[contigs])),
             *(_mean(column, sizes) for column in windows.depths[rows].T),

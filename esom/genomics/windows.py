@@ -33,7 +33,7 @@ class Windows:
     classes: Classes  # the file that each window came from
     halves: np.ndarray  # windows x 2 x k-mers: the counts in each half
     sizes: np.ndarray  # the k-mers counted in each window
-    gc: np.ndarray
+    bases: np.ndarray  # windows x 2: the number of A and T, and of G and C
     contigs: np.ndarray  # each window's place in the two below
     contig_names: np.ndarray  # in the files' order, also of those too short for a window
     contig_lengths: np.ndarray
@@ -94,7 +94,7 @@ def kmers(
         Classes(keys, found.files[contigs] + 1, dict(enumerate(map(ClassStyle, stems), 1))),
         halves,
         sizes[kept],
-        found.gc[kept],
+        found.bases[kept],
         contigs,
         found.names,
         found.lengths,

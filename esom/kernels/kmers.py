@@ -14,12 +14,12 @@ CODES[list((BASES + BASES.lower()).encode())] = [0, 1, 2, 3] * 2
 def count_kmers(
     letters: np.ndarray, bounds: np.ndarray, columns: np.ndarray, k: int, counts: np.ndarray
 ) -> np.ndarray:
-    """Count the k-mers from bounds[i] to bounds[i + 1]; return each window's GC share.
+    """Count the k-mers from bounds[i] to bounds[i + 1]; return the weak and strong bases.
 
     Those that end in its first half go to counts[i, 0] and the rest to counts[i, 1]. A k-mer, read
     as a number in base 4, finds its place in `columns`.
     """
-    shares = np.empty(len(counts))
+    bases = np.empty((len(counts), 2), np.int64)
     mask = np.uint64(len(columns) - 1)
     for i in range(len(counts)):
         cuts = bounds[i], (bounds[i] + bounds[i + 1]) // 2, bounds[i + 1]
@@ -35,8 +35,8 @@ def count_kmers(
                 kmer = (kmer << np.uint64(2) | np.uint64(base)) & mask
                 clean += 1
                 known += 1
-                strong += base >= 2
+                strong += int(base >= 2)
                 if clean >= k:
                     row[columns[kmer]] += 1
-        shares[i] = strong / known
-    return shares
+        bases[i, 0], bases[i, 1] = known - strong, strong
+    return bases
