@@ -29,7 +29,8 @@ def epoch_progress() -> Iterator[Callable[["Epoch"], None]]:
             left = (now - first[0]) * (1 - epoch.progress) / (epoch.progress - first[1])
             status += f", {timedelta(seconds=round(left))} left"
         if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
-            log.info("Epoch %d/%d: %s", epoch.number, epoch.epochs, status)
+            if (epoch.epochs - epoch.number) % (epoch.epochs // 101 + 1) == 0:  # 101 lines at most
+                log.info("Epoch %d/%d: %s", epoch.number, epoch.epochs, status)
             return
         if bar is None:
             from tqdm import tqdm
