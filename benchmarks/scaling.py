@@ -1,10 +1,11 @@
 """Memory and speed out of core and on Dask, as ratios from one run.
 
-python benchmarks/scaling.py stream [ROWS]     in memory against streamed
-python benchmarks/scaling.py commands [ROWS] [SUFFIX]     each command's peak memory
-python benchmarks/scaling.py dask [ROWS]       one worker against two
+python benchmarks/scaling.py stream [ROWS ALGORITHM EPOCHS]    in memory against streamed
+python benchmarks/scaling.py commands [ROWS SUFFIX]            each command's peak memory
+python benchmarks/scaling.py dask [ROWS]                       one worker against two
 """
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -35,6 +36,15 @@ def table_of(count: int) -> esom.Table:
     return esom.Table(counted(1, count, ALWAYS), stacked(mixture(count), ALWAYS))
 
 
+def write_data(count: int, path: str) -> None:
+    """In a process of its own, as the commands would inherit this one's peak memory."""
+    writer = multiprocessing.get_context("fork").Process(
+        target=lambda: esom.write(table_of(count), path)
+    )
+    writer.start()
+    writer.join()
+
+
 def measure(name: str, command: str, **environment: str) -> float:
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -47,23 +57,23 @@ def measure(name: str, command: str, **environment: str) -> float:
     return seconds
 
 
-def stream(count: int = 20_000_000) -> None:
+def stream(count: int = 20_000_000, algorithm: str = "kohonen", epochs: int = 5) -> None:
     """The whole command: reading, training, projecting all rows, writing."""
-    esom.write(table_of(count), "data.npy")
-    for algorithm, epochs in ("kohonen", EPOCHS), ("kbatch", 2):
-        train = f"train data.npy --algorithm {algorithm} --epochs {epochs} -o"
-        held = measure(f"{algorithm} in memory", f"{train} held", ESOM_TABLE_MB="1000000")
-        streamed = measure(f"{algorithm} streamed", f"{train} streamed")
-        a, b = (esom.read_map(f"{name}.wts").weights for name in ("held", "streamed"))
-        print(f"  rate {held / streamed:.0%}, weights differ by {np.abs(a - b).max():.2g}")
+    write_data(count, "data.npy")
+    train = f"train data.npy --algorithm {algorithm} --epochs {epochs} -o"
+    held = measure("in memory", f"{train} held", ESOM_TABLE_MB="1000000")
+    streamed = measure("streamed", f"{train} streamed")
+    a, b = (esom.read_map(f"{name}.wts").weights for name in ("held", "streamed"))
+    print(f"rate {held / streamed:.0%}; the weights differ by at most {np.abs(a - b).max():.2g}")
 
 
 def commands(count: int = 20_000_000, suffix: str = ".parquet") -> None:
-    esom.write(table_of(count), data := f"data{suffix}")
-    esom.write(esom.Classes(np.arange(4100), np.arange(4100) % 5 + 1, shape=(50, 82)), "mask.cls")
+    write_data(count, data := f"data{suffix}")
+    esom.write(esom.Classes(np.arange(120), np.arange(120) % 5 + 1, shape=(10, 12)), "mask.cls")
+    train = f"train {data} --rows 10 --columns 12 -o map"
     for name, command in {
-        "train, 2 epochs, z": f"train {data} --algorithm kohonen --epochs 2 --normalize z -o map",
-        "train --sample 100000": f"train {data} --sample 100000 -o map",
+        "train, 2 epochs, z": f"{train} --algorithm kohonen --epochs 2 --normalize z",
+        "train --sample 100000": f"{train} --sample 100000",
         "project": f"project map.wts {data} -o out.bm",
         "classify": f"classify {data} --map map.wts --mask mask.cls -o out.cls",
         "quality": f"quality map.wts {data}",
@@ -73,7 +83,7 @@ def commands(count: int = 20_000_000, suffix: str = ".parquet") -> None:
         measure(name, command)
 
 
-def dask(count: int = 4_000_000) -> None:
+def dask(count: int = 3_000_000) -> None:
     Path("parts").mkdir()
     table = table_of(count)
     for number, rows in enumerate(np.array_split(np.arange(count), PARTITIONS)):

@@ -111,5 +111,7 @@ def labelled(
     classes: Classes, keys: np.ndarray, neurons: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The neuron and class of those rows that the classes list."""
+    if keys is classes.keys:  # a table's own label
+        return neurons, classes.numbers
     listed = np.isin(keys, classes.keys)
     return neurons[listed], classes.of(keys)[listed]

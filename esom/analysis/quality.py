@@ -1,6 +1,7 @@
 """How well a map represents data."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from esom.analysis.masks import labelled
 from esom.analysis.neighbourhoods import neighbourhood_scores
 from esom.analysis.projection import search_blocks
-from esom.core.blocks import take
+from esom.core.blocks import blocks, take
 from esom.core.classes import Classes, majority
 from esom.core.errors import SettingsError
 from esom.core.labels import as_classes
@@ -103,12 +104,13 @@ def class_report(
     classes: Classes, neurons: np.ndarray, actual: np.ndarray, masked: np.ndarray | None
 ) -> dict[str, Any]:
     """Each row's class against its neuron's: by the mask if there is one, else by majority."""
-    hit, commonest = majority(neurons, actual)
+    neurons, actual, counts = _distinct_pairs(neurons, actual)
+    hit, commonest = majority(neurons, actual, counts)
     given = commonest[hit.searchsorted(neurons)]
-    report: dict[str, Any] = {"purity": float(np.mean(given == actual))}
+    report: dict[str, Any] = {"purity": float(np.average(given == actual, weights=counts))}
     if masked is not None:
         given = masked[neurons]
-        report["accuracy"] = float(np.mean(given == actual))
+        report["accuracy"] = float(np.average(given == actual, weights=counts))
     numbers = np.union1d(actual, given)
     if (size := len(numbers)) > MAX_CONFUSED_CLASSES:
         log.info("%d classes are too many for a confusion table.", size)
@@ -117,6 +119,14 @@ def class_report(
     report["confusion"] = {
         "classes": numbers.tolist(),
         "names": [classes.name(number) for number in numbers.tolist()],
-        "counts": np.bincount(cells, minlength=size * size).reshape(size, size).tolist(),
+        "counts": np.bincount(cells, counts, size * size).astype(int).reshape(size, size).tolist(),
     }
     return report
+
+
+def _distinct_pairs(neurons: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each neuron and class that meet, and in how many rows."""
+    pairs: Counter[tuple[int, int]] = Counter()
+    for at in blocks(neurons, numbers):
+        pairs.update(zip(neurons[at].tolist(), numbers[at].tolist(), strict=True))
+    return tuple(np.array([(*pair, count) for pair, count in pairs.items()]).T)

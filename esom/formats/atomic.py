@@ -49,8 +49,14 @@ def check_distinct(targets: list[Path], inputs: list[Path]) -> None:
     if len({os.path.realpath(file) for file in files}) < len(files):
         raise SettingsError("two outputs have the same name")
     for file in files:
-        if file.exists() and any(source.exists() and file.samefile(source) for source in inputs):
+        if file.exists() and any(_holds(source, file) for source in inputs):
             raise SettingsError(f"{file} is an input; choose another name for the output")
+
+
+def _holds(source: Path, file: Path) -> bool:
+    if source.is_dir():
+        return file.resolve().is_relative_to(source.resolve())
+    return source.exists() and file.samefile(source)
 
 
 @contextmanager

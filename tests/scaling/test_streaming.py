@@ -173,7 +173,8 @@ def test_files_that_disagree_are_refused(run, frame):
     run("normalize", "a.csv", "b.csv", "--ignore", "id", "-o", "z.lrn")
     assert "both .csv and .lrn" in refusal(".")
     Path("z.lrn").unlink()
-    assert "is an input" in run("normalize", ".", "-o", "a.csv", status=2).stderr
+    for command in "normalize", "convert":
+        assert "is an input" in run(command, ".", "-o", "a.csv", status=2).stderr
 
 
 def test_a_sample_is_trained_on_and_all_rows_are_projected(run, folder):
