@@ -160,7 +160,7 @@ def test_the_least_of_assemblies(run, copies):
 
 def test_the_worked_page(run, monkeypatch):
     page = (ROOT / "docs" / "binning.md").read_text()
-    for line in re.findall(r"(?m)^(?:esom|python sample_data).*", page):
+    for line in re.findall(r"(?m)^(?:esom |python sample_data).*", page):
         program, *words = shlex.split(line, comments=True)
         if program == "python":
             monkeypatch.setattr(sys, "argv", words)
