@@ -127,7 +127,7 @@ def command(
     settings = {k: v for k, v in settings.items() if source(k) != click.ParameterSource.DEFAULT}
 
     streams = "sample" in settings or can_stream(settings)
-    if scheduler and not streams:
+    if scheduler and (not streams or settings.get("device", "cpu") != "cpu"):
         raise click.UsageError(CLUSTER_LIMITS)
     stack = ExitStack()
 

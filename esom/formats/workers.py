@@ -61,14 +61,22 @@ def connected(scheduler: Any, workers: int | None) -> Iterator["Workers"]:
             stack.enter_context(dask.config.set(LOCAL_CONFIG))
             scheduler = stack.enter_context(_local_cluster(workers or thread_count()))
         if not isinstance(scheduler, distributed.Client):
-            try:
-                client = distributed.Client(scheduler, set_as_default=False)
-            except ValueError as error:
-                raise SettingsError(f"{scheduler!r} is no scheduler's address: {error}") from error
-            scheduler = stack.enter_context(client)
+            _check_address(scheduler)
+            scheduler = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
         found = Workers(scheduler)
         stack.callback(found.close)
         yield found
+
+
+def _check_address(scheduler: Any) -> None:
+    """A client that fails on its address takes a minute to close."""
+    if isinstance(scheduler, str):
+        try:
+            distributed.comm.get_address_host_port(scheduler)
+        except (ValueError, ImportError) as error:
+            raise SettingsError(
+                f"a scheduler is local, or an address such as tcp://host:8786; not {scheduler!r}"
+            ) from error
 
 
 def _local_cluster(workers: int) -> "distributed.LocalCluster":
@@ -80,6 +88,8 @@ def _local_cluster(workers: int) -> "distributed.LocalCluster":
         worker_dashboard_address=None,
         scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},  # off, but it takes a port anyway
         memory_limit=0,
+        # Ctrl-C reaches the workers too, but it is for this process to close them.
+        preload=["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
         silence_logs=logging.CRITICAL,
     )
 

@@ -69,6 +69,9 @@ def test_the_commands_take_an_address(run, frame, folder, client):
 def test_refusals(run, frame, folder, parts, client):
     where = ["--scheduler", client.scheduler.address, "-o", "map"]
     assert "--sample N" in run("train", folder, *where, status=2).stderr
+    for address in "foo://x", "locl":
+        result = run("train", folder, *FLAGS, "--scheduler", address, "-o", "map", status=2)
+        assert "an address such as" in result.stderr
     with pytest.raises(esom.SettingsError, match="--sample N"):
         esom.train(parts)
     frame[:900].to_parquet("a.parquet")
