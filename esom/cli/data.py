@@ -29,6 +29,11 @@ DATA_OPTIONS: dict[str, dict[str, Any]] = {
         "multiple": True,
         "help": "A further spelling of a missing value, such as -999.",
     },
+    "below_limit": {
+        "metavar": "FACTOR",
+        "type": float,
+        "help": "Read <x, a value under a detection limit, as x times this; 0.5 is usual.",
+    },
     "delimiter": {"metavar": "CHAR", "help": "Between fields: a character, tab or space."},
     "decimal": {"metavar": ".|,", "help": "The decimal mark."},
     "encoding": {"metavar": "NAME", "help": "Of text that is not Unicode or Windows-1252."},
@@ -64,7 +69,7 @@ scheduler_option = click.option(
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, settings in reversed(DATA_OPTIONS.items()):
-        flag = "--header/--no-header" if name == "header" else f"--{name}"
+        flag = "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
         unset = () if settings.get("multiple") else None
         command = click.option(flag, default=unset, **settings)(command)
     return command

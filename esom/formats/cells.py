@@ -62,6 +62,7 @@ class Spelling:
 
     decimal: str | None = None
     missing: tuple[str, ...] = ()  # beside the usual words
+    below_limit: float | None = None  # <0.5 is this times 0.5
 
     def is_missing(self, cell: str) -> bool:
         return cell.strip().lower() in MISSING or cell.strip() in self.missing
@@ -70,7 +71,11 @@ class Spelling:
         if self.is_missing(cell):
             return math.nan
         cell = cell.strip()
+        if cell.startswith("<") and self.below_limit is not None:
+            return self.below_limit * self.number(cell.lstrip("<= "))
         found = _readings(cell)
+        if cell.startswith("<") and looks_numeric(cell):
+            raise ValueError(f"{shown(cell)} is not a number; --below-limit 0.5 takes half of it")
         if not found:
             raise ValueError(f"{shown(cell)} is not a number")
         if self.decimal is None and len(found) == 2 and "," in cell:

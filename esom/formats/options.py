@@ -24,6 +24,7 @@ class Options:
     decimal: str | None = None
     header: bool | None = None
     stream: bool = False
+    below_limit: float | None = None
 
     def __post_init__(self) -> None:
         mark = self.delimiter
@@ -31,6 +32,8 @@ class Options:
             raise SettingsError(f"a delimiter is one character, tab or space, not {mark!r}")
         if self.decimal not in (None, ".", ","):
             raise SettingsError(f"the decimal mark is . or , and not {self.decimal!r}")
+        if not 0 <= (self.below_limit or 0) <= 1:
+            raise SettingsError(f"the share of a limit is from 0 to 1, not {self.below_limit}")
 
     def layout(
         self,
@@ -41,7 +44,7 @@ class Options:
         declared: dict[int, str] | None = None,
     ) -> Layout:
         """Columns of data are parsed as numbers. The others may be codes, whose digits matter."""
-        spelling = Spelling(missing=self.missing)
+        spelling = Spelling(missing=self.missing, below_limit=self.below_limit)
         rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
         columns = list(zip(*rows, strict=True))
         columns = columns or [()] * width
@@ -107,4 +110,8 @@ def _are_measurements(cells: Sequence[str], spelling: Spelling, asked: bool = Fa
     if not asked and all(cell.isdecimal() for cell in known):
         padded = any(len(cell) > 1 and cell[0] == "0" for cell in known)
         return bool(known) and not padded and max(int(cell[:20]) for cell in known) <= 2**53
+    # One word, such as n.d., may fill most of a column of fractions.
+    fractions = {cell for cell in known if looks_numeric(cell) and not cell.isdecimal()}
+    if 3 * len(fractions) > 2 * len(set(known)):
+        return True
     return 2 * sum(map(looks_numeric, known)) >= len(known) > 0

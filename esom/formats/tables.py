@@ -37,9 +37,9 @@ def read_table(path: AnyPath | Iterable[AnyPath], **options: Any) -> Table:
     """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or gzip; "-" is standard input.
 
     Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
-    `missing` lists further words or numbers for a gap. `delimiter`, `decimal`, `encoding`,
-    `header`, `skip` and `sheet` settle what the file leaves in doubt. With `train=False` the table
-    need hold no data, and none of its text becomes a category.
+    `missing` lists further words or numbers for a gap, and <x is read as `below_limit` times x.
+    `delimiter`, `decimal`, `encoding`, `header`, `skip` and `sheet` settle what the file leaves in
+    doubt. With `train=False` the table need hold no data, and none of its text becomes a category.
 
     Several files, or a folder of them, make one table. With `stream`, the numbers of a large table
     stay on disk.
@@ -56,6 +56,7 @@ def read_any_table(
     path: AnyPath,
     *,
     missing: str | Iterable[str | float] = (),
+    below_limit: float | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -70,7 +71,7 @@ def read_any_table(
     """The name of the format that was found, and the table."""
     words = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
     delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter)
-    options = Options(Roles(**roles), words, delimiter, decimal, header, stream)
+    options = Options(Roles(**roles), words, delimiter, decimal, header, stream, below_limit)
     origin = Origin(name_of(path))
     declared: dict[int, str] = {}
     with open_bytes(path) as file:

@@ -216,3 +216,19 @@ def test_the_main_path_imports_little(tmp_path):
         assert not {"pandas", "numba", "chardet", "scipy"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("text", ["a,As\n1,<0.5\n2,< 3\n4,1.5\n", "a;As\n1;<0,5\n2;<3\n4;1,5\n"])
+def test_values_under_a_detection_limit(run, text):
+    refusal = run("convert", "-", "-o", "-", stdin=text, status=1).stderr
+    assert "line 2" in refusal and "--below-limit" in refusal
+    read = run("convert", "-", "--below-limit", 0.5, "-o", "-", stdin=text).stdout
+    assert read == "key,a,As\n1,1,0.25\n2,2,1.5\n3,4,1.5\n"
+
+
+def test_measurements_that_are_mostly_one_word_become_no_category(tmp_path):
+    path = tmp_path / "data.csv"
+    pd.DataFrame({"As": ["n.d."] * 30 + [1.5, 2.5, 0.7], "a": 0.5}).to_csv(path, index=False)
+    with pytest.raises(esom.InputError, match=r"line 2.*'n\.d\.' is not a number"):
+        esom.read(path)
+    assert esom.read(path, missing="n.d.").columns == ("As", "a")
