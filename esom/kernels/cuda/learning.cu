@@ -3,7 +3,7 @@
 // A block takes one neuron, and goes through the values that reach it: those at sources[i] for i
 // from starts[neuron] to starts[neuron + 1]. The order is fixed, so the rounding is too.
 
-// Add the values, weighted, to the totals. Totals beyond `width` add up the known values' weights.
+// Add the values, weighted, to the totals. Totals beyond `width` count the known values.
 extern "C" __global__ void add_up(
     const Value* values, const long long* starts, const long long* sources,
     const double* strengths, double* totals, int width, int columns
@@ -31,7 +31,8 @@ extern "C" __global__ void add_up(
 // Step toward one value after another; a step away from one ends at the bounds.
 extern "C" __global__ void pull(
     const Value* values, const long long* starts, const long long* sources,
-    const double* strengths, Weight* weights, double rate, const Weight* low, const Weight* high, int width
+    const double* strengths, Weight* weights, double rate, const Weight* low, const Weight* high,
+    int width
 ) {
     long long neuron = blockIdx.x, first = starts[neuron], end = starts[neuron + 1];
     int k = blockIdx.y * blockDim.x + threadIdx.x;
