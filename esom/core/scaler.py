@@ -105,7 +105,7 @@ class Scaler:
         check_size(len(table), len(self.weights), table.origin, cell)
         for name, levels in self.levels.items():
             note_unseen(table.categories[name], name, levels)
-        scaled = table.each_block(self._scaled, row=self._row_size)
+        scaled = table.each_block(self._scaled, **self._block_sizes)
         values = stacked(scaled, like(table.values), len(table))
         return replace(table, values=values, columns=self.names or table.columns, categories={})
 
@@ -152,13 +152,16 @@ class Scaler:
         return scaler
 
     @property
-    def _row_size(self) -> int:
-        """Eight times the bytes, so that a block stays in the cache."""
-        return 8 * 8 * len(self.weights)
+    def _block_sizes(self) -> dict[str, int]:
+        """Blocks that stay in the cache, yet have rows enough to pay for each column's work."""
+        row = 8 * 8 * len(self.weights)
+        return {"row": row, "size": 128 * row}
 
     def _statistics(self, table: Table, method: str) -> list[tuple[float, float]]:
         if method != "robust":
-            found = table.each_block(lambda b: Moments.of(self._transformed(b)), row=self._row_size)
+            found = table.each_block(
+                lambda b: Moments.of(self._transformed(b)), **self._block_sizes
+            )
             return reduce(Moments.plus, found).scaling(method)
         step, statistics = max(ROBUST_VALUES // len(table), 1), []
         for first in range(0, len(self.centres), step):
