@@ -80,7 +80,9 @@ class Options:
             some = cells[:: len(cells) // 1000 + 1]
             some = some if any(some) else list(filter(None, cells))[:1000]
             asked = data.get(place, False)
-            blank = asked and cells and all(map(layout.spelling.is_missing, cells))
+            # Without titles, a column is known by its place, so a blank one must keep it.
+            holds_place = not source.titles and 0 < place < source.width - 1
+            blank = (asked or holds_place) and cells and all(map(layout.spelling.is_missing, cells))
             if blank or _are_measurements(some, layout.spelling, asked):
                 try:
                     others[place] = convert(cells, Kind.NUMBER, layout.spelling)
