@@ -10,7 +10,7 @@ import numpy as np
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
 from esom.core.columns import as_levels, as_text, distinct_names, is_text
-from esom.core.errors import SettingsError
+from esom.core.errors import InputError, SettingsError
 from esom.core.heights import Heights
 from esom.core.keys import ABSENT, join_keys
 from esom.core.map import Map
@@ -70,6 +70,12 @@ def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
     if absent.any():
         log.info("%s lacks %d of the %d rows.", source, absent.sum(), len(table))
     if unused := len(result) - np.sum(~absent):
+        if table.keyless:
+            raise InputError(
+                f"its {len(table)} rows have no whole-number keys, so they cannot be found among "
+                f"the {len(result)} of {source}; join the table that this was made from",
+                table.origin,
+            )
         log.info("%s has %d keys that are not among the rows.", source, unused)
     taken = table.fields()
     titles = [f"{PurePath(source).stem} {name}" if name in taken else name for name in fields]

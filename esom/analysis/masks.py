@@ -11,7 +11,7 @@ from esom.core.blocks import blocks, release
 from esom.core.choices import ZERO_MEANINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.errors import InputError, SettingsError
-from esom.core.labels import as_classes
+from esom.core.labels import as_classes, classes_for
 from esom.core.map import Map
 from esom.core.piles import like, stacked
 from esom.core.provenance import check_run
@@ -43,7 +43,9 @@ def mask(
     from esom.analysis.spreading import spread, step_costs, zeros_are_scattered
 
     rows = rows if isinstance(rows, Bestmatches) else as_table(rows)
-    classes = as_classes(classes, rows.keys)
+    classes = (
+        classes_for(classes, rows) if isinstance(rows, Table) else as_classes(classes, rows.keys)
+    )
     bestmatches = placed(map, rows).keyed(classes.keys)
     neurons, numbers = labelled(classes, bestmatches.keys, bestmatches.neurons)
     steps = step_costs(map)

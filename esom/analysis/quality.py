@@ -13,7 +13,7 @@ from esom.analysis.projection import search_blocks
 from esom.core.blocks import blocks, take
 from esom.core.classes import Classes, majority
 from esom.core.errors import SettingsError
-from esom.core.labels import as_classes
+from esom.core.labels import classes_for
 from esom.core.limits import MAX_CONFUSED_CLASSES
 from esom.core.map import Map
 from esom.core.piles import like, stacked
@@ -53,7 +53,7 @@ def quality(
         neighbourhoods = neighbourhood_report(map, rows, neurons, neighbours, sample, seed)
     report = {"count": len(rows), **figures, **neighbourhoods}
     if classes is not None:
-        classes = as_classes(classes, table.keys)
+        classes = classes_for(classes, table)
         classes = classes if mask is None else classes.numbered_like(mask)
         report |= class_report(classes, *labelled(classes, keys, neurons), masked)
     return report

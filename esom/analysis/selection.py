@@ -9,7 +9,7 @@ import numpy as np
 from esom.core.classes import Classes, ClassStyle
 from esom.core.columns import is_text
 from esom.core.errors import InputError, SettingsError
-from esom.core.labels import as_classes, classes_of
+from esom.core.labels import classes_for, classes_of
 from esom.core.map import Map
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
@@ -68,7 +68,7 @@ def selection(
         numbers = classify(table, drawn, map).numbers
         meets &= np.isin(numbers, numbers_named(wanted, drawn)) if wanted else numbers != 0
     elif wanted:
-        classes = classes_of(table) if classes is None else as_classes(classes, table.keys)
+        classes = classes_of(table) if classes is None else classes_for(classes, table)
         meets &= np.isin(classes.of(table.keys), numbers_named(wanted, classes))
     if outliers is not None and map is not None:
         from esom.analysis.outliers import outlier_scores
@@ -81,6 +81,8 @@ def selection(
 
 def among_keys(table: Table, keys: np.ndarray) -> np.ndarray:
     """Ids that are text are looked up in the first column that holds any of them."""
+    if keys.dtype == bool:
+        raise SettingsError("keys are numbers or text ids; `Table.take` goes by true and false")
     wanted = set(keys.tolist())
     columns = [table.keys]
     if is_text(keys):

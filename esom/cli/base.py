@@ -11,8 +11,16 @@ from esom.core.errors import InputError, SettingsError
 
 
 class Notes(logging.Handler):
+    """Each note once, though a command may prepare the same rows for several steps."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.told: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
+        if (note := record.getMessage()) not in self.told:
+            self.told.add(note)
+            click.echo(note, err=True)
 
 
 class Command(click.Command):

@@ -59,4 +59,6 @@ def command(data: Path, output: Path, **chosen: Any) -> None:
             map=esom.read_map(map_file, chosen["topology"]) if map_file else None,
             **{name: chosen[name] for name in ("in_class", "outliers", "drop")},
         )
-        esom.write(result, staged)
+        # A pipe gets CSV, as from `convert`, unless that would lose a .lrn's column types.
+        piped = str(output) == "-" and ".lrn" not in data.name.lower()
+        esom.write(result, staged, "csv" if piped else None)

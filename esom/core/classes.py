@@ -27,6 +27,8 @@ class Classes:
     styles: dict[int, ClassStyle] = field(default_factory=dict)
     shape: tuple[int, int] | None = None  # of a mask's map, where known
     origin: Origin | None = None
+    # From a table without whole-number keys: its columns of text, which may tell its rows apart.
+    ids: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -41,6 +43,8 @@ class Classes:
         """The class of each of these rows; NO_CLASS for a key that is not listed."""
         if self.shape:
             raise InputError("a class mask, where the classes of rows are needed", self.origin)
+        if self.ids:
+            log.warning("The classes have no keys to join by, so their rows must be in this order.")
         places = join_keys(keys, self.keys, self.origin)
         absent = places == ABSENT
         if absent.any():

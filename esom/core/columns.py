@@ -22,6 +22,7 @@ class Columns:
     others: dict[int, np.ndarray]  # by their place in the source
     lines: np.ndarray | None = None  # on which each row starts
     origin: Origin | None = None
+    indexes: int = 0  # how many of the first columns were a data frame's index
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -89,6 +90,11 @@ def distinct_names(titles: Iterable[str]) -> list[str]:
     return list(names)
 
 
+def one_line(text: str) -> str:
+    """As it comes back from an ESOM file, which holds no tab or line end within a name."""
+    return " ".join(text.split())
+
+
 def is_text(column: np.ndarray) -> bool:
     return column.dtype.kind not in "fiub"
 
@@ -138,14 +144,16 @@ def from_arrow_column(column: Any) -> np.ndarray:
 
 
 def from_arrow(table: Any, origin: Origin | None = None) -> Columns:
-    """pandas' index comes first and has no title, as in the CSV that it writes."""
-    titles = ["" if name == "__index_level_0__" else name for name in table.column_names]
-    order = sorted(range(len(titles)), key=lambda j: table.column_names[j] != "__index_level_0__")
+    """pandas' index comes first, titled as in the CSV that it writes."""
+    names, index = table.column_names, (table.schema.pandas_metadata or {}).get("index_columns", ())
+    titles = ["" if name.startswith("__index_level_") else name for name in names]
+    indexed = [name in index or name.startswith("__index_level_") for name in names]
+    order = sorted(range(len(names)), key=lambda j: not indexed[j])
     whole = (table.column(j) for j in order)  # a batch's columns have no chunks
     whole = (each.combine_chunks() if hasattr(each, "chunks") else each for each in whole)
     arrays = dict(enumerate(map(from_arrow_column, whole)))
     empty = np.empty((len(table), 0))
-    return Columns(tuple(titles[j] for j in order), empty, arrays, origin=origin)
+    return Columns(tuple(titles[j] for j in order), empty, arrays, None, origin, sum(indexed))
 
 
 def from_array(data: Any, origin: Origin | None = None) -> Columns:

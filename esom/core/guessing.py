@@ -11,10 +11,11 @@ from esom.core.piles import ALWAYS, stacked
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
 MOST_LEVELS = 50  # text with more distinct values is a category only on request
 
+_SPECIMEN = "(sample|specimen|patient|participant) ?(id|no|nr|number)?"
 # For a title's words in lower case. Of two columns that suggest one role, the earlier rule wins.
 HINTS = (
     (KEY, "key"),
-    (KEY, "id|.* (id|key)|id .*|(sample|patient|subject|row|case|user)id"),
+    (KEY, "id|.* (id|key)|id .*|(subject|row|case|user)id|" + _SPECIMEN),
     (KEY, "index|idx|nr|row|column|row ?(names?|number|no)|unnamed 0|level 0|key 1"),
     (LABEL, "(.* )?(class|label)( name)?|cls|classes|labels|klasse|target"),
     (LABEL, "species|variety|diagnosis|outcome|cluster|group|category"),
@@ -46,9 +47,14 @@ def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
         roles[place] = IGNORED if role in roles.values() else role
 
     hints = [(*hint(source.titles[place], place), place) for place in free if source.titles]
+    hints = [
+        (ROW_NUMBER, KEY, place) if place < source.indexes and role == DATA else (rank, role, place)
+        for rank, role, place in hints
+    ]
     for rank, role, place in sorted(hints):
         column = columns[place]
-        if role == DATA or ((role == KEY or rank == WEAK_LABEL) and _has_fractions(column)):
+        doubtful = place >= source.indexes and (role == KEY or rank == WEAK_LABEL)
+        if role == DATA or (doubtful and _has_fractions(column)):
             continue
         # pandas counts rows from 0; without its index the same rows have the keys 1 to n.
         index = rank == ROW_NUMBER and counts_rows(column, 0)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from esom.core.columns import as_levels, is_text
+from esom.core.columns import as_levels, is_text, one_line
 from esom.core.errors import InputError
 from esom.core.piles import like, side_by_side
 from esom.core.table import Table
@@ -24,6 +24,9 @@ def match_columns(
     ones. All others become extras.
     """
     found = table.values.shape[1]
+    if names and table.columns and tuple(names) != table.columns:
+        spelled = {one_line(name): name for name in sorted({*names} - {*table.columns})}
+        table = replace(table, columns=tuple(spelled.get(one_line(n), n) for n in table.columns))
     numeric = dict(zip(table.columns or (), table.values.T, strict=False))
     offered = {table.key: table.keys} | table.extras | table.categories | numeric
     positional = names is None or by_position(names, table, offered)

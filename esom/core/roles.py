@@ -14,6 +14,7 @@ from esom.core.columns import (
     find_columns,
     is_missing,
     is_text,
+    one_line,
 )
 from esom.core.errors import InputError, NoRows, SettingsError
 from esom.core.guessing import (
@@ -123,8 +124,11 @@ def _table(
     titles = tuple(names[place] for place in numeric) if source.titles else None
     renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
     order = tuple(renamed.get(place, name) for place, name in enumerate(names))
+    keyless = keys is None
     keys = counted(1, len(source), limit) if keys is None else keys
-    return Table(keys, values, titles, categories, extras, label, source.origin, key, order)
+    return Table(
+        keys, values, titles, categories, extras, label, source.origin, key, order, keyless
+    )
 
 
 def _outgrows_float(column: np.ndarray) -> bool:
@@ -148,7 +152,7 @@ def _report(
     for place, role in roles.items():
         if role == DATA and is_text(columns[place]):
             role = "categories" if train else IGNORED
-        groups[role].append(names[place])
+        groups[role].append(one_line(names[place]))
     if not train:
         groups["others"] = groups.pop(IGNORED)
     parts = [

@@ -8,7 +8,7 @@ import numpy as np
 
 from esom.core.blocks import blocks, each_block, take
 from esom.core.columns import distinct_names, from_array, from_arrow
-from esom.core.errors import InputError, Origin
+from esom.core.errors import InputError, Origin, SettingsError
 from esom.core.piles import like, piled
 
 Result = TypeVar("Result")
@@ -27,6 +27,7 @@ class Table:
     origin: Origin | None = None
     key: str = "key"  # the name of `keys`
     order: tuple[str, ...] = ()  # the names as the source had them from left to right
+    keyless: bool = False  # the source had no whole-number keys, so its rows are counted from 1
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -40,7 +41,8 @@ class Table:
         return self.columns or numbered(self.values.shape[1])
 
     def take(self, rows: np.ndarray) -> "Table":
-        return self._with({name: take(array, rows) for name, array in self._arrays().items()})
+        taken = {name: take(array, rows) for name, array in self._arrays().items()}
+        return replace(self._with(taken), keyless=False)
 
     def each_block(self, task: Callable[["Table"], Result], **sizes: int) -> Iterator[Result]:
         """In order, the task's result for each block of rows. The sizes are those of `blocks`."""
@@ -113,15 +115,20 @@ def as_table(data: Any, **roles: Any) -> Table:
     """
     from esom.core.roles import Roles
 
-    if isinstance(data, Table) and not roles:
+    if isinstance(data, Table):
+        if roles:
+            raise SettingsError(f"a Table has its roles; give {', '.join(roles)} when reading it")
         return data
+    data = data.to_frame() if hasattr(data, "to_frame") else data
     if not hasattr(data, "__arrow_c_stream__") and not isinstance(data, dict):
         return Roles(**roles).assign(from_array(data), guess=False)
 
     import pyarrow as pa
 
     try:
-        frame = pa.table(data)
+        # Arrow would drop an evenly spaced index, even one with a name.
+        named = getattr(getattr(data, "index", None), "name", None) is not None
+        frame = pa.Table.from_pandas(data, preserve_index=True) if named else pa.table(data)
     except (pa.ArrowException, ValueError, TypeError) as error:
         raise InputError(f"not a table of numbers and text: {error}") from error
     return Roles(**roles).assign(from_arrow(frame))

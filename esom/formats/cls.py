@@ -3,12 +3,14 @@
 import logging
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
 
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.colours import UNCLASSED, class_colour
+from esom.core.columns import is_text
 from esom.core.errors import InputError
 from esom.core.labels import classes_of
 from esom.formats.atomic import AnyPath
@@ -29,7 +31,10 @@ SHAPE = re.compile(r"(.*?) ?\(map (\d{1,9})x(\d{1,9})\)")
 def read_classes(path: AnyPath, encoding: str | None = None) -> Classes:
     """From a .cls, or from the label column of a table."""
     if suffix_of(path) in TABLE_SUFFIXES:
-        return classes_of(read_table(path, encoding=encoding, train=False))
+        table = read_table(path, encoding=encoding, train=False)
+        ids = {name: column for name, column in table.extras.items() if name != table.label}
+        ids = {name: column for name, column in ids.items() if table.keyless and is_text(column)}
+        return replace(classes_of(table), ids=ids)
     return _read(path, encoding, mask=suffix_of(path) == ".cmx")
 
 

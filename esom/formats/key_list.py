@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from esom.core.bestmatches import Bestmatches
 from esom.core.errors import InputError, Origin
 from esom.formats.atomic import AnyPath
 from esom.formats.cells import Spelling
@@ -14,7 +15,10 @@ KEYED = (".lrn", ".cls", ".bm", ".names")
 def read_keys(path: AnyPath) -> np.ndarray:
     """Whole numbers between blanks or commas, after an optional title; or one text id a line."""
     if suffix_of(path) in KEYED:
-        return read(path).keys
+        listed = read(path)
+        if isinstance(listed, Bestmatches) and listed.keyless:
+            raise InputError("somoclu's row numbers stand in place of the keys", listed.origin)
+        return listed.keys
     with open_text(path) as text:
         lines = {
             number: entry

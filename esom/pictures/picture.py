@@ -13,7 +13,7 @@ from esom.core.classes import Classes
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
 from esom.core.heights import Heights
-from esom.core.labels import classes_of
+from esom.core.labels import as_classes, classes_for, classes_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.neuron_labels import NeuronLabels
@@ -38,7 +38,7 @@ def render(
     *,
     data: Any = None,
     bestmatches: Bestmatches | None = None,
-    classes: Classes | None = None,
+    classes: Any = None,
     names: Names | None = None,
     labels: NeuronLabels | None = None,
     mask: Classes | None = None,
@@ -74,6 +74,10 @@ def render(
         style = replace(style, dot_size=style.dot_size or 0)
 
     table = None if data is None else as_table(data)
+    if classes is not None and table is not None:
+        classes = classes_for(classes, table)
+    elif classes is not None and bestmatches is not None:
+        classes = as_classes(classes, bestmatches.keys)
     if isinstance(source, Map):
         on_rows = style.path or style.majority or style.per_class or "data" not in entry.takes
         if bestmatches is not None:

@@ -5,6 +5,7 @@ import json
 import logging
 import math
 from collections.abc import Callable
+from dataclasses import fields
 from functools import cache, reduce
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from esom.core.grid import Grid
 from esom.core.limits import check_memory, check_size
 from esom.core.map import Map
 from esom.core.preparation import prepare_training
+from esom.core.roles import Roles
 from esom.core.table import Table, as_table
 from esom.kernels.arrays import has_gaps, whole_vectors
 from esom.kernels.threads import limit_threads
@@ -65,9 +67,12 @@ def train(
     With `sample`, only that many random rows are used, for the scaling too.
     """
     options = {name: value for name, value in options.items() if value is not None}
+    data = as_table(
+        data, **{f.name: options.pop(f.name) for f in fields(Roles) if f.name in options}
+    )
     preparation = {name: options.pop(name) for name in PREPARATION if name in options}
     if sample is not None:
-        data = _sampled(as_table(data), sample, options.get("seed", Settings.seed))
+        data = _sampled(data, sample, options.get("seed", Settings.seed))
     if from_map:
         options = _continuing(from_map, options, preparation)
         table, scaler = from_map.prepare(data), from_map.scaler

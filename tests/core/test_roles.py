@@ -107,3 +107,34 @@ def test_arrays():
     for bad in [1, 2], [[1, 2], [3]], [["a"]], [[1j]], [[np.inf]], np.empty((0, 2)), "a.csv":
         with pytest.raises(esom.InputError):
             esom.as_table(bad)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(X, name="depth"),
+        pd.Index(np.arange(N) ** 2, name="well"),
+        pd.MultiIndex.from_arrays([[1, 2] * 6, np.arange(N) // 2]),
+    ],
+)
+def test_no_index_is_trained_on(index, tmp_path):
+    frame = FRAME[["x", "y"]].set_index(index)
+    frame.to_parquet(tmp_path / "data.parquet")
+    assert (
+        esom.as_table(frame).columns == esom.read(tmp_path / "data.parquet").columns == ("x", "y")
+    )
+
+
+def test_an_evenly_spaced_index_with_a_name_is_the_key():
+    frame = FRAME[["x", "y"]].set_index(pd.RangeIndex(100, 100 + N, name="well"))
+    assert esom.as_table(frame).keys.tolist() == list(frame.index)
+
+
+def test_the_numbers_of_samples_are_keys(load):
+    assert load(FRAME[["x", "SampleID"]].set_axis(["x", "Sample"], axis=1)).key == "Sample"
+
+
+def test_train_takes_the_roles_of_a_frame_but_not_of_a_table():
+    assert esom.train(FRAME, use="x", rows=3, columns=4, epochs=1).columns == ("x",)
+    with pytest.raises(esom.SettingsError, match="when reading it"):
+        esom.as_table(esom.as_table(FRAME), use="x")

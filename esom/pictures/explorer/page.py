@@ -15,7 +15,7 @@ from esom.core.classes import Classes
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.heights import Heights
-from esom.core.labels import as_classes, classes_of
+from esom.core.labels import classes_for, classes_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.page import Page
@@ -78,7 +78,7 @@ def view(
     table, bestmatches = listed_rows(data, bestmatches, [classes, names], notes)
     if classes is None and table.label:
         classes = classes_of(table)
-    classes = None if classes is None else as_classes(classes, table.keys)
+    classes = None if classes is None else classes_for(classes, table)
     facts: dict[str, Any] = schemes.colours(palette) | {
         "title": title,
         "summary": _summary(grid, table, new),

@@ -1,0 +1,70 @@
+"""Tables whose rows are told apart by text, which no ESOM file can hold."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import esom
+
+FRAME = pd.DataFrame(
+    {
+        "sample": [f"S{n}" for n in range(20)],
+        "Cu\n(ppm)": np.arange(20) // 10 * 9 + 0.5,
+        "class": ["low\ngrade"] * 10 + ["ore"] * 10,
+    }
+)
+
+
+@pytest.fixture(autouse=True)
+def files(run):
+    FRAME.to_csv("data.csv", index=False)
+    FRAME[["sample", "class"]].sample(15, random_state=0).to_csv("labels.csv", index=False)
+    run("train", "data.csv", "--rows", 4, "--columns", 6, "-o", "map")
+
+
+def test_a_table_of_classes_is_joined_by_its_ids(run):
+    report = json.loads(
+        run("quality", "map.wts", "data.csv", "--cls", "labels.csv", "--json").stdout
+    )
+    assert report["purity"] == 1
+    run("select", "data.csv", "--cls", "labels.csv", "--class", "ore", "-o", "ore.csv")
+    labels = pd.read_csv("labels.csv")
+    assert {*pd.read_csv("ore.csv")["sample"]} == {*labels["sample"][labels["class"] == "ore"]}
+
+
+def test_a_join_by_row_order_is_told(run):
+    notes = run("mask", "map.wts", "--bm", "map.bm", "--cls", "data.csv", "-o", "mask.cls").stderr
+    assert "must be in this order" in notes
+
+
+def test_some_of_the_rows_do_not_take_the_results_of_others(run):
+    FRAME[10:].to_csv("some.csv", index=False)
+    assert (
+        "no whole-number keys" in run("convert", "some.csv", "map.bm", "-o", "-", status=1).stderr
+    )
+    piped = run("select", "data.csv", "--class", "ore", "-o", "-").stdout
+    joined = run("convert", "-", "map.bm", "-o", "-", stdin=piped).stdout
+    assert joined.splitlines()[2].startswith("11,S10,")
+
+
+def test_names_with_line_ends_still_match_after_an_esom_file(run):
+    run("convert", "data.csv", "-o", "flat.lrn")
+    run("project", "map.wts", "flat.lrn", "-o", "flat.bm")
+    assert Path("flat.bm").read_text() == Path("map.bm").read_text()
+    run("mask", "map.wts", "--bm", "map.bm", "--cls", "flat.cls", "-o", "mask.cls")
+    assert esom.quality(esom.read("map.wts"), FRAME, mask=esom.read("mask.cls"))["accuracy"] == 1
+
+
+def test_plain_labels_colour_a_picture():
+    model = esom.read("map.wts")
+    plain = esom.render(model, data=FRAME.iloc[:, 1], classes=FRAME["class"], zoom=8)
+    assert plain.tobytes() == esom.render(model, data=FRAME, zoom=8).tobytes()
+
+
+def test_a_note_is_given_once(run):
+    FRAME.assign(more=0.5).to_csv("wide.csv", index=False)
+    notes = run("view", "map.wts", "--data", "wide.csv", "-o", "map.html").stderr
+    assert notes.count("so not used") == 1
