@@ -4,11 +4,7 @@ Both train Kohonen's batch map on a planar grid, from sampled rows, with the sam
 epoch. A time runs from the host's array to the host's weights, after a warm-up on the same shapes.
 """
 
-import statistics
 import sys
-import time
-from collections.abc import Callable
-from typing import Any
 from unittest import mock
 
 import cupy as cp
@@ -16,23 +12,12 @@ import fastersom
 import numpy as np
 
 import esom
-from benchmarks.workloads import WORKLOADS, Workload, noise, swiss_roll
+from benchmarks.timing import timed
+from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, noise, swiss_roll
 from esom.kernels.cuda import transfer
 from esom.kernels.search import nearest
-from esom.training.choices import COOLINGS
 
 JUDGED_ROWS = 20_000
-SECONDS = 2  # after which a timing is not repeated
-
-
-def timed(task: Callable[[], Any]) -> tuple[float, Any]:
-    """The median of up to seven runs, and the result."""
-    times: list[float] = []
-    while len(times) < 7 and sum(times) < SECONDS:
-        start = time.perf_counter()
-        result = task()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), result
 
 
 def peer(work: Workload, data: np.ndarray, epochs: int) -> np.ndarray:
@@ -44,13 +29,8 @@ def peer(work: Workload, data: np.ndarray, epochs: int) -> np.ndarray:
 
 
 def ours(work: Workload, data: np.ndarray, **more: str) -> esom.Map:
-    first = (work.start_radius + 1) / 2
-    options = {"algorithm": "kohonen", "kernel": "normal", "topology": "planar", "init": "sample"}
-    # The peer cools exponentially too, but stops one step short of its final sigma of 1.
-    options |= {"start_radius": first, "end_radius": first ** (1 / work.epochs)}
-    with mock.patch.dict(COOLINGS, peer=lambda start, end, done: start ** (1 - done)):
-        options |= {"radius_cooling": "peer", "device": "cuda"}
-        return esom.train(data, **work.settings | options | more)
+    with like_fastersom(work) as options:
+        return esom.train(data, device="cuda", **options | more)
 
 
 def errors(grid: esom.Grid, weights: np.ndarray, data: np.ndarray) -> str:
