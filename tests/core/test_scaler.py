@@ -154,7 +154,8 @@ def test_training_notes(data, caplog):
 @pytest.mark.parametrize("normalize", [None, "z"])
 @pytest.mark.parametrize(("scale", "offset"), [(1, 1.7e12), (1e100, 0), (1e-100, 0)])
 def test_a_saved_map_loses_nothing_to_scale_or_offset(tmp_path, normalize, scale, offset):
-    plain = np.random.default_rng(0).uniform(size=(300, 2))
+    # In steps that the offset leaves exact, or the two maps would learn different rows.
+    plain = np.random.default_rng(0).integers(1024, size=(300, 2)) / 1024
     errors = []
     for rows in plain, plain * scale + offset:
         esom.write(esom.train(rows, rows=8, columns=10, normalize=normalize), tmp_path / "m.wts")
