@@ -25,6 +25,9 @@ def command(
     data: list[Path], output: Path, mask: Path, map_file: Path | None, **reading: Any
 ) -> None:
     """Give each row the class that a mask has at its bestmatch."""
+    from esom.formats.files import check_suffix
+
+    check_suffix(esom.Classes, output)
     rows, *more = data
     placed = rows.name.lower().endswith((".bm", ".bm.gz")) or (not map_file and not rows.suffix)
     if not placed and not map_file:

@@ -9,7 +9,7 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import DATA_OPTIONS, data_options, load_data
+from esom.cli.data import DATA_OPTIONS, data_options, files_argument, load_data
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, DENSITY_PERCENTILE
 from esom.formats.atomic import outputs
 
@@ -21,7 +21,7 @@ LISTED_BORDERS = 20
     "esom cluster map.wts data.csv -o found --clusters 5 --min-size 20 --json",
 )
 @options.map_argument
-@click.argument("data", type=options.FILE)
+@files_argument()
 @options.output("PREFIX", "Write the rows' classes to PREFIX.cls and the mask to PREFIX.mask.cls.")
 @click.option(
     "--clusters",
@@ -60,7 +60,12 @@ LISTED_BORDERS = 20
 @options.threads
 @data_options
 def command(
-    map_file: Path, data: Path, output: Path, as_json: bool, topology: str | None, **settings: Any
+    map_file: Path,
+    data: list[Path],
+    output: Path,
+    as_json: bool,
+    topology: str | None,
+    **settings: Any,
 ) -> None:
     """Find the clusters on a map, and how many there are.
 
@@ -70,7 +75,7 @@ def command(
     reading = {name: settings.pop(name) for name in DATA_OPTIONS}
     prefix = str(output).removesuffix(".cls")
     paths = [Path(f"{prefix}.cls"), Path(f"{prefix}.mask.cls")]
-    with outputs(paths, inputs=[map_file, data]) as (classes, mask):
+    with outputs(paths, inputs=[map_file, *data]) as (classes, mask):
         model = esom.read_map(map_file, topology=topology)
         found = esom.cluster(model, load_data(data, **reading), **settings)
         esom.write(found.classes, classes)

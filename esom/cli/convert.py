@@ -33,9 +33,10 @@ def command(
 ) -> None:
     """Change a table's format, or join data and results into one table.
 
-    IN is one table of data and any .names, .bm and .cls files, which are joined by key. A .wts or
-    .umx alone gives a row for each neuron. A .lrn holds no text, so classes and names go into a
-    .cls and a .names beside it. DATA and somoclu's .bm give a .bm with the keys restored.
+    IN is one table of data and any .names, .bm and .cls files, which are joined by key. Several
+    files of data are put one below the other. A .wts or .umx alone gives a row for each neuron. A
+    .lrn holds no text, so classes and names go into a .cls and a .names beside it. DATA and
+    somoclu's .bm give a .bm with the keys restored.
     """
     from esom.formats.atomic import outputs
     from esom.formats.files import READERS, companions
@@ -46,12 +47,10 @@ def command(
     with outputs([output], [*files, fill]) as (staged,):
         # Beside a table, the options are the table's; without one they must fit each file.
         shared = given(reading) if set(kinds) <= set(READERS) else {}
-        values: list[Any] = [
-            esom.read(file, **shared)
-            if kind in READERS
-            else esom.read_table(file, train=False, **given(reading))
-            for file, kind in zip(files, kinds, strict=True)
-        ]
+        parts = [file for file in files if suffix_of(file) not in READERS]
+        values: list[Any] = [esom.read_table(parts, train=False, **given(reading))] if parts else []
+        values += [esom.read(file, **shared) for file in files if file not in parts]
+        kinds = [""] * bool(parts) + [kind for kind in kinds if kind in READERS]
         if suffix == ".bm" and len(values) == 2 and kinds.count(".bm") == 1 and not fill:
             result = values.pop(kinds.index(".bm")).keyed(values[0].keys)
         elif kinds == [suffix] and suffix in READERS and not fill:

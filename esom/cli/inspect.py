@@ -11,7 +11,7 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, load_data
+from esom.cli.data import data_options, files_argument, load_data
 from esom.cli.reports import aligned, cell
 from esom.formats.atomic import outputs
 
@@ -20,7 +20,7 @@ MOST_PAIRS = 20
 
 
 @subcommand("esom inspect data.csv", "esom inspect data.csv --json -o data.png")
-@click.argument("data", type=options.FILE)
+@files_argument()
 @click.option(
     "-o", "--output", type=options.FILE, metavar="OUT.png", help="Draw histograms and correlations."
 )
@@ -33,10 +33,10 @@ MOST_PAIRS = 20
 @options.as_json
 @data_options
 def command(
-    data: Path, output: Path | None, correlation: float, as_json: bool, **reading: Any
+    data: list[Path], output: Path | None, correlation: float, as_json: bool, **reading: Any
 ) -> None:
     """Show distributions, gaps, outliers and correlations, and suggest how to prepare the data."""
-    with outputs([output] if output else [], inputs=[data]) as staged:
+    with outputs([output] if output else [], inputs=data) as staged:
         table = load_data(data, **reading)
         report = esom.inspect(table, correlation=correlation)
         if staged:

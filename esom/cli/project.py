@@ -28,6 +28,9 @@ def command(
 
     The search is exact. Rows are scaled as the map's training data was.
     """
+    from esom.formats.files import check_suffix
+
+    check_suffix(esom.Bestmatches, output)
     with outputs([output], inputs=[map_file, *data]) as (staged,):
         model = esom.read_map(map_file)
         with opened_data(data, threads=threads, **reading) as table:

@@ -8,7 +8,7 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, given
+from esom.cli.data import data_options, files_argument, given
 from esom.formats.atomic import outputs
 
 
@@ -17,7 +17,7 @@ from esom.formats.atomic import outputs
     "esom select data.csv --map map.wts --outliers 8 --drop -o clean.csv",
     "esom select data.lrn --map map.wts --regions outlines.json -o chosen.cls",
 )
-@click.argument("data", type=options.FILE)
+@files_argument()
 @options.output("OUT", "A table of the kept rows, or a .cls with 1 for them and 0 for the others.")
 @click.option(
     "--keys", type=options.FILE, help="A list of keys, or a .lrn, .cls, .bm or .names with them."
@@ -44,12 +44,12 @@ from esom.formats.atomic import outputs
 @click.option("--drop", is_flag=True, help="Drop the chosen rows, and keep the others.")
 @options.topology
 @data_options
-def command(data: Path, output: Path, **chosen: Any) -> None:
+def command(data: list[Path], output: Path, **chosen: Any) -> None:
     """Keep or drop the rows that meet all the given criteria."""
     files = [chosen[name] for name in ("keys", "cls", "regions", "like", "map_file")]
     keys, cls, regions, like, map_file = files
     choose = esom.selection if output.name.lower().endswith((".cls", ".cls.gz")) else esom.select
-    with outputs([output], inputs=[data, *files]) as (staged,):
+    with outputs([output], inputs=[*data, *files]) as (staged,):
         result = choose(
             esom.read_table(data, train=False, **given(chosen)),
             keys=esom.read_keys(keys) if keys else None,
@@ -60,5 +60,5 @@ def command(data: Path, output: Path, **chosen: Any) -> None:
             **{name: chosen[name] for name in ("in_class", "outliers", "drop")},
         )
         # A pipe gets CSV, as from `convert`, unless that would lose a .lrn's column types.
-        piped = str(output) == "-" and ".lrn" not in data.name.lower()
+        piped = str(output) == "-" and ".lrn" not in data[0].name.lower()
         esom.write(result, staged, "csv" if piped else None)

@@ -100,19 +100,29 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
     else:
         value = value if type(value) in WRITERS else as_table(value)
         writers = WRITERS[type(value)]
-    suffix = f".{format}" if format else suffix_of(path)
-    if suffix not in writers and (format or suffix in KNOWN_SUFFIXES):
-        raise SettingsError(f"this result is written as {', '.join(writers)}, not as {suffix}")
+    writer = _writer(writers, path, format)
     with outputs([path]) as (staged,):
         try:
             with ExitStack() as stack:
                 file: Any = stack.enter_context(staged.open("wb"))
                 if staged.suffix.lower() == ".gz":
                     file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))
-                writers.get(suffix, next(iter(writers.values())))(value, file)
+                writer(value, file)
         except OSError as error:
             error.filename = str(staged)  # a full disk names no file
             raise
+
+
+def check_suffix(kind: type, path: AnyPath) -> None:
+    """Refuse, before the work, a name that `write` would refuse for such a value."""
+    _writer(WRITERS[kind], path, None)
+
+
+def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Writer:
+    suffix = f".{format}" if format else suffix_of(path)
+    if suffix not in writers and (format or suffix in KNOWN_SUFFIXES):
+        raise SettingsError(f"this result is written as {', '.join(writers)}, not as {suffix}")
+    return writers.get(suffix, next(iter(writers.values())))
 
 
 def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | Names]]:

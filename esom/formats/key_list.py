@@ -1,13 +1,18 @@
 """A list of keys: plain text, or the keys of an ESOM file."""
 
+import logging
+
 import numpy as np
 
 from esom.core.bestmatches import Bestmatches
+from esom.core.classes import Classes
 from esom.core.errors import InputError, Origin
 from esom.formats.atomic import AnyPath
 from esom.formats.cells import Spelling
 from esom.formats.files import read
 from esom.formats.source import open_text, suffix_of
+
+log = logging.getLogger(__name__)
 
 KEYED = (".lrn", ".cls", ".bm", ".names")
 
@@ -18,6 +23,8 @@ def read_keys(path: AnyPath) -> np.ndarray:
         listed = read(path)
         if isinstance(listed, Bestmatches) and listed.keyless:
             raise InputError("somoclu's row numbers stand in place of the keys", listed.origin)
+        if isinstance(listed, Classes) and set(listed.numbers.tolist()) == {0, 1}:
+            log.warning("All keys of %s count, in class 0 too; see --cls and --class.", path)
         return listed.keys
     with open_text(path) as text:
         lines = {

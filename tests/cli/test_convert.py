@@ -103,7 +103,6 @@ def test_heights_give_a_row_for_each_neuron(run):
         "data.csv -o data.csv",
         "data.csv -o out.wts",
         "data.csv -o out.cvs",
-        "data.csv data.csv -o out.csv",
         "map.bm --key a -o out.csv",
     ],
 )

@@ -68,3 +68,30 @@ def test_a_note_is_given_once(run):
     FRAME.assign(more=0.5).to_csv("wide.csv", index=False)
     notes = run("view", "map.wts", "--data", "wide.csv", "-o", "map.html").stderr
     assert notes.count("so not used") == 1
+
+
+def test_a_table_in_two_files_goes_through_every_step(run):
+    FRAME[:7].to_csv("a.csv", index=False)
+    FRAME[7:].to_csv("b.csv", index=False)
+    for command, *options in (
+        ["inspect", "--json"],
+        ["select", "--class", "ore", "-o", "-"],
+        ["convert", "map.bm", "-o", "-"],
+        ["cluster map.wts", "--json", "-o", "found"],
+    ):
+        whole = run(*command.split(), "data.csv", *options).stdout
+        assert run(*command.split(), "a.csv", "b.csv", *options).stdout == whole
+
+
+def test_a_wrong_suffix_is_found_before_the_data_is_read(run):
+    refusal = run("project", "map.wts", "absent.csv", "-o", "out.csv", status=2).stderr
+    assert "written as .bm" in refusal
+
+
+def test_lists_of_keys_that_would_mislead(run):
+    Path("somoclu.bm").write_text("%4 6\n%3\n0 0 0\n1 0 1\n2 0 2\n")
+    assert (
+        "somoclu" in run("select", "data.csv", "--keys", "somoclu.bm", "-o", "-", status=1).stderr
+    )
+    run("select", "data.csv", "--class", "ore", "-o", "chosen.cls")
+    assert "class 0 too" in run("select", "data.csv", "--keys", "chosen.cls", "-o", "-").stderr
