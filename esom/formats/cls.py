@@ -10,9 +10,10 @@ import numpy as np
 
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.colours import UNCLASSED, class_colour
-from esom.core.columns import is_text
+from esom.core.columns import all_distinct, is_text
 from esom.core.errors import InputError
 from esom.core.labels import classes_of
+from esom.core.table import Table
 from esom.formats.atomic import AnyPath
 from esom.formats.cells import Spelling
 from esom.formats.header import Header, Line, write_header
@@ -31,16 +32,25 @@ SHAPE = re.compile(r"(.*?) ?\(map (\d{1,9})x(\d{1,9})\)")
 def read_classes(path: AnyPath, encoding: str | None = None) -> Classes:
     """From a .cls, or from the label column of a table."""
     if suffix_of(path) in TABLE_SUFFIXES:
-        table = read_table(path, encoding=encoding, train=False)
-        ids = {name: column for name, column in table.extras.items() if name != table.label}
-        ids = {name: column for name, column in ids.items() if table.keyless and is_text(column)}
-        return replace(classes_of(table), ids=ids)
+        return _from_table(read_table(path, encoding=encoding, train=False))
     return _read(path, encoding, mask=suffix_of(path) == ".cmx")
 
 
 def read_mask(path: AnyPath, encoding: str | None = None) -> Classes:
     """Like `read_classes`, but another program's mask may leave out the neurons of no class."""
     return _read(path, encoding, mask=True)
+
+
+def _from_table(table: Table) -> Classes:
+    """Beside a lone column of ids, the classes need no telling title."""
+    if table.label is None and len(table.order) == 2:
+        repeating = {name: each for name, each in table.fields().items() if not all_distinct(each)}
+        if len(repeating) == 1:
+            table = replace(table, extras=table.extras | repeating, label=next(iter(repeating)))
+    ids = {
+        name: each for name, each in table.extras.items() if name != table.label and is_text(each)
+    }
+    return replace(classes_of(table), ids=ids if table.keyless else {})
 
 
 def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:

@@ -45,9 +45,15 @@ def read_table(path: AnyPath | Iterable[AnyPath], **options: Any) -> Table:
     stay on disk.
     """
     files = files_of(path)
+    layouts = set()
 
     def read(file: AnyPath, quiet: bool = False) -> Table:
-        return read_any_table(file, quiet=quiet, **options)[1]
+        table = read_any_table(file, quiet=quiet, **options)[1]
+        layouts.add(frozenset(table.order))
+        if len(layouts) > 1 and not options.get("train", True):  # to be passed on whole
+            cause = f"its columns differ from those of {files[0]}, so its rows cannot follow them"
+            raise InputError(cause, table.origin)
+        return table
 
     return read_files(files, read, options.get("stream", False)) if files[1:] else read(files[0])
 

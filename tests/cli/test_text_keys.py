@@ -95,3 +95,14 @@ def test_lists_of_keys_that_would_mislead(run):
     )
     run("select", "data.csv", "--class", "ore", "-o", "chosen.cls")
     assert "class 0 too" in run("select", "data.csv", "--keys", "chosen.cls", "-o", "-").stderr
+
+
+def test_tables_with_other_columns_are_not_stacked(run):
+    refusal = run("convert", "labels.csv", "data.csv", "-o", "-", status=1).stderr
+    assert "columns differ" in refusal
+
+
+@pytest.mark.parametrize("text", ["well,rock\nA,x\nB,y\nC,x\n", "id,rock\n1,1\n2,2\n3,1\n"])
+def test_classes_beside_ids_need_no_telling_title(text):
+    Path("rocks.csv").write_text(text)
+    assert esom.read_classes("rocks.csv").numbers.tolist() == [1, 2, 1]
