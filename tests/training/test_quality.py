@@ -16,7 +16,8 @@ from tests.training.test_definitions import DISTANCES, GRIDS
 @pytest.mark.parametrize("make", [mixture, noise, swiss_roll])
 def test_the_default_equals_exact_in_quality(make, algorithm):
     data, options = make(1500, 12), {"rows": 36, "columns": 50, "algorithm": algorithm}
-    fast, exact = figures(data, 6, **options), figures(data, 6, exact=True, **options)
+    seeds = 60 if algorithm == "kohonen" else 6  # its error varies by 2% between seeds
+    fast, exact = (figures(data, seeds, exact=exact, **options) for exact in (False, True))
     assert fast[0] == pytest.approx(exact[0], rel=0.01)
     assert fast[1] == pytest.approx(exact[1], abs=0.02)
     assert fast[2] == pytest.approx(exact[2], abs=0.005)
