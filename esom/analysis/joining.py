@@ -48,6 +48,8 @@ def join(*values: Any, fill: Map | None = None) -> Table:
     if fill is not None:
         given = next((each for each in results if isinstance(each, Bestmatches)), None)
         table = _filled(table, fill, given)
+    if table.keyless and results and any(map(is_text, table.extras.values())):
+        log.info("The rows have no whole-number keys, so they must be in their first order.")
     for result in results:
         table = _with(table, result)
     return table

@@ -10,7 +10,7 @@ from esom.analysis.projection import project
 from esom.core.classes import Classes
 from esom.core.columns import as_levels
 from esom.core.errors import InputError
-from esom.core.labels import texts_of
+from esom.core.labels import classes_for, texts_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.neuron_labels import NeuronLabels, checksum
@@ -29,7 +29,9 @@ def label(
     table = as_table(data)
     if labels is None and table.label is None:
         raise InputError("no labels; give --label, --names or --cls", table.origin)
-    if not isinstance(labels, Names | Classes):
+    if isinstance(labels, Classes):
+        labels = classes_for(labels, table)
+    elif not isinstance(labels, Names):
         column = np.asarray(table.extras[table.label or ""] if labels is None else labels)
         if column.shape != table.keys.shape:
             raise InputError(f"expected {len(table)} labels, one a row, not {column.shape}")

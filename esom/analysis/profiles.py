@@ -9,7 +9,7 @@ from esom.analysis.masks import labelled
 from esom.core.aside import set_aside
 from esom.core.columns import as_levels, distinct_names
 from esom.core.errors import InputError
-from esom.core.labels import as_classes, classes_of, texts_of
+from esom.core.labels import classes_for, classes_of, texts_of
 from esom.core.limits import check_memory
 from esom.core.names import Names
 from esom.core.scaler import Scaler
@@ -68,7 +68,7 @@ def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]
     if isinstance(by, str | int):
         table, name = set_aside(table, by)
         by = Names(table.keys, {name: as_levels(table.fields()[name])})
-    classes = classes_of(table) if classes is None else as_classes(classes, table.keys)
+    classes = classes_of(table) if classes is None else classes_for(classes, table)
     rows, numbers = labelled(classes, table.keys, np.arange(len(table)))
     table = variables(table if len(rows) == len(table) else table.take(rows))
     found, groups, counts = np.unique(numbers, return_inverse=True, return_counts=True)

@@ -59,13 +59,17 @@ def command(
     **given: Any,
 ) -> None:
     """Lay out the winner neurons in a plane that keeps their distances."""
-    from esom.core.labels import classes_of
+    from esom.core.labels import classes_for, classes_of
 
     if (cls or names) and not any(path.suffix.lower() == ".png" for path in targets):
         raise click.UsageError("--cls and --names are for the plot; add -o OUT.png")
     with outputs(targets, [map_file, data, cls, names]) as staged:
         table = load_data(data, **{name: given.pop(name) for name in DATA_OPTIONS})
-        classes = esom.read_classes(cls) if cls else classes_of(table) if table.label else None
+        classes: esom.Classes | None
+        if cls:
+            classes = classes_for(esom.read_classes(cls), table)
+        else:
+            classes = classes_of(table) if table.label else None
         texts = esom.read_names(names) if names else None
         found = esom.embed(esom.read_map(map_file, topology), table, **given)
         write_results(

@@ -13,7 +13,7 @@ from esom.core.choices import BLOCK, MOST_STATES, SHUFFLES, WINDOW
 from esom.core.classes import Classes
 from esom.core.columns import distinct_names
 from esom.core.errors import InputError
-from esom.core.labels import as_classes, classes_of
+from esom.core.labels import classes_for, classes_of
 from esom.core.table import Table, as_table
 from esom.studies.control import control
 from esom.studies.states import Study
@@ -68,7 +68,7 @@ def timeline(
     0 leaves either out.
     """
     table = as_table(data)
-    classes = classes_of(table) if classes is None else as_classes(classes, table.keys)
+    classes = classes_of(table) if classes is None else classes_for(classes, table)
     series = Series.of(table, time, subject, context)
     rows, numbers = labelled(classes, series.table.keys, np.arange(len(table)))
     states = np.full(len(table), GAP)

@@ -35,7 +35,17 @@ def test_a_table_of_classes_is_joined_by_its_ids(run):
     assert {*pd.read_csv("ore.csv")["sample"]} == {*labels["sample"][labels["class"] == "ore"]}
 
 
+def test_profiles_and_labels_join_by_ids_too(run):
+    report = json.loads(run("profile", "data.csv", "--cls", "labels.csv", "--json").stdout)
+    assert report["explained_variance"] == pytest.approx(1)
+    labels = esom.label(
+        esom.read("map.wts"), esom.read("data.csv"), esom.read_classes("labels.csv")
+    )
+    assert [len(counts) for counts in labels.counts.values()] == [1, 1]
+
+
 def test_a_join_by_row_order_is_told(run):
+    assert "in their first order" in run("convert", "data.csv", "map.bm", "-o", "-").stderr
     notes = run("mask", "map.wts", "--bm", "map.bm", "--cls", "data.csv", "-o", "mask.cls").stderr
     assert "must be in this order" in notes
 
