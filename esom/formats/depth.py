@@ -1,5 +1,6 @@
 """Read depth by contig and sample, as MetaBAT's jgi_summarize_bam_contig_depths writes it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,8 @@ from esom.formats.layout import BLANKS, Kind, Layout, split, trimmed
 from esom.formats.rows import read_rows
 from esom.formats.source import open_text
 
-LENGTH, TOTAL, VARIANCE = "contigLen", "totalAvgDepth", "-var"
+# MetaBAT's titles, as `_role` spells them.
+LENGTH, TOTAL, VARIANCE = "contiglen", "totalavgdepth", "var"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +30,11 @@ def read_depths(path: AnyPath) -> Depths:
     """A line of titles, then a contig's name and numbers; lengths and variances are optional."""
     with open_text(path) as text:
         origin, top = text.origin(), text.peek(1)
-        delimiter = next((mark for mark in "\t," if mark in "".join(top)), BLANKS)
+        delimiter = next((mark for mark in "\t;," if mark in "".join(top)), BLANKS)
         titles = tuple(title for _, cells in split(top, delimiter) for title in trimmed(cells))
-        places = [j for j, t in enumerate(titles[1:]) if t != LENGTH and not t.endswith(VARIANCE)]
-        places = [j for j in places if titles[j + 1] != TOTAL] or places
+        roles = [_role(title) for title in titles[1:]]
+        places = [j for j, role in enumerate(roles) if role not in (LENGTH, VARIANCE)]
+        places = [j for j in places if roles[j] != TOTAL] or places
         if not places:
             raise InputError("expected titles: contigName, then a column for each sample", origin)
         text.skip(1)
@@ -46,6 +49,12 @@ def read_depths(path: AnyPath) -> Depths:
         rows.check_keys(contigs).tolist(),
         tuple(distinct_names([titles[j + 1] for j in places])),
         values,
-        rows.numbers[:, titles.index(LENGTH) - 1] if LENGTH in titles[1:] else None,
+        rows.numbers[:, roles.index(LENGTH)] if LENGTH in roles else None,
         rows,
     )
+
+
+def _role(title: str) -> str:
+    """Whatever case and spacing an editor gave the title."""
+    words = re.split(r"[-_.\s]+", title.strip().lower())
+    return VARIANCE if len(words) > 1 and words[-1] == VARIANCE else "".join(words)

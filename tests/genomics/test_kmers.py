@@ -82,6 +82,15 @@ def test_windows_and_strands(tmp_path, monkeypatch):
     assert found.bases[2, 1] == short.count("G") + short.count("C")
 
 
+@pytest.mark.parametrize(
+    "titles", ["CONTIGLEN;TOTALAVGDEPTH;S;S-VAR", "Contig Len; total_avg_depth ;S;S.var"]
+)
+def test_lengths_and_variances_are_never_taken_for_samples(run, titles):
+    Path("a.fa").write_text(f">a\n{dna(3000)}\n")
+    Path("depth.csv").write_text(f"name;{titles}\na;3000;7;4;9\n")
+    assert esom.kmers("a.fa", depth="depth.csv").depths.tolist() == [[4]]
+
+
 def test_depths_are_joined_by_name(run):
     Path("a.fa").write_text(f">007\n{dna(10_000)}\n>7\n{dna(3000)}\n")
     Path("reference.fa").write_text(f">r\n{dna(3000)}\n")
