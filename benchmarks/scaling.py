@@ -1,8 +1,8 @@
 """Memory and speed out of core and on Dask, as ratios from one run.
 
-python benchmarks/scaling.py stream [ROWS ALGORITHM EPOCHS]    in memory against streamed
-python benchmarks/scaling.py commands [ROWS SUFFIX]            each command's peak memory
-python benchmarks/scaling.py dask [ROWS]                       one worker against two
+python -m benchmarks.scaling stream [ROWS ALGORITHM EPOCHS]    in memory against streamed
+python -m benchmarks.scaling commands [ROWS SUFFIX]            each command's peak memory
+python -m benchmarks.scaling dask [ROWS]                       one worker against two
 """
 
 import multiprocessing
