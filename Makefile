@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # The peers need Python 3.12 or later.
-PEER_PYTHON ?= python3.12
+PEER_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 ~/.pyenv/versions/3.1[2-9]*/bin/python; \
+	do $$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null && break; \
+	python=python3.12; done; echo $$python)
 # Any Python that has the gpu and dev extras and fastersom will do.
 GPU_PYTHON ?= .peers/gpu/bin/python
 BIN := .venv/bin
@@ -68,5 +70,5 @@ $(BIN)/python:
 
 .peers/installed: benchmarks/peers.txt
 	$(PEER_PYTHON) -m venv .peers
-	CUDAHOME=/nonexistent .peers/bin/python -m pip install --quiet -r $<
+	.peers/bin/python -m pip install --quiet -r $<
 	touch $@
