@@ -8,7 +8,7 @@ import numpy as np
 from esom.analysis.density import densities
 from esom.core.choices import HEIGHTS, check_choice
 from esom.core.errors import SettingsError
-from esom.core.grid import OUTSIDE
+from esom.core.grid import OUTSIDE, Grid
 from esom.core.heights import Heights
 from esom.core.map import Map
 from esom.kernels.distances import pair_distances
@@ -43,10 +43,14 @@ def umatrix(
 
 def center(map: Map, data: Any, device: str = "cpu") -> Map:
     """A toroid rolled so that its densest neuron is at (0, 0), the middle of the tiled view."""
-    if not map.grid.wraps:
-        raise SettingsError("only a toroid can be centred; a planar map has edges")
+    check_centring(map.grid)
     densest = int(umatrix(map, "p", data, device=device).values.argmax())
     return replace(map, weights=map.vectors[map.grid.rolled(densest)], fingerprint=None)
+
+
+def check_centring(grid: Grid) -> None:
+    if not grid.wraps:
+        raise SettingsError("only a toroid can be centred; a planar map has edges")
 
 
 def lowered(heights: np.ndarray, density: np.ndarray) -> np.ndarray:

@@ -9,8 +9,8 @@ import esom
 from esom.cli import options
 from esom.cli.base import subcommand
 from esom.cli.data import data_options, files_argument, stream_data
-from esom.cli.preparation import METHODS, PREPARATION, preparation_options
-from esom.core.choices import SCALINGS
+from esom.cli.preparation import METHODS, preparation_options
+from esom.core.choices import SCALER_OPTIONS, SCALINGS
 from esom.core.errors import SettingsError
 from esom.formats.atomic import outputs
 
@@ -35,7 +35,7 @@ from esom.formats.atomic import outputs
 @data_options
 def command(data: list[Path], output: Path, method: str, like: Path | None, **given: Any) -> None:
     """Scale the columns of a table, and turn its categories into columns of 0 and 1."""
-    preparation = {name: given[name] for name in PREPARATION}
+    preparation = {name: given[name] for name in SCALER_OPTIONS}
     with outputs([output], inputs=[*data, like]) as (staged,):
         model = stream_data(like, **given) if like else None
         try:

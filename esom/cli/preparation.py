@@ -8,7 +8,6 @@ import click
 
 from esom.core.choices import SCALINGS
 
-PREPARATION = ("log", "arcsinh", "cofactor", "weights")
 METHODS = "; ".join(f"{name}: {meaning}" for name, meaning in SCALINGS.items())
 
 

@@ -17,6 +17,8 @@ SCALINGS = {
     "range": "from 0 to 1",
 }
 
+SCALER_OPTIONS = ("log", "arcsinh", "cofactor", "weights")  # the keywords of `Scaler.fit`
+
 HEIGHTS = {
     "u": "U-matrix, the distance between neighbours",
     "p": "P-matrix, the density of the data",

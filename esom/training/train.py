@@ -14,6 +14,7 @@ import numpy as np
 
 from esom.analysis import heights
 from esom.core.blocks import each_block
+from esom.core.choices import SCALER_OPTIONS
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
 from esom.core.limits import check_memory, check_size
@@ -31,7 +32,7 @@ from esom.training.sizes import sized
 
 log = logging.getLogger(__name__)
 
-PREPARATION = ("normalize", "log", "arcsinh", "cofactor", "weights")
+PREPARATION = ("normalize", *SCALER_OPTIONS)
 FEWEST_COLUMNS = {"cosine": 2, "correlation": 3}
 Checkpoint = dict[str, np.ndarray]
 
@@ -82,8 +83,8 @@ def train(
     grid = Grid(
         settings.rows, settings.columns, settings.topology, settings.lattice, settings.grid_distance
     )
-    if center and not grid.wraps:
-        raise SettingsError("only a toroid can be centred; a planar map has edges")
+    if center:
+        heights.check_centring(grid)
     learner = choose_learner(device, settings, table.values)
     rows = _usable_rows(table, settings, grid, fresh=not from_map)
     start = from_map.vectors if from_map else None
