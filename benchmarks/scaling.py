@@ -33,7 +33,7 @@ def mixture(count: int) -> Iterator[np.ndarray]:
 
 
 def table_of(count: int) -> esom.Table:
-    return esom.Table(counted(1, count, ALWAYS), stacked(mixture(count), ALWAYS))
+    return esom.Table(counted(range(1, count + 1), ALWAYS), stacked(mixture(count), ALWAYS))
 
 
 def write_data(count: int, path: str) -> None:

@@ -10,12 +10,13 @@ import numpy as np
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
 from esom.core.columns import as_levels, as_text, distinct_names, is_text
-from esom.core.errors import InputError, SettingsError
+from esom.core.errors import SettingsError
 from esom.core.heights import Heights
 from esom.core.keys import ABSENT, join_keys
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.provenance import check_run
+from esom.core.rekeying import keyed_like
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -40,18 +41,14 @@ def join(*values: Any, fill: Map | None = None) -> Table:
     if tables:
         table = tables[0]
     else:
-        keys = min(results, key=lambda value: getattr(value, "keyless", False)).keys
-        table = Table(keys, np.empty((len(keys), 0)))
-    results = [
-        each.keyed(table.keys) if isinstance(each, Bestmatches) else each for each in results
-    ]
+        first = min(results, key=lambda value: getattr(value, "keyless", False))
+        empty = np.empty((len(first), 0))
+        table = Table(first.keys, empty, origin=first.origin, numbering=first.numbering)
     if fill is not None:
         given = next((each for each in results if isinstance(each, Bestmatches)), None)
         table = _filled(table, fill, given)
-    if table.keyless and results and any(map(is_text, table.extras.values())):
-        log.info("The rows have no whole-number keys, so they must be in their first order.")
     for result in results:
-        table = _with(table, result)
+        table = _with(table, keyed_like(result, table))
     return table
 
 
@@ -72,12 +69,6 @@ def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
     if absent.any():
         log.info("%s lacks %d of the %d rows.", source, absent.sum(), len(table))
     if unused := len(result) - np.sum(~absent):
-        if table.keyless:
-            raise InputError(
-                f"its {len(table)} rows have no whole-number keys, so they cannot be found among "
-                f"the {len(result)} of {source}; join the table that this was made from",
-                table.origin,
-            )
         log.info("%s has %d keys that are not among the rows.", source, unused)
     taken = table.fields()
     titles = [f"{PurePath(source).stem} {name}" if name in taken else name for name in fields]
@@ -98,6 +89,7 @@ def _filled(table: Table, model: Map, bestmatches: Bestmatches | None) -> Table:
 
         bestmatches = project(model, table)
     check_run(model, bestmatches)
+    bestmatches = keyed_like(bestmatches, table)
     places = join_keys(table.keys, bestmatches.keys, bestmatches.origin)
     neurons, matched = bestmatches.neurons[places], places != ABSENT
     weights = _original_units(model)

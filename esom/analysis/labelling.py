@@ -14,6 +14,7 @@ from esom.core.labels import classes_for, texts_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.neuron_labels import NeuronLabels, checksum
+from esom.core.rekeying import keyed_like
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -31,17 +32,19 @@ def label(
         raise InputError("no labels; give --label, --names or --cls", table.origin)
     if isinstance(labels, Classes):
         labels = classes_for(labels, table)
-    elif not isinstance(labels, Names):
+    elif isinstance(labels, Names):
+        labels = keyed_like(labels, table)
+    else:
         column = np.asarray(table.extras[table.label or ""] if labels is None else labels)
         if column.shape != table.keys.shape:
             raise InputError(f"expected {len(table)} labels, one a row, not {column.shape}")
-        labels = Names(table.keys, {"name": as_levels(column)}, table.origin)
+        labels = Names(table.keys, {"name": as_levels(column)}, table.origin, table.numbering)
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     if add_to is not None:
         add_to.check(map)
         counts.update({neuron: each.copy() for neuron, each in add_to.counts.items()})
     bestmatches = project(map, table)
-    texts = texts_of(labels, bestmatches.keys)
+    texts = texts_of(labels, bestmatches)
     if not (known := texts != "").any():
         raise InputError("no row has a label", labels.origin)
     if not known.all():

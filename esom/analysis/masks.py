@@ -11,11 +11,12 @@ from esom.core.blocks import blocks, release
 from esom.core.choices import ZERO_MEANINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.errors import InputError, SettingsError
-from esom.core.labels import as_classes, classes_for
+from esom.core.labels import classes_for
 from esom.core.map import Map
 from esom.core.piles import like, stacked
 from esom.core.provenance import check_run
 from esom.core.regions import Regions
+from esom.core.rekeying import keyed_like
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -43,10 +44,10 @@ def mask(
     from esom.analysis.spreading import spread, step_costs, zeros_are_scattered
 
     rows = rows if isinstance(rows, Bestmatches) else as_table(rows)
-    classes = (
-        classes_for(classes, rows) if isinstance(rows, Table) else as_classes(classes, rows.keys)
-    )
-    bestmatches = placed(map, rows).keyed(classes.keys)
+    bestmatches = placed(map, rows)
+    if bestmatches.keyless and isinstance(classes, Classes):
+        rows = bestmatches = keyed_like(bestmatches, classes)
+    classes = classes_for(classes, rows)
     neurons, numbers = labelled(classes, bestmatches.keys, bestmatches.neurons)
     steps = step_costs(map)
     if zero == "unlabelled" or (zero == "auto" and zeros_are_scattered(steps, neurons, numbers)):
@@ -81,7 +82,7 @@ def classify(rows: Any, mask: Classes, map: Map | None = None) -> Classes:
     if len(rows):
         found = _in_step(rows.keys, keys, neurons, masked)
         numbers = stacked(found, like(neurons), len(rows))
-    return Classes(rows.keys, numbers, dict(mask.styles))
+    return Classes(rows.keys, numbers, dict(mask.styles), numbering=rows.numbering)
 
 
 def _in_step(

@@ -67,7 +67,7 @@ def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]
     table = as_table(data)
     if isinstance(by, str | int):
         table, name = set_aside(table, by)
-        by = Names(table.keys, {name: as_levels(table.fields()[name])})
+        by = Names(table.keys, {name: as_levels(table.fields()[name])}, None, table.numbering)
     classes = classes_of(table) if classes is None else classes_for(classes, table)
     rows, numbers = labelled(classes, table.keys, np.arange(len(table)))
     table = variables(table if len(rows) == len(table) else table.take(rows))
@@ -95,7 +95,7 @@ def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]
         ],
     }
     if by is not None:
-        samples, which = np.unique(texts_of(by, table.keys), return_inverse=True)
+        samples, which = np.unique(texts_of(by, table), return_inverse=True)
         cells = crossed(which, groups, len(samples), len(found))
         report["samples"] = dict(zip(samples.tolist(), cells.tolist(), strict=True))
     return report

@@ -76,7 +76,7 @@ def selection(
         meets &= outlier_scores(map, table, like=like) >= outliers
     kept = meets != drop
     log.info("Kept %s of %s rows.", f"{kept.sum():,}", f"{len(kept):,}")
-    return Classes(table.keys, kept.astype(np.int64), dict(STYLES))
+    return Classes(table.keys, kept.astype(np.int64), dict(STYLES), numbering=table.numbering)
 
 
 def among_keys(table: Table, keys: np.ndarray) -> np.ndarray:

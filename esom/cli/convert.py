@@ -38,6 +38,7 @@ def command(
     .lrn holds no text, so classes and names go into a .cls and a .names beside it. DATA and
     somoclu's .bm give a .bm with the keys restored.
     """
+    from esom.core.rekeying import keyed_like
     from esom.formats.atomic import outputs
     from esom.formats.files import READERS, companions
     from esom.formats.source import suffix_of
@@ -52,7 +53,7 @@ def command(
         values += [esom.read(file, **shared) for file in files if file not in parts]
         kinds = [""] * bool(parts) + [kind for kind in kinds if kind in READERS]
         if suffix == ".bm" and len(values) == 2 and kinds.count(".bm") == 1 and not fill:
-            result = values.pop(kinds.index(".bm")).keyed(values[0].keys)
+            result = keyed_like(values.pop(kinds.index(".bm")), values[0])
         elif kinds == [suffix] and suffix in READERS and not fill:
             result = values[0]
         else:

@@ -51,8 +51,8 @@ def command(data: list[Path], output: Path, **chosen: Any) -> None:
     choose = esom.selection if output.name.lower().endswith((".cls", ".cls.gz")) else esom.select
     with outputs([output], inputs=[*data, *files]) as (staged,):
         result = choose(
-            esom.read_table(data, train=False, **given(chosen)),
-            keys=esom.read_keys(keys) if keys else None,
+            table := esom.read_table(data, train=False, **given(chosen)),
+            keys=esom.read_keys(keys, table) if keys else None,
             classes=esom.read_classes(cls) if cls else None,
             regions=esom.read_regions(regions) if regions else None,
             like=esom.read_table(like, **given(chosen)) if like else None,

@@ -1,14 +1,12 @@
 """Where rows lie on a map."""
 
-import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from esom.core.errors import InputError, Origin
-
-log = logging.getLogger(__name__)
+from esom.core.numbering import Numbering
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +17,7 @@ class Bestmatches:
     distances: np.ndarray | None = None  # from each row to its neuron; files do not keep them
     origin: Origin | None = None
     keyless: bool = False  # somoclu drops the keys, and numbers the rows from 0 in their place
+    numbering: Numbering | None = None
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -37,18 +36,9 @@ class Bestmatches:
         rows, columns = self.shape
         return np.bincount(self.neurons, minlength=rows * columns).reshape(self.shape)
 
-    def keyed(self, keys: np.ndarray) -> "Bestmatches":
-        """Ready to join to the rows with these keys, which keyless bestmatches take in order."""
-        if not self.keyless or keys is self.keys:
-            return self
-        if len(keys) != len(self):
-            raise InputError(
-                f"somoclu's {len(self)} row numbers cannot be matched to {len(keys)} keys; "
-                "`esom project` writes bestmatches with the data's keys",
-                self.origin,
-            )
-        log.info("The bestmatches have somoclu's row numbers, and take the keys in their order.")
-        return replace(self, keys=keys, keyless=False)
+    def take(self, rows: np.ndarray) -> "Bestmatches":
+        distances = None if self.distances is None else self.distances[rows]
+        return replace(self, keys=self.keys[rows], neurons=self.neurons[rows], distances=distances)
 
     def check(self, shape: tuple[int, int]) -> None:
         """Refuse bestmatches that were made on a map of another shape."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from esom.core.errors import InputError, Origin
 from esom.core.keys import ABSENT, join_keys
+from esom.core.numbering import Numbering
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +28,16 @@ class Classes:
     styles: dict[int, ClassStyle] = field(default_factory=dict)
     shape: tuple[int, int] | None = None  # of a mask's map, where known
     origin: Origin | None = None
-    # From a table without whole-number keys: its columns of text, which may tell its rows apart.
-    ids: dict[str, np.ndarray] = field(default_factory=dict)
+    numbering: Numbering | None = None
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.numbers, dtype=dtype, copy=copy)
+
+    def take(self, rows: np.ndarray) -> "Classes":
+        return replace(self, keys=self.keys[rows], numbers=self.numbers[rows])
 
     def name(self, number: int) -> str:
         return self.styles[number].name if number in self.styles else str(number)
@@ -43,8 +46,6 @@ class Classes:
         """The class of each of these rows; NO_CLASS for a key that is not listed."""
         if self.shape:
             raise InputError("a class mask, where the classes of rows are needed", self.origin)
-        if self.ids:
-            log.warning("The classes have no keys to join by, so their rows must be in this order.")
         places = join_keys(keys, self.keys, self.origin)
         absent = places == ABSENT
         if absent.any():

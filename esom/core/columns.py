@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
 
 import numpy as np
 
@@ -127,50 +126,3 @@ def as_integers(column: np.ndarray) -> np.ndarray | None:
     except (ValueError, OverflowError):
         return None
     return integers if is_text(column) or (integers == column).all() else None
-
-
-def from_arrow_column(column: Any) -> np.ndarray:
-    """Numbers as numbers, and all else as text. (`to_numpy` would import pandas.)"""
-    import pyarrow as pa
-
-    if pa.types.is_boolean(column.type) or pa.types.is_null(column.type):
-        column = column.cast(pa.int8())
-    if pa.types.is_decimal(column.type) or pa.types.is_float16(column.type):
-        column = column.cast(pa.float64())
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        batch = pa.RecordBatch.from_arrays([column], [""])
-        return np.asarray(batch.to_tensor(null_to_nan=column.null_count > 0))[:, 0]
-    return np.array(["" if cell is None else str(cell) for cell in column.to_pylist()], object)
-
-
-def from_arrow(table: Any, origin: Origin | None = None) -> Columns:
-    """pandas' index comes first, titled as in the CSV that it writes."""
-    names, index = table.column_names, (table.schema.pandas_metadata or {}).get("index_columns", ())
-    titles = ["" if name.startswith("__index_level_") else name for name in names]
-    indexed = [name in index or name.startswith("__index_level_") for name in names]
-    order = sorted(range(len(names)), key=lambda j: not indexed[j])
-    whole = (table.column(j) for j in order)  # a batch's columns have no chunks
-    whole = (each.combine_chunks() if hasattr(each, "chunks") else each for each in whole)
-    arrays = dict(enumerate(map(from_arrow_column, whole)))
-    empty = np.empty((len(table), 0))
-    return Columns(tuple(titles[j] for j in order), empty, arrays, None, origin, sum(indexed))
-
-
-def from_array(data: Any, origin: Origin | None = None) -> Columns:
-    """Rows x columns of numbers, not copied if they are float32 or float64; or records."""
-    try:
-        values = np.asarray(data.astype(float).filled(np.nan) if hasattr(data, "filled") else data)
-        if values.dtype.names and values.ndim == 1:
-            fields = [values[name] for name in values.dtype.names]
-            arrays = [as_text(f.astype(str)) if is_text(f) else f.reshape(len(f)) for f in fields]
-            empty = np.empty((len(values), 0))
-            return Columns(values.dtype.names, empty, dict(enumerate(arrays)), origin=origin)
-        if values.dtype.kind in "cmM":
-            raise TypeError(f"its type is {values.dtype}")
-        values = values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"expected rows x columns of numbers: {error}", origin) from error
-    if values.ndim != 2 or not values.size:
-        shape = values.shape
-        raise InputError(f"expected rows x columns of numbers, not the shape {shape}", origin)
-    return Columns(None, values, {}, origin=origin)

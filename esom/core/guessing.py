@@ -57,7 +57,8 @@ def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
         if role == DATA or (doubtful and _has_fractions(column)):
             continue
         # pandas counts rows from 0; without its index the same rows have the keys 1 to n.
-        index = rank == ROW_NUMBER and counts_rows(column, 0)
+        named = place < source.indexes and source.titles and source.titles[place]
+        index = rank == ROW_NUMBER and not named and counts_rows(column, 0)
         unfit = role == KEY and rank != OWN_KEY and (index or not are_keys(column))
         give(place, IGNORED if unfit else role)
     first = int(roles.get(0) == KEY)

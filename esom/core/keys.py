@@ -22,9 +22,10 @@ def join_keys(wanted: np.ndarray, keys: np.ndarray, origin: Origin | None) -> np
     absent = int((places == ABSENT).sum())
     if absent == len(wanted):
         raise InputError("none of its keys belongs to one of the rows", origin)
-    if absent == 1 and len(keys) == len(wanted):
+    if absent and len(keys) == len(wanted):
         spans = [(int(each.min()), int(each.max())) for each in (keys, wanted)]
-        if sorted(spans) == [(0, len(keys) - 1), (1, len(keys))]:
+        shift = spans[0][0] - spans[1][0]
+        if abs(shift) == 1 and np.array_equal(np.sort(keys), np.sort(wanted) + shift):
             raise InputError(
                 "its keys run from {} to {} and the rows' from {} to {}, so each would meet its "
                 "neighbour; renumber one of them".format(*spans[0], *spans[1]),

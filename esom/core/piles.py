@@ -46,11 +46,12 @@ def stacked(parts: Iterable[np.ndarray], limit: float, rows: int = 0) -> np.ndar
     return piled(({0: block} for block in parts), limit, rows)[0]
 
 
-def counted(first: int, count: int, limit: float) -> np.ndarray:
+def counted(span: range, limit: float) -> np.ndarray:
     """np.arange, as a pile."""
-    stop, step = first + count, BLOCK // 8
-    parts = (np.arange(at, min(at + step, stop)) for at in range(first, stop, step))
-    return stacked(parts, limit, count)
+    parts = (span[at : at + BLOCK // 8] for at in range(0, len(span), BLOCK // 8))
+    return stacked(
+        (np.arange(part.start, part.stop, part.step) for part in parts), limit, len(span)
+    )
 
 
 def side_by_side(columns: Sequence[np.ndarray], count: int, dtype: Any, limit: float) -> np.ndarray:

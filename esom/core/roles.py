@@ -10,6 +10,7 @@ from esom.core.blocks import each_block, first_where
 from esom.core.columns import (
     Columns,
     as_levels,
+    as_text,
     distinct_names,
     find_columns,
     is_missing,
@@ -22,11 +23,14 @@ from esom.core.guessing import (
     IGNORED,
     KEY,
     LABEL,
+    ROW_NUMBER,
     as_keys,
     counts_rows,
     guess_roles,
+    hint,
     may_be_classes,
 )
+from esom.core.numbering import Numbering, are_ids, digests_of
 from esom.core.piles import counted, like, side_by_side, stacked
 from esom.core.table import Table, numbered
 
@@ -72,9 +76,10 @@ class Roles:
         for place, role in (declared or {}).items():
             taken = role in (KEY, LABEL) and role in roles.values()
             roles.setdefault(place, IGNORED if taken or (role == DATA and self.use) else role)
+        guessed = guess and 0 not in roles
         roles = guess_roles(source, roles) if guess else roles
         roles = {j: roles.get(j, IGNORED if self.use else DATA) for j in range(source.width)}
-        table = _table(roles, source, names, columns, train)
+        table = _table(roles, source, names, columns, train, guessed)
         if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
             _report(roles, source, names, train, unsure=guess and not self.use)
         if train and not table.values.shape[1] and not table.categories:
@@ -83,7 +88,12 @@ class Roles:
 
 
 def _table(
-    roles: dict[int, str], source: Columns, names: list[str], columns: list[np.ndarray], train: bool
+    roles: dict[int, str],
+    source: Columns,
+    names: list[str],
+    columns: list[np.ndarray],
+    train: bool,
+    guessed: bool,
 ) -> Table:
     keys, key, label = None, "key", None
     limit = like(source.numbers, *source.others.values())
@@ -124,11 +134,39 @@ def _table(
     titles = tuple(names[place] for place in numeric) if source.titles else None
     renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
     order = tuple(renamed.get(place, name) for place, name in enumerate(names))
-    keyless = keys is None
-    keys = counted(1, len(source), limit) if keys is None else keys
+    index = _index(source, roles) if guessed else None
+    numbering = None if index is None else Numbering(index=index)
+    if keys is None:
+        keys = counted(range(1, len(source) + 1), limit)
+        numbering = _numbering(roles, names, columns, index)
+    elif index:
+        keys = keys + index
     return Table(
-        keys, values, titles, categories, extras, label, source.origin, key, order, keyless
+        keys, values, titles, categories, extras, label, source.origin, key, order, numbering
     )
+
+
+def _index(source: Columns, roles: dict[int, str]) -> int | None:
+    """What the keys exceed a first column of row numbers by, unless they are plainly its own."""
+    title, first = source.titles[0] if source.titles else None, source.separate()[0]
+    if title is None or hint(title, 0)[0] != ROW_NUMBER or (source.indexes and title):
+        return None
+    if roles[0] != KEY:
+        return 1 if KEY not in roles.values() and counts_rows(first, 0) else None
+    # pandas counts from 0. In a text file, R's count from 1 looks just the same.
+    return 1 if source.indexes else None if counts_rows(first, 1) else 0
+
+
+def _numbering(
+    roles: dict[int, str], names: list[str], columns: list[np.ndarray], index: int | None
+) -> Numbering:
+    texts = [j for j, role in roles.items() if role != LABEL and is_text(columns[j])]
+    texts.sort(key=lambda j: hint(names[j], j))
+    ids = {names[j]: as_text(columns[j]) for j, role in roles.items() if role == KEY}
+    ids |= {names[j]: columns[j] for j in texts if are_ids(columns[j])}
+    places = [j for j in range(bool(index), len(names)) if not is_text(columns[j])]
+    digests = digests_of({names[j]: columns[j] for j in places})
+    return Numbering(len(columns[0]), digests, ids, index)
 
 
 def _outgrows_float(column: np.ndarray) -> bool:

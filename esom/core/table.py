@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from esom.core.blocks import blocks, each_block, take
-from esom.core.columns import distinct_names, from_array, from_arrow
+from esom.core.columns import distinct_names
 from esom.core.errors import InputError, Origin, SettingsError
+from esom.core.frames import from_array, from_arrow, with_range_index
+from esom.core.numbering import Numbering
 from esom.core.piles import like, piled
 
 Result = TypeVar("Result")
@@ -27,7 +29,7 @@ class Table:
     origin: Origin | None = None
     key: str = "key"  # the name of `keys`
     order: tuple[str, ...] = ()  # the names as the source had them from left to right
-    keyless: bool = False  # the source had no whole-number keys, so its rows are counted from 1
+    numbering: Numbering | None = None  # if the source had no whole-number keys
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -41,8 +43,7 @@ class Table:
         return self.columns or numbered(self.values.shape[1])
 
     def take(self, rows: np.ndarray) -> "Table":
-        taken = {name: take(array, rows) for name, array in self._arrays().items()}
-        return replace(self._with(taken), keyless=False)
+        return self._with({name: take(array, rows) for name, array in self._arrays().items()})
 
     def each_block(self, task: Callable[["Table"], Result], **sizes: int) -> Iterator[Result]:
         """In order, the task's result for each block of rows. The sizes are those of `blocks`."""
@@ -126,9 +127,7 @@ def as_table(data: Any, **roles: Any) -> Table:
     import pyarrow as pa
 
     try:
-        # Arrow would drop an evenly spaced index, even one with a name.
-        named = getattr(getattr(data, "index", None), "name", None) is not None
-        frame = pa.Table.from_pandas(data, preserve_index=True) if named else pa.table(data)
+        frame = pa.table(data)
     except (pa.ArrowException, ValueError, TypeError) as error:
         raise InputError(f"not a table of numbers and text: {error}") from error
-    return Roles(**roles).assign(from_arrow(frame))
+    return Roles(**roles).assign(with_range_index(from_arrow(frame), frame.schema))

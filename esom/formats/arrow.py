@@ -13,7 +13,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from esom.core.blocks import in_memory, release
-from esom.core.columns import from_arrow_column, is_text
+from esom.core.columns import is_text
+from esom.core.frames import from_arrow_column
 from esom.formats.cells import MISSING
 from esom.formats.layout import BLANKS, Kind, Layout
 from esom.formats.parallel import in_order

@@ -11,8 +11,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from esom.core.blocks import BLOCK, each_block, in_memory
-from esom.core.columns import Columns, from_array, from_arrow, is_text
+from esom.core.columns import Columns, is_text
 from esom.core.errors import InputError, Origin, SettingsError
+from esom.core.frames import from_array, from_arrow, with_range_index
 from esom.core.guessing import counts_rows
 from esom.core.limits import check_size, largest_in_memory
 from esom.core.piles import NEVER, side_by_side
@@ -44,7 +45,7 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
         source = parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
         rows, width = source.metadata.num_rows, source.metadata.num_columns
         if not _streams(rows, width, 8, origin, options):
-            return from_arrow(source.read(), origin)
+            return with_range_index(from_arrow(source.read(), origin), source.schema_arrow)
         empty = from_arrow(source.schema_arrow.empty_table(), origin)
         # The columns to train on go to disk side by side. The first two may yet prove to be keys.
         places = [
@@ -62,7 +63,8 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
             return replace(empty, numbers=numbers, others=others)
 
         batches = source.iter_batches(max(BLOCK // 8 // width, 256))
-        return joined(map(chunk, batches), empty, stream=True, rows=rows)
+        found = joined(map(chunk, batches), empty, stream=True, rows=rows)
+        return with_range_index(found, source.schema_arrow)
 
 
 def _streams(rows: int, width: int, cell: int, origin: Origin, options: Options) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from esom.core.bestmatches import Bestmatches
 from esom.core.blocks import BLOCK, blocks
 from esom.formats.atomic import AnyPath
+from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, write_header
 from esom.formats.layout import BLANKS, Kind
 from esom.formats.source import open_text
@@ -36,12 +37,14 @@ def read_bestmatches(path: AnyPath, encoding: str | None = None) -> Bestmatches:
         shape,
         origin=rows.origin,
         keyless=layout.delimiter == BLANKS and np.array_equal(keys, np.arange(count)),
+        numbering=read_numbering(header.comments, keys),
     )
 
 
 def write_bestmatches(bestmatches: Bestmatches, file: BinaryIO) -> None:
     from esom.formats.arrow import write_rows
 
+    file.writelines(map(str.encode, numbering_comments(bestmatches.numbering)))
     write_header(file, ["{} {}".format(*bestmatches.shape)], [len(bestmatches)])
     delimiter = BLANKS if bestmatches.keyless else "\t"  # so that it stays known as somoclu's
     keys, neurons = bestmatches.keys, bestmatches.neurons

@@ -10,12 +10,13 @@ import numpy as np
 
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.colours import UNCLASSED, class_colour
-from esom.core.columns import all_distinct, is_text
+from esom.core.columns import all_distinct
 from esom.core.errors import InputError
 from esom.core.labels import classes_of
 from esom.core.table import Table
 from esom.formats.atomic import AnyPath
 from esom.formats.cells import Spelling
+from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, Line, write_header
 from esom.formats.layout import BLANKS, Kind
 from esom.formats.partitions import TABLE_SUFFIXES
@@ -47,10 +48,7 @@ def _from_table(table: Table) -> Classes:
         repeating = {name: each for name, each in table.fields().items() if not all_distinct(each)}
         if len(repeating) == 1:
             table = replace(table, extras=table.extras | repeating, label=next(iter(repeating)))
-    ids = {
-        name: each for name, each in table.extras.items() if name != table.label and is_text(each)
-    }
-    return replace(classes_of(table), ids=ids if table.keyless else {})
+    return classes_of(table)
 
 
 def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:
@@ -83,7 +81,7 @@ def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:
             raise header.truncated(len(keys), count)
         listed, numbers = numbers, np.full(count, NO_CLASS)
         numbers[keys], keys = listed, np.arange(count)
-    return Classes(keys, numbers, styles, shape, rows.origin)
+    return Classes(keys, numbers, styles, shape, rows.origin, read_numbering(header.comments, keys))
 
 
 def _style(line: Line, delimiter: str) -> tuple[int, ClassStyle] | None:
@@ -117,5 +115,6 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
         [number, name, *(colour or (class_colour(number - 1) if number > 0 else UNCLASSED))]
         for number, (name, colour) in sorted(styles.items())
     )
+    file.writelines(map(str.encode, numbering_comments(classes.numbering)))
     write_header(file, [len(keys)], *lines)
     write_rows(file, [keys, numbers])

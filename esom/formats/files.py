@@ -127,6 +127,7 @@ def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Wr
 
 def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | Names]]:
     """Split off the text that a .lrn cannot hold, for the files beside it that do not exist yet."""
+    table = replace(table, numbering=None)  # the .lrn holds their keys
     stem = Path(str(lrn).removesuffix(".gz"))
     text = [name for name, column in table.extras.items() if is_text(column)]
     beside: dict[Path, Classes | Names] = {}

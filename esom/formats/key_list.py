@@ -6,42 +6,58 @@ import numpy as np
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
+from esom.core.columns import is_text
 from esom.core.errors import InputError, Origin
+from esom.core.names import Names
+from esom.core.rekeying import keyed_like
+from esom.core.table import Table
 from esom.formats.atomic import AnyPath
 from esom.formats.cells import Spelling
+from esom.formats.comments import read_numbering
 from esom.formats.files import read
-from esom.formats.source import open_text, suffix_of
+from esom.formats.header import Line
+from esom.formats.source import name_of, open_text, suffix_of
 
 log = logging.getLogger(__name__)
 
 KEYED = (".lrn", ".cls", ".bm", ".names")
 
 
-def read_keys(path: AnyPath) -> np.ndarray:
-    """Whole numbers between blanks or commas, after an optional title; or one text id a line."""
-    if suffix_of(path) in KEYED:
-        listed = read(path)
-        if isinstance(listed, Bestmatches) and listed.keyless:
-            raise InputError("somoclu's row numbers stand in place of the keys", listed.origin)
-        if isinstance(listed, Classes) and set(listed.numbers.tolist()) == {0, 1}:
-            log.warning("All keys of %s count, in class 0 too; see --cls and --class.", path)
-        return listed.keys
+def read_keys(path: AnyPath, table: Table | None = None) -> np.ndarray:
+    """Whole numbers between blanks or commas, after an optional title; or one text id a line.
+
+    With a table, the row numbers in the results of a table without keys become this one's keys.
+    """
+    listed = read(path) if suffix_of(path) in KEYED else _read_list(path)
+    if isinstance(listed, Bestmatches) and listed.keyless:
+        raise InputError("somoclu's row numbers stand in place of the keys", listed.origin)
+    if isinstance(listed, Classes) and set(listed.numbers.tolist()) == {0, 1}:
+        log.warning("All keys of %s count, in class 0 too; see --cls and --class.", path)
+    return keyed_like(listed, table).keys if table and listed.numbering else listed.keys
+
+
+def _read_list(path: AnyPath) -> Names:
     with open_text(path) as text:
-        lines = {
-            number: entry
+        lines = [
+            Line(entry, Origin(text.name, number))
             for block in text.blocks(quoted=False)
             for number, line in enumerate(block.data.decode().split("\n"), block.line)
-            if (entry := line.strip(' \t"')) and not entry.startswith("#")
-        }
-    worded = [number for number, line in lines.items() if any(map(str.isalpha, line))]
+            if (entry := line.strip(' \t"'))
+        ]
+    comments = [Line(text[1:], origin) for text, origin in lines if text.startswith("#")]
+    keys = _keys([line for line in lines if not line.text.startswith("#")])
+    numbering = None if is_text(keys) else read_numbering(comments, keys)
+    return Names(keys, {}, Origin(name_of(path)), numbering)
+
+
+def _keys(lines: list[Line]) -> np.ndarray:
+    worded = [line for line in lines if any(map(str.isalpha, line.text))]
     if 2 * len(worded) > len(lines):
-        return np.array(list(lines.values()), object)
-    if worded and worded[0] == min(lines) and lines[worded[0]].isidentifier():
-        del lines[worded[0]]
+        return np.array([line.text for line in lines], object)
     keys, whole = [], Spelling().whole
-    for number, line in lines.items():
+    for text, origin in lines[bool(lines and lines[0].text.isidentifier()) :]:
         try:
-            keys += [whole(cell) for cell in line.replace(",", " ").split()]
+            keys += [whole(cell) for cell in text.replace(",", " ").split()]
         except ValueError as error:
-            raise InputError(f"not a key: {error}", Origin(text.name, number)) from error
+            raise InputError(f"not a key: {error}", origin) from error
     return np.array(keys, np.int64)

@@ -9,6 +9,7 @@ from esom.core.columns import as_text, distinct_names
 from esom.core.labels import names_of
 from esom.core.names import Names
 from esom.formats.atomic import AnyPath
+from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, one_line, write_header
 from esom.formats.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.partitions import TABLE_SUFFIXES
@@ -40,7 +41,8 @@ def read_names(path: AnyPath, encoding: str | None = None) -> Names:
     clean = str.strip if quoted else _unquoted
     columns = [np.array(list(map(clean, column)), object) for column in columns]
     titles = distinct_names(titles + _usual_titles(width)[len(titles) :])
-    return Names(rows.check_keys(keys), dict(zip(titles, columns, strict=True)), rows.origin)
+    fields = dict(zip(titles, columns, strict=True))
+    return Names(rows.check_keys(keys), fields, rows.origin, read_numbering(header.comments, keys))
 
 
 def _unquoted(cell: str) -> str:
@@ -51,6 +53,7 @@ def _unquoted(cell: str) -> str:
 
 
 def write_names(names: Names, file: BinaryIO) -> None:
+    file.writelines(map(str.encode, numbering_comments(names.numbering)))
     write_header(file, [len(names)])
     if list(names.fields) != _usual_titles(len(names.fields)):
         write_header(file, ["Key", *names.fields])

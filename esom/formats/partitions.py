@@ -16,6 +16,7 @@ from esom.core.errors import InputError, NoRows, Origin
 from esom.core.guessing import counts_rows
 from esom.core.limits import largest_in_memory
 from esom.core.matching import match_columns
+from esom.core.numbering import Numbering, continued
 from esom.core.piles import NEVER, counted, like
 from esom.core.table import Table, concatenated
 from esom.formats.atomic import AnyPath
@@ -54,15 +55,19 @@ def _tables_in(folder: Path) -> list[Path]:
 def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], stream: bool) -> Table:
     """`read(file, quiet)` gives a file's table."""
     lengths: dict[int, int] = {}
+    numberings: list[Numbering | None] = []
+    model = None
 
     def tables() -> Iterator[Table]:
-        model, first = None, 0
+        nonlocal model
+        first = 0
         for number, file in enumerate(files):
             with suppress(NoRows):  # programs that partition a table leave empty files
                 table = read(file, model is not None)
                 model = model or Model(table)
                 yield model.conformed(table, first)
                 lengths[number] = len(table)
+                numberings.append(table.numbering)
                 first += len(table)
         if model is None:
             raise NoRows("no rows of data", origin_of(files))
@@ -70,7 +75,8 @@ def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], strea
     table = concatenated(tables(), largest_in_memory() if stream else NEVER)
     check_keys(table.keys, [files[number] for number in lengths], list(lengths.values()))
     log.info("%s rows in %d files.", f"{len(table):,}", len(files))
-    return replace(table, origin=origin_of(files))
+    numbering = model.numbering(numberings, list(lengths.values())) if model else None
+    return replace(table, origin=origin_of(files), numbering=numbering)
 
 
 def origin_of(files: Sequence[Path]) -> Origin:
@@ -81,8 +87,12 @@ class Model:
     """The roles of the first file's columns, which hold for all."""
 
     def __init__(self, first: Table) -> None:
-        self.head = first.take(np.arange(0))
+        self.head = replace(first.take(np.arange(0)), numbering=None)
         self.keyless = first.key not in first.order and counts_rows(first.keys, 1)
+
+    def numbering(self, each: list[Numbering | None], lengths: list[int]) -> Numbering | None:
+        """Of all the files' rows, from that of each."""
+        return continued(each, lengths) if self.keyless else each[0]
 
     def conformed(self, table: Table, first: int) -> Table:
         """The table whose rows follow `first` others."""
@@ -90,7 +100,7 @@ class Model:
         table = match_columns(table, head.columns, head.values.shape[1], head.categories)
         keys: np.ndarray | None = table.keys
         if self.keyless:
-            keys = counted(first + 1, len(table), like(table.keys))
+            keys = counted(range(first + 1, first + 1 + len(table)), like(table.keys))
         elif head.key in head.order and table.key != head.key:
             keys = as_integers(table.extras[head.key]) if head.key in table.extras else None
         if keys is None:

@@ -53,7 +53,9 @@ def scatter(
         if not parts.lengths:
             raise NoRows("no rows of data", origin_of(files))
         [model] = pool.run([*parts.lengths][:1], recipe, lambda table, _: Model(table))
-        table = parts.changed(model.conformed)
+        each = list(parts.each(lambda table, _: table.numbering))
+        numbering = model.numbering(each, list(parts.lengths.values()))
+        table = replace(parts.changed(model.conformed), numbering=numbering)
         _check_keys(table, parts.lengths)
         log.info("%s rows in %d files, on the workers.", f"{len(table):,}", len(files))
         yield table
@@ -128,14 +130,17 @@ class Scattered(Table):
         found = self.keys.parts.each(
             lambda table, first: table.take(within(distinct - first, slice(0, len(table))))
         )
-        return replace(concatenated(found, NEVER).take(places), origin=self.origin)
+        return replace(
+            concatenated(found, NEVER).take(places), origin=self.origin, numbering=self.numbering
+        )
 
     def each_block(self, task: Callable[[Table], Result], **sizes: int) -> Iterator[Result]:
         found = self.keys.parts.each(lambda table, _: list(table.each_block(task, **sizes)))
         return chain.from_iterable(found)
 
     def changed(self, change: Callable[[Table], Table]) -> Table:
-        return self.keys.parts.changed(lambda table, _: change(table))
+        changed = self.keys.parts.changed(lambda table, _: change(table))
+        return replace(changed, numbering=self.numbering)
 
 
 def _outline(table: Table, first: int) -> tuple[Table, int, dict[str, np.ndarray]]:

@@ -3,8 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, BinaryIO
 
@@ -19,14 +18,14 @@ from esom.core.map import Map
 from esom.core.scaler import Scaler
 from esom.core.seam import likely_topology
 from esom.formats.atomic import AnyPath
-from esom.formats.header import Header, Line, finite, write_header
+from esom.formats.comments import OURS, blaming, comment, settings
+from esom.formats.header import Header, finite, write_header
 from esom.formats.layout import Kind
 from esom.formats.source import open_text
 
 log = logging.getLogger(__name__)
 
 VERSION = 1
-OURS = "esom."  # starts the key of each of our comments, whose value is JSON
 PRECISIONS = {"float32": np.float32, "float64": np.float64}
 # Java's comment keys, with the setting that each holds.
 CHOICES = {
@@ -54,12 +53,9 @@ def write_map(model: Map, file: BinaryIO) -> None:
         "training": {key: value for key, value in model.training.items() if key != "threads"},
         "fingerprint": model.fingerprint,
     }
-    comments = _java_comments(model) | {
-        OURS + key: json.dumps(value, default=lambda number: number.item())
-        for key, value in ours.items()
-        if value
-    }
-    file.write("".join(f"# {key} = {value}\n" for key, value in comments.items()).encode())
+    comments = [f"# {key} = {value}\n" for key, value in _java_comments(model).items()]
+    comments += [comment(key, value) for key, value in ours.items() if value]
+    file.write("".join(comments).encode())
     write_header(file, [f"{grid.rows} {grid.columns}"], [model.dimensions], [1] * model.dimensions)
     write_rows(file, list(weights.T))
 
@@ -68,13 +64,13 @@ def _java_comments(model: Map) -> dict[str, Any]:
     def spelled(choices: dict, name: Any) -> Any:
         return choices[name].comment if name in choices else name
 
-    settings = model.training
-    found = {key: spelled(choices, settings.get(name)) for key, (name, choices) in CHOICES.items()}
-    found["e"] = settings.get("epochs")
+    training = model.training
+    found = {key: spelled(choices, training.get(name)) for key, (name, choices) in CHOICES.items()}
+    found["e"] = training.get("epochs")
     found["g"] = spelled(java.GRIDS, (model.grid.topology, model.grid.distance))
     found["d"] = spelled(java.DISTANCES, model.distance)
     for key, what in SCHEDULES.items():
-        parts = [settings.get(name) for name in (f"{what}_cooling", f"start_{what}", f"end_{what}")]
+        parts = [training.get(name) for name in (f"{what}_cooling", f"start_{what}", f"end_{what}")]
         if None not in parts:
             found[key] = f"{spelled(java.COOLINGS, parts[0])} ({parts[1]:g}->{parts[2]:g})"
     order = ("a", "e", "i", "g", "d", "n", "rc", "lc")
@@ -107,15 +103,9 @@ def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = 
     return Map(weights=weights, origin=rows.origin, **stated)
 
 
-def _settings(header: Header) -> dict[str, Line]:
-    """The value of each `key = value` comment."""
-    parts = ((line.text.partition("="), line.origin) for line in header.comments)
-    return {key.strip(): Line(value.strip(), at) for (key, sign, value), at in parts if sign}
-
-
 def _check_version(header: Header) -> None:
-    if line := _settings(header).get(OURS + "format"):
-        with _blaming(line):
+    if line := dict(settings(header.comments)).get(OURS + "format"):
+        with blaming(line):
             if json.loads(line.text) > VERSION:
                 raise ValueError(f"format {line.text} needs a newer esom; this one reads {VERSION}")
 
@@ -123,7 +113,7 @@ def _check_version(header: Header) -> None:
 def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
     """The fields of a Map that Java's comments or R's header lines give."""
     rows, columns, *toroid = header.lines[0].integers()
-    said = {key: line.text for key, line in _settings(header).items()}
+    said = {key: line.text for key, line in settings(header.comments)}
     facts: dict[str, Any] = {}
     if grid := java.by_spelling(java.GRIDS).get(said.get("g")):
         facts["grid"] = Grid(rows, columns, grid[0], distance=grid[1])
@@ -131,7 +121,7 @@ def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
         facts["grid"] = Grid(rows, columns, "toroid" if toroid[0] else "planar")
     if "d" in said:
         facts["distance"] = java.by_spelling(java.DISTANCES).get(said["d"], said["d"])
-        with _blaming(_settings(header)["d"]):
+        with blaming(dict(settings(header.comments))["d"]):
             norm_power(facts["distance"])
     if len(header.lines) > 3 and len(names := header.lines[3].cells("\t")) == dimensions:
         facts["columns"] = tuple(names)
@@ -169,19 +159,9 @@ def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[
         "fingerprint": tuple,
     }
     facts = {}
-    for key, line in _settings(header).items():
+    for key, line in settings(header.comments):
         if key.startswith(OURS) and key != OURS + "format":
-            with _blaming(line):
+            with blaming(line):
                 name = key.removeprefix(OURS)
                 facts[name] = readers[name](json.loads(line.text))
     return facts
-
-
-@contextmanager
-def _blaming(line: Line) -> Iterator[None]:
-    try:
-        yield
-    except (json.JSONDecodeError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise InputError(f"a damaged setting: {error}", line.origin) from error
-    except ValueError as error:
-        raise InputError(str(error), line.origin) from error

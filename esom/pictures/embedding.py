@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from esom.core.classes import Classes, majority
-from esom.core.labels import texts_of
+from esom.core.labels import classes_for, texts_of
 from esom.core.names import Names
 from esom.pictures.charts import DPI, chart, pictured, short
 from esom.pictures.marks import Tally
@@ -33,7 +33,7 @@ def embedding_chart(
     with chart(7.5, 5.5) as figure:
         axes, colours = figure.add_subplot(), np.divide([HITS_COLOUR], 255)
         if classes is not None:
-            coding = Coding.of(classes.of(keys), classes)
+            coding = Coding.of(classes_for(classes, embedding.bestmatches).of(keys), classes)
             palette = np.divide(coding.colours, 255)
             colours = palette[majority(which, coding.kinds)[1]]
             dots = [Line2D([], [], ls="", marker="o", color=c) for c in palette[:MOST_CLASSES]]
@@ -49,7 +49,7 @@ def embedding_chart(
             title += f", Spearman's rho {report['spearman']:.3f}"
         axes.set_title(title + " (sampled)" * bool(report["sample"]), loc="left")
         if names is not None or (classes is None and len(hits) <= MOST_KEYED):
-            texts = keys.astype(str) if names is None else texts_of(names, keys)
+            texts = keys.astype(str) if names is None else texts_of(names, embedding.bestmatches)
             figure.draw_without_rendering()
             _write(axes, points, areas, which[texts != ""], texts[texts != ""])
         return pictured(figure)

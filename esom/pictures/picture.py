@@ -13,11 +13,12 @@ from esom.core.classes import Classes
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
 from esom.core.heights import Heights
-from esom.core.labels import as_classes, classes_for, classes_of
+from esom.core.labels import classes_for, classes_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.neuron_labels import NeuronLabels
 from esom.core.provenance import check_run
+from esom.core.rekeying import keyed_like, same_rows
 from esom.core.table import Table, as_table
 from esom.pictures import legend
 from esom.pictures.backgrounds import BACKGROUNDS
@@ -74,10 +75,12 @@ def render(
         style = replace(style, dot_size=style.dot_size or 0)
 
     table = None if data is None else as_table(data)
-    if classes is not None and table is not None:
+    # Given bestmatches may be of other rows than the data, and keyed classes then go with them.
+    direct = bestmatches is not None and isinstance(classes, Classes)
+    if direct and classes.numbering and not getattr(bestmatches, "numbering", None):
+        direct = False  # the data may have the ids that lead from the one to the other
+    if classes is not None and table is not None and not direct:
         classes = classes_for(classes, table)
-    elif classes is not None and bestmatches is not None:
-        classes = as_classes(classes, bestmatches.keys)
     if isinstance(source, Map):
         on_rows = style.path or style.majority or style.per_class or "data" not in entry.takes
         if bestmatches is not None:
@@ -85,16 +88,12 @@ def render(
         elif table is not None and (on_rows or classes is not None or names is not None):
             bestmatches = esom.project(source, table)
     if bestmatches is not None:
-        if rows := table or classes or names:
-            bestmatches = bestmatches.keyed(rows.keys)
-        if (
-            classes is None
-            and not labels
-            and table
-            and table.label
-            and _same_rows(bestmatches, table)
-        ):
-            classes = classes_of(table)
+        if bestmatches.keyless and (rows := table or classes or names):
+            bestmatches = keyed_like(bestmatches, rows)
+        if classes is None and not labels and table and table.label:
+            classes = classes_of(table) if same_rows(bestmatches, table) else None
+        classes = None if classes is None else classes_for(classes, bestmatches)
+        names = None if names is None else keyed_like(names, bestmatches)
     overlay = Overlay(grid.shape, style, background, bestmatches, classes, names, mask)
 
     planes = _planes(source, heights, background, table, options)
@@ -122,11 +121,6 @@ def check_heights(heights: Heights, grid: Grid) -> None:
         raise InputError(cause.format(*heights.values.shape, *grid.shape), heights.origin)
     if not np.isfinite(heights.values).all():
         raise InputError("a height is missing or infinite", heights.origin)
-
-
-def _same_rows(bestmatches: Bestmatches, table: Table) -> bool:
-    """Other rows, projected on the map, may well have some of the same keys."""
-    return np.array_equal(bestmatches.keys, table.keys[~np.isnan(table.values).all(axis=1)])
 
 
 def _planes(

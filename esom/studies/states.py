@@ -58,7 +58,9 @@ def states(
         for state in range(found.max() + 1)
     }
     rows = series.restore[listed[series.restore]]
-    return Classes(series.table.keys[rows], found[rows] + 1, styles)
+    return Classes(
+        series.table.keys[rows], found[rows] + 1, styles, numbering=series.table.numbering
+    )
 
 
 @dataclass(frozen=True, eq=False)

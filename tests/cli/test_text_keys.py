@@ -44,17 +44,7 @@ def test_profiles_and_labels_join_by_ids_too(run):
     assert [len(counts) for counts in labels.counts.values()] == [1, 1]
 
 
-def test_a_join_by_row_order_is_told(run):
-    assert "in their first order" in run("convert", "data.csv", "map.bm", "-o", "-").stderr
-    notes = run("mask", "map.wts", "--bm", "map.bm", "--cls", "data.csv", "-o", "mask.cls").stderr
-    assert "must be in this order" in notes
-
-
-def test_some_of_the_rows_do_not_take_the_results_of_others(run):
-    FRAME[10:].to_csv("some.csv", index=False)
-    assert (
-        "no whole-number keys" in run("convert", "some.csv", "map.bm", "-o", "-", status=1).stderr
-    )
+def test_a_selection_keeps_its_keys(run):
     piped = run("select", "data.csv", "--class", "ore", "-o", "-").stdout
     joined = run("convert", "-", "map.bm", "-o", "-", stdin=piped).stdout
     assert joined.splitlines()[2].startswith("11,S10,")
@@ -63,7 +53,7 @@ def test_some_of_the_rows_do_not_take_the_results_of_others(run):
 def test_names_with_line_ends_still_match_after_an_esom_file(run):
     run("convert", "data.csv", "-o", "flat.lrn")
     run("project", "map.wts", "flat.lrn", "-o", "flat.bm")
-    assert Path("flat.bm").read_text() == Path("map.bm").read_text()
+    assert Path("map.bm").read_text().endswith(Path("flat.bm").read_text())
     run("mask", "map.wts", "--bm", "map.bm", "--cls", "flat.cls", "-o", "mask.cls")
     assert esom.quality(esom.read("map.wts"), FRAME, mask=esom.read("mask.cls"))["accuracy"] == 1
 

@@ -94,8 +94,16 @@ def test_the_maps_columns_outrank_a_guess():
     np.testing.assert_array_equal(model.prepare(FRAME), FRAME[list(model.columns)])
 
 
-def test_a_frames_index_is_the_key():
-    assert esom.as_table(FRAME[["x", "y"]].iloc[[7, 2, 3]]).keys.tolist() == [7, 2, 3]
+@pytest.mark.parametrize("rows", [[7, 2, 3], slice(4, None), slice(None, None, -2), slice(5)])
+@pytest.mark.parametrize("name", [None, "well"])
+def test_part_of_a_frame_has_the_keys_of_the_whole(rows, name, tmp_path, monkeypatch):
+    frame = FRAME[["x", "y"]].rename_axis(name)
+    whole = esom.as_table(frame).keys
+    assert whole[0] == (0 if name else 1)
+    frame.iloc[rows].to_parquet(path := tmp_path / "part.parquet")
+    monkeypatch.setenv("ESOM_TABLE_MB", "0")
+    for part in esom.as_table(frame.iloc[rows]), esom.read(path), esom.read(path, stream=True):
+        assert (part.keys.tolist(), part.columns) == (whole[rows].tolist(), ("x", "y"))
 
 
 def test_arrays():
@@ -123,11 +131,6 @@ def test_no_index_is_trained_on(index, tmp_path):
     assert (
         esom.as_table(frame).columns == esom.read(tmp_path / "data.parquet").columns == ("x", "y")
     )
-
-
-def test_an_evenly_spaced_index_with_a_name_is_the_key():
-    frame = FRAME[["x", "y"]].set_index(pd.RangeIndex(100, 100 + N, name="well"))
-    assert esom.as_table(frame).keys.tolist() == list(frame.index)
 
 
 def test_the_numbers_of_samples_are_keys(load):

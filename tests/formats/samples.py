@@ -39,6 +39,8 @@ def plain(value):
 
 
 def _plain(value):
+    if dataclasses.is_dataclass(value):
+        return _plain(vars(value))
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}
     return repr(value.tolist()) if isinstance(value, np.ndarray) else value

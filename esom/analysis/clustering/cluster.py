@@ -103,7 +103,7 @@ def cluster(
         "borders": borders,
     }
     mask = Classes(np.arange(places.size), masked[np.argsort(places, None)], styles, places.shape)
-    return Clustering(Classes(table.keys, numbers, styles), mask, report)
+    return Clustering(Classes(table.keys, numbers, styles, numbering=table.numbering), mask, report)
 
 
 def anchored(map: Map, row: np.ndarray) -> np.ndarray:

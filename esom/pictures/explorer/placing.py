@@ -13,6 +13,7 @@ from esom.core.grid import OUTSIDE, Grid
 from esom.core.keys import ABSENT, join_keys
 from esom.core.map import Map
 from esom.core.names import Names
+from esom.core.rekeying import keyed_like, same_rows
 from esom.core.table import Table
 
 
@@ -30,15 +31,14 @@ def listed_rows(
     if not len(bestmatches):
         raise InputError("there are no bestmatches", bestmatches.origin)
     keyed = [each for each in (data, *about) if isinstance(each, Table | Classes | Names)]
-    if keyed:
-        bestmatches = bestmatches.keyed(keyed[0].keys)
+    if keyed and bestmatches.keyless:
+        bestmatches = keyed_like(bestmatches, keyed[0])
     elif bestmatches.keyless:
         notes.append("The keys are somoclu's row numbers; --data, --cls or --names has your own.")
     if data is None:
-        return Table(bestmatches.keys, np.empty((len(bestmatches), 0))), bestmatches
-    # Other rows may well have some of the same keys.
-    listed = np.isin(data.keys, bestmatches.keys)
-    if listed.sum() == len(bestmatches) and np.isnan(data.values[~listed]).all():
+        empty = np.empty((len(bestmatches), 0))
+        return Table(bestmatches.keys, empty, numbering=bestmatches.numbering), bestmatches
+    if same_rows(bestmatches, data):
         return data, bestmatches
     notes.append("The bestmatches are of other rows than the data, so the data is projected.")
     return data, None
@@ -63,5 +63,6 @@ class Placer:
                 raise SettingsError("heights cannot place these rows; give their .bm, or the .wts")
             known = esom.project(som, table)
         known.check(self.grid.shape)
-        places = join_keys(table.keys, known.keyed(table.keys).keys, known.origin)
+        known = keyed_like(known, table)
+        places = join_keys(table.keys, known.keys, known.origin)
         return np.where(places == ABSENT, OUTSIDE, known.neurons[places])

@@ -8,7 +8,9 @@ import numpy as np
 from esom.core.columns import as_text, is_text
 from esom.core.keys import ABSENT, join_keys
 from esom.core.names import Names
+from esom.core.rekeying import keyed_like
 from esom.core.table import Table
+from esom.formats.comments import numbering_comments
 from esom.formats.parallel import in_order
 from esom.pictures.explorer.packing import pack
 
@@ -34,6 +36,7 @@ def row_set(
     return {
         "key": key,
         "keys": pack(table.keys),
+        "comments": pack(np.array([*numbering_comments(table.numbering)], object)),
         "nameTitles": titles,
         "names": [pack(column) for column in texts],
         "otherNames": others,
@@ -51,6 +54,7 @@ def _names(table: Table, names: Names | None) -> tuple[list[str], list[np.ndarra
     if names is None:
         ids = (each for name, each in table.extras.items() if name != table.label and is_text(each))
         return ["name"], [next(ids, np.full(len(table), ""))], []
+    names = keyed_like(names, table)
     places = join_keys(table.keys, names.keys, names.origin)
     texts = [as_text(column) for column in names.fields.values()]
     spare = ~np.isin(names.keys, table.keys)

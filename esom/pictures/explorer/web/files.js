@@ -15,8 +15,9 @@ const header = (...cells) =>
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const inOrder = (styles) => [...styles].sort((a, b) => a[0] - b[0]);
 
-function cls(keys, classOf, styles) {
+function cls({ keys, comments = [] }, classOf, styles) {
   return [
+    ...comments,
     header(keys.length),
     ...inOrder(styles).map(([number, { name, colour }]) =>
       header(number, name, ...channels(colour)),
@@ -27,22 +28,23 @@ function cls(keys, classOf, styles) {
 
 export function rowClasses(kind, set) {
   const classOf = classifier(kind);
-  return cls(set.keys, (i) => classOf(set.start + i), state[kind].styles);
+  return cls(set, (i) => classOf(set.start + i), state[kind].styles);
 }
 
 export function selectionClasses() {
-  return cls(rows.data.keys, (row) => state.selection.rows[row], new Map(facts.selectionStyles));
+  return cls(rows.data, (row) => state.selection.rows[row], new Map(facts.selectionStyles));
 }
 
 export function mask() {
   const { values, styles } = state.mask;
   const { name, colour } = styles.get(0) ?? { name: "NO_CLASS", colour: "#ffffff" };
   const none = { name: `${name} (map ${grid.rows}x${grid.columns})`, colour };
-  return cls([...values.keys()], (neuron) => values[neuron], new Map(styles).set(0, none));
+  const keys = [...values.keys()];
+  return cls({ keys }, (neuron) => values[neuron], new Map(styles).set(0, none));
 }
 
 export function names() {
-  const { keys, nameTitles, otherNames } = rows.data;
+  const { keys, comments, nameTitles, otherNames } = rows.data;
   const usual = nameTitles.every(
     (title, i) => title === (["name", "description"][i] ?? `text ${i + 1}`),
   );
@@ -54,7 +56,8 @@ export function names() {
   const lines = [...own, ...otherNames].map((cells) =>
     line(cells.map((cell) => safe(oneLine(cell).trim()))),
   );
-  return [header(lines.length), usual ? "" : header("Key", ...nameTitles), lines.join("")];
+  const titles = usual ? "" : header("Key", ...nameTitles);
+  return [...comments, header(lines.length), titles, lines.join("")];
 }
 
 /** The places in a set of its selected rows. */
@@ -62,6 +65,7 @@ export const chosenIn = (set) =>
   [...set.keys.keys()].filter((i) => state.selection.rows[set.start + i]);
 
 export const keyList = (set) => [
+  ...set.comments,
   chosenIn(set)
     .map((i) => line([set.keys[i]]))
     .join(""),

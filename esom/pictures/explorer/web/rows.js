@@ -4,8 +4,9 @@ import { facts, unpack } from "./unpack.js";
 
 export const sets = [];
 for (const set of facts.sets) {
-  const [keys, names, values, sample] = await Promise.all([
+  const [keys, comments, names, values, sample] = await Promise.all([
     unpack(set.keys),
+    unpack(set.comments),
     Promise.all(set.names.map(unpack)),
     Promise.all(set.columns.map((column) => unpack(column.values))),
     set.sample && unpack(set.sample),
@@ -17,7 +18,7 @@ for (const set of facts.sets) {
   });
   const columns = set.columns.map((column, i) => ({ ...column, values: values[i] }));
   const start = sets.length ? sets[0].keys.length : 0;
-  sets.push({ ...set, keys, names, slots, columns, start });
+  sets.push({ ...set, keys, comments, names, slots, columns, start });
 }
 
 export const [data, added] = sets;

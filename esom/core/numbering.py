@@ -1,0 +1,75 @@
+"""What the keys stand for where a table brought none: ESOM files hold only whole numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import numpy as np
+
+from esom.core.blocks import blocks
+
+LONGEST_ID = 200  # characters; longer text is prose
+MODULUS = 1 << 32
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+
+Digest = tuple[int, int]  # of which numbers a column holds, and of their order
+
+
+@dataclass(frozen=True, eq=False)
+class Numbering:
+    """A table hands it on to its results, so that these can find their rows again."""
+
+    count: int | None = None  # the keys count so many rows from 1; None if they are an index
+    digests: dict[str, Digest] = field(default_factory=dict)  # of a few columns, by title
+    ids: dict[str, np.ndarray] = field(default_factory=dict)  # text that names each of the rows
+    index: int | None = None  # what a key exceeds the table's own column of row numbers by
+
+    def same_order(self, other: "Numbering") -> bool | None:
+        """None unless a column of both holds the same numbers."""
+        pairs = [(ours, other.digests.get(title)) for title, ours in self.digests.items()]
+        agreed = [ours == theirs for ours, theirs in pairs if theirs and ours[0] == theirs[0]]
+        return all(agreed) if agreed else None
+
+
+def digests_of(columns: dict[str, np.ndarray]) -> dict[str, Digest]:
+    """Of the first, the middle and the last of these columns of numbers."""
+    titles = list(columns)
+    chosen = titles[:1] + titles[len(titles) // 2 :][:1] + titles[-1:]
+    return {title: _digest(columns[title]) for title in dict.fromkeys(chosen)}
+
+
+def _digest(column: np.ndarray) -> Digest:
+    """In single precision, which survives a spreadsheet; and as sums, which add up over files."""
+    content = order = 0
+    for at in blocks(column):
+        with np.errstate(over="ignore"):
+            single = np.nan_to_num(column[at].astype(np.float32) + np.float32(0), copy=False)
+        hashes = single.view(np.uint32) * SCRAMBLE
+        hashes ^= hashes >> 32
+        content += int(hashes.sum())
+        order += int(hashes @ np.arange(at.start, at.stop, dtype=np.uint64))
+    return content % MODULUS, order % MODULUS
+
+
+def are_ids(column: np.ndarray) -> bool:
+    for cells in column[:1000], column:
+        distinct = set(cells.tolist())
+        if len(distinct) < len(cells) or "" in distinct or max(map(len, distinct)) > LONGEST_ID:
+            return False
+    return True
+
+
+def continued(parts: Sequence[Numbering | None], lengths: Sequence[int]) -> Numbering:
+    """For tables whose rows are counted on from one to the next."""
+    known = [part or Numbering() for part in parts]
+    firsts = list(accumulate(lengths, initial=0))
+    digests, ids = {}, {}
+    for title in known[0].digests:
+        if all(title in part.digests for part in known):
+            each = [part.digests[title] for part in known]
+            order = sum(o + first * c for (c, o), first in zip(each, firsts, strict=False))
+            digests[title] = sum(content for content, _ in each) % MODULUS, order % MODULUS
+    for title in known[0].ids:
+        if all(title in part.ids for part in known):
+            ids[title] = np.concatenate([part.ids[title] for part in known])
+    return Numbering(firsts[-1], digests, {t: cells for t, cells in ids.items() if are_ids(cells)})

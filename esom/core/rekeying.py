@@ -1,0 +1,113 @@
+"""Giving results the keys of the rows that they are joined to, where the two may differ."""
+
+import logging
+from dataclasses import replace
+from typing import TypeVar, cast
+
+import numpy as np
+
+from esom.core.bestmatches import Bestmatches
+from esom.core.classes import Classes
+from esom.core.columns import as_text
+from esom.core.errors import InputError
+from esom.core.keys import ABSENT, find_keys
+from esom.core.names import Names
+from esom.core.numbering import Numbering
+from esom.core.table import Table
+
+log = logging.getLogger(__name__)
+
+Rows = Table | Bestmatches | Classes | Names
+Keyed = TypeVar("Keyed", bound=Rows)
+
+ADVICE = "`esom convert DATA -o KEYED.csv` gives a table keys that survive sorting and filtering"
+
+
+def keyed_like(result: Keyed, rows: Rows) -> Keyed:
+    """The result, ready to join to the rows by key; refused if its row numbers are not theirs."""
+    if isinstance(result, Bestmatches) and result.keyless:
+        return cast(Keyed, _in_order(result, rows))
+    if result.numbering is rows.numbering or result.keys is rows.keys:
+        return result
+    ours, theirs = rows.numbering or Numbering(), result.numbering or Numbering()
+    keys = _keys_by_id(theirs, rows)
+    if (
+        keys is None
+        and ours.index is not None
+        and theirs.index is not None
+        and ours.index != theirs.index
+    ):
+        keys = rows.keys + (theirs.index - ours.index)
+    if keys is not None:
+        places = find_keys(keys, result.keys)
+        found = places != ABSENT
+        if not found.any():
+            raise InputError("none of its keys belongs to one of the rows", result.origin)
+        taken = cast(Keyed, result.take(places[found]))
+        return replace(taken, keys=rows.keys[found], numbering=rows.numbering)
+    if cause := _mismatch(rows, ours, result, theirs):
+        source = f" of {rows.origin.file}" if rows.origin else ""
+        raise InputError(f"cannot be joined to the rows{source}: {cause}", result.origin)
+    if (ours.ids or theirs.ids) and not ours.same_order(theirs):
+        log.info("With no ids in common, rows are joined by their number in the first table.")
+    return replace(result, numbering=rows.numbering)
+
+
+def same_rows(bestmatches: Bestmatches, table: Table) -> bool:
+    """Other rows, projected on the map, may well have some of the same keys."""
+    try:
+        listed = np.isin(table.keys, keyed_like(bestmatches, table).keys)
+    except InputError:
+        return False
+    return listed.sum() == len(bestmatches) and bool(np.isnan(table.values[~listed]).all())
+
+
+def _in_order(bestmatches: Bestmatches, rows: Rows) -> Bestmatches:
+    if rows.keys is bestmatches.keys:
+        return bestmatches
+    if len(rows) != len(bestmatches):
+        raise InputError(
+            f"somoclu's {len(bestmatches)} row numbers cannot be matched to {len(rows)} keys; "
+            "`esom project` writes bestmatches with the data's keys",
+            bestmatches.origin,
+        )
+    log.info("The bestmatches have somoclu's row numbers, and take the keys in their order.")
+    return replace(bestmatches, keys=rows.keys, numbering=rows.numbering, keyless=False)
+
+
+def _keys_by_id(theirs: Numbering, rows: Rows) -> np.ndarray | None:
+    """The key that each row's id has in the other numbering; None if they share no id."""
+    own = rows.numbering.ids if rows.numbering else {}
+    columns = {title: ids[rows.keys - 1] for title, ids in own.items()}
+    columns |= rows.fields() if theirs.ids and isinstance(rows, Table) else {}
+    pairs = [(ids, columns[title]) for title, ids in theirs.ids.items() if title in columns]
+    # A title may have been changed, but then only the first ids of each are taken to be the same.
+    pairs += [(ids, columns[title]) for ids in [*theirs.ids.values()][:1] for title in [*own][:1]]
+    for ids, column in pairs:
+        numbers = {cell: key for key, cell in enumerate(ids.tolist(), 1)}
+        keys = np.array([numbers.get(cell, ABSENT) for cell in as_text(column).tolist()], np.int64)
+        if (keys != ABSENT).any():
+            return keys
+    return None
+
+
+def _mismatch(rows: Rows, ours: Numbering, result: Rows, theirs: Numbering) -> str | None:
+    """Why equal keys would not be the same rows."""
+    same_order = ours.same_order(theirs)
+    if ours.count and theirs.count and ours.count != theirs.count:
+        return f"they are {ours.count:,} and not {theirs.count:,}, and have no keys; {ADVICE}"
+    if same_order is False:
+        return f"they are in another order now, and have no keys; {ADVICE}"
+    if not same_order and (shared := [title for title in theirs.ids if title in ours.ids]):
+        return f"they have other ids in column {shared[0]!r}"
+    for counted, other, keys in (ours, theirs, result.keys), (theirs, ours, rows.keys):
+        if not counted.count or other.count:
+            continue
+        if other.index == 0:
+            return "a first column of row numbers may count from 0 or from 1; say --key 1 if from 1"
+        if (strays := keys[(keys < 1) | (keys > counted.count)]).size:
+            return (
+                f"a table without keys is numbered from 1 to {counted.count:,}, "
+                f"so key {strays[0]} is of another; {ADVICE}"
+            )
+    return None
