@@ -27,9 +27,10 @@ WORTH_AN_AUDIT = 5e10  # multiply-adds; with fewer, the second pass costs less
 
 
 def nearest(
-    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str
+    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, count: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest neuron and its distance, as a column; ties go to the lower index."""
+    assert count == 1, "only the CPU finds runners-up"
     search = _lay_out(rows, vectors, distance)
     neurons, costs = np.empty((len(rows), 1), np.intp), np.empty((len(rows), 1))
     for at in chunks(*rows.shape):
