@@ -1,15 +1,23 @@
+"""These tests run on a GPU if there is one, and else on the emulator."""
+
+import sys
+
 import pytest
 
-from esom.core.errors import SettingsError
-from esom.kernels.devices import check_device
+from tests.cuda.card import ON_CARD
+from tests.cuda.emulator import cupy, kernels
 
 
 @pytest.fixture(autouse=True)
-def gpu():
-    try:
-        check_device("cuda")
-    except SettingsError as error:
-        pytest.skip(str(error))
+def gpu(monkeypatch):
+    if ON_CARD:
+        return
+    if not kernels.can_compile():
+        pytest.skip("needs a GPU, or g++ 12 or later on Linux to emulate one")
+    for name in "cupy", "cupyx":
+        monkeypatch.setitem(sys.modules, name, cupy)
+    # The emulator's small maps must still be searched in several segments.
+    monkeypatch.setattr("esom.kernels.cuda.search.SHORTEST_SEGMENT", 128)
 
 
 @pytest.fixture

@@ -8,8 +8,16 @@ from benchmarks.workloads import mixture
 from esom.kernels.devices import searches
 from esom.kernels.metric import get_metric
 from tests import naive
+from tests.cuda.card import ON_CARD, large
 
 DISTANCES = ["euclidean", "cosine", "correlation"]
+SHAPE = (37, 61) if ON_CARD else (13, 21)
+# Each width has a layout of its own in the registers, and takes the emulator a compilation.
+LAYOUTS = [
+    (pytest.param if width == 7 or distance == "euclidean" else large)(distance, width)
+    for distance in DISTANCES
+    for width in (7, 60, 136, 200)
+]
 
 
 def naive_distances(rows, vectors, distance):
@@ -25,7 +33,7 @@ def with_gaps(rows, share=0.2):
     return np.where(gaps, np.nan, rows)
 
 
-def smooth_map(rows, shape=(37, 61)):
+def smooth_map(rows, shape=SHAPE):
     """Neighbours on it are closer than half precision can tell."""
     sigma = {"kernel": "normal", "end_radius": 4, "epochs": 4}
     return esom.train(rows, rows=shape[0], columns=shape[1], algorithm="kohonen", **sigma)
@@ -40,9 +48,8 @@ def check_exact(rows, vectors, distance):
     np.testing.assert_allclose(found.distances, expected.min(axis=1), rtol=1e-11, atol=noise)
 
 
-@pytest.mark.parametrize("width", [7, 60, 136, 200])
 @pytest.mark.parametrize("gaps", [0, 0.2])
-@pytest.mark.parametrize("distance", DISTANCES)
+@pytest.mark.parametrize(("distance", "width"), LAYOUTS)
 def test_bestmatches_are_exact(distance, gaps, width):
     rows = mixture(333, width)
     near = rows + np.random.default_rng(2).normal(0, 0.05, rows.shape).astype(rows.dtype)
@@ -71,12 +78,12 @@ def test_half_precision_garbles_nothing(change, gaps):
 @pytest.mark.parametrize("gaps", [0, 0.2])
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_outliers_zeros_and_ties(distance, gaps):
-    rows = mixture(300, 7)
-    vectors = np.tile(mixture(700, 7, seed=1), (3, 1))
+    rows, count = mixture(300, 7), 700 if ON_CARD else 90
+    vectors = np.tile(mixture(count, 7, seed=1), (3, 1))
     rows[0], rows[1], rows[2], vectors[5] = 0, rows[1] * 1e8, 3, 0
     check_exact(with_gaps(rows, gaps), vectors, distance)
     vectors[9] *= 1e7
-    vectors[709::700] = 0
+    vectors[count + 9 :: count] = 0
     check_exact(with_gaps(rows, gaps), vectors, distance)
 
 
@@ -84,7 +91,7 @@ def test_outliers_zeros_and_ties(distance, gaps):
 @pytest.mark.parametrize("distance", DISTANCES[1:])
 def test_small_and_obtuse_angles(distance, gaps):
     random, slope = np.random.default_rng(0), np.arange(7) * 100
-    rows, vectors = slope + random.normal(size=(200, 7)), slope + random.normal(size=(900, 7))
+    rows, vectors = slope + random.normal(size=(200, 7)), slope + random.normal(size=(300, 7))
     check_exact(with_gaps(np.vstack([rows, -rows]), gaps), vectors, distance)
 
 
@@ -94,10 +101,10 @@ def test_smallest_shapes(count, size, width):
     check_exact(random.random((count, width)), random.random((size, width)), "euclidean")
 
 
-@pytest.mark.parametrize(("gaps", "width"), [(0, 7), (0.2, 7), (0, 136), (0, 200)])
-@pytest.mark.parametrize("distance", DISTANCES)
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize(("distance", "width"), LAYOUTS)
 def test_counts_are_exact(distance, gaps, width, small_chunks):
-    rows = mixture(1000, width)
+    rows = mixture(1000 if ON_CARD else 90, width)
     model, rows = smooth_map(rows), with_gaps(rows, gaps)
     table = naive_distances(rows, model.vectors, distance)
     count_within = searches("cuda", distance).count_within
@@ -107,7 +114,7 @@ def test_counts_are_exact(distance, gaps, width, small_chunks):
 
 
 def test_equal_to_the_cpu(small_chunks):
-    rows = with_gaps(mixture(5000, 7))
+    rows = with_gaps(mixture(5000 if ON_CARD else 700, 7))
     rows[17] = np.nan
     model = smooth_map(rows)
     cpu, cuda = esom.project(model, rows), esom.project(model, rows, device="cuda")
@@ -124,8 +131,8 @@ def test_a_rough_search_finds_its_share(width, monkeypatch):
     from esom.kernels.cuda.search import TIE, Search
 
     monkeypatch.setattr("esom.kernels.cuda.search.WORTH_AN_AUDIT", 0)
-    rows = mixture(5000, width)
-    vectors = smooth_map(rows, (100, 150)).vectors.astype(rows.dtype)
+    rows = mixture(5000 if ON_CARD else 1100, width)
+    vectors = smooth_map(rows, (100, 150) if ON_CARD else SHAPE).vectors.astype(rows.dtype)
     search = Search(cp.asarray(vectors), get_metric("euclidean", False), rows.dtype)
     exact = search.nearest(cp.asarray(rows))[1]
     assert (search.nearest(cp.asarray(rows), 0.9)[1] <= exact * (1 + TIE)).mean() > 0.87

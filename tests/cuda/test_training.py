@@ -6,6 +6,7 @@ import pytest
 import esom
 from benchmarks.workloads import mixture
 from esom.training.choices import KERNELS
+from tests.cuda.card import ON_CARD, needs_card
 from tests.cuda.test_search import DISTANCES, naive_distances, with_gaps
 
 ALGORITHMS = ["kohonen", "batch", "kbatch", "slowbatch"]
@@ -19,14 +20,15 @@ GRIDS = [
 ]
 ROWS = mixture(900, 7)
 SMALL = {"rows": 12, "columns": 17, "epochs": 3}
+SIZE = {} if ON_CARD else {"rows": 18, "columns": 20}  # still large enough to start coarse
 
 
-def check_like_cpu(rows, **options):
+def check_like_cpu(data, **options):
     options = SMALL | {"start_radius": 3, "exact": True} | options
     if options["algorithm"] == "kohonen" and "kernel" not in options:
         # Neurons that only one winner reaches come out equal, and then rounding picks among them.
         options["epochs"] = 1
-    cpu, cuda = (esom.train(rows, device=name, **options) for name in ("cpu", "cuda"))
+    cpu, cuda = (esom.train(data, device=name, **options) for name in ("cpu", "cuda"))
     assert cuda.weights.dtype == cpu.weights.dtype
     np.testing.assert_allclose(cuda.weights, cpu.weights, atol=1e-9)
 
@@ -75,13 +77,14 @@ def test_an_epoch_is_the_weighted_mean():
 
 @pytest.mark.parametrize("grid", GRIDS[:4], ids=lambda grid: "-".join(grid.values()))
 def test_coarse_to_fine_follows_the_cpu(grid, monkeypatch):
-    monkeypatch.setattr("esom.training.cuda_learner.FEW_NEURONS", 500)
-    options = {"algorithm": "kbatch", "epochs": 5, "search": "standard", **grid}
+    monkeypatch.setattr("esom.training.cuda_learner.FEW_NEURONS", 200)
+    options = {"algorithm": "kbatch", "epochs": 5, "search": "standard", **SIZE, **grid}
     cpu, cuda = (esom.train(ROWS[:100], device=name, **options) for name in ("cpu", "cuda"))
     assert cuda.weights.dtype == np.float32
     np.testing.assert_allclose(cuda.weights, cpu.weights, atol=1e-4)
 
 
+@needs_card
 @pytest.mark.parametrize("algorithm", ALGORITHMS[:3])
 def test_shortcuts_keep_the_quality(algorithm, monkeypatch):
     monkeypatch.setattr("esom.kernels.cuda.search.WORTH_AN_AUDIT", 0)
@@ -102,7 +105,7 @@ def test_the_same_bytes_again_streamed_and_resumed(algorithm, small_chunks, monk
     rows, checkpoints = with_gaps(ROWS), []
 
     def weights(**more):
-        model = esom.train(rows, algorithm=algorithm, epochs=4, device="cuda", **more)
+        model = esom.train(rows, algorithm=algorithm, epochs=4, device="cuda", **SIZE, **more)
         return model.weights.tobytes()
 
     first = weights(on_epoch=lambda epoch: checkpoints.append((epoch.checkpoint(), epoch.map())))
@@ -112,6 +115,7 @@ def test_the_same_bytes_again_streamed_and_resumed(algorithm, small_chunks, monk
     assert weights() == first
 
 
+@needs_card
 def test_data_larger_than_the_card(monkeypatch):
     import cupy as cp
 
@@ -132,9 +136,10 @@ def test_data_larger_than_the_card(monkeypatch):
 def test_commands(run, tmp_path):
     np.save(tmp_path / "data.npy", with_gaps(ROWS))
     cuda = "--device", "cuda"
-    run("train", "data.npy", "-o", "map", "--algorithm", "kbatch", "--epochs", 4, "--center", *cuda)
-    run("train", "data.npy", "-o", "more", "--algorithm", "kohonen", "--snapshots", 10, *cuda)
-    for name in "map", "more", "more.e0010":
+    train = "train", "data.npy", "--epochs", 4, *(f"--{name}={n}" for name, n in SIZE.items())
+    run(*train, "-o", "map", "--algorithm", "kbatch", "--center", *cuda)
+    run(*train, "-o", "more", "--algorithm", "kohonen", "--snapshots", 2, *cuda)
+    for name in "map", "more", "more.e0002":
         run("project", f"{name}.wts", "data.npy", "-o", "cpu.bm")
         run("project", f"{name}.wts", "data.npy", "-o", "cuda.bm", *cuda)
         assert (tmp_path / "cuda.bm").read_bytes() == (tmp_path / "cpu.bm").read_bytes()
