@@ -57,6 +57,7 @@ from .genomics.binning import Binning as Binning
 from .genomics.binning import bins as bins
 from .genomics.windows import Windows as Windows
 from .genomics.windows import kmers as kmers
+from .kernels.threads import limit_threads as limit_threads
 from .pictures.animation import animate as animate
 from .pictures.embedding import embedding_chart as embedding_chart
 from .pictures.explorer.page import view as view
@@ -67,6 +68,7 @@ from .pictures.sweep import sweep_chart as sweep_chart
 from .pictures.timeline import timeline_chart as timeline_chart
 from .studies.embedding import embed as embed
 from .studies.embedding import sammon_colours as sammon_colours
+from .studies.shuffling import shuffle as shuffle
 from .studies.states import states as states
 from .studies.sweep import sweep as sweep
 from .studies.timeline import timeline as timeline

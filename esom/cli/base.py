@@ -2,40 +2,50 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 import click
 
+import esom
+from esom.cli.progress import Notes
 from esom.core.errors import InputError, SettingsError
 
 
-class Notes(logging.Handler):
-    """Each note once, though a command may prepare the same rows for several steps."""
+class Option(click.Option):
+    """An option that the help lists under a heading."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.told: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if (note := record.getMessage()) not in self.told:
-            self.told.add(note)
-            click.echo(note, err=True)
+    def __init__(self, *args: Any, section: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.section = section
 
 
 class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.context_settings["help_option_names"] = ["-h", "--help"]
         self.params.append(
             click.Option(["-q", "--quiet"], is_flag=True, help="Print no notes or progress.")
         )
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (entry := option.get_help_record(ctx)):
+                sections.setdefault(getattr(option, "section", "Options"), []).append(entry)
+        for title, entries in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(entries)
 
     def invoke(self, ctx: click.Context) -> Any:
         log = logging.getLogger("esom")
         log.handlers = [Notes()]
         log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)
+        threads = ctx.params.pop("threads", None)
         try:
-            return super().invoke(ctx)
+            with esom.limit_threads(threads) if threads else nullcontext():  # it imports numba
+                return super().invoke(ctx)
         except SettingsError as error:
             raise click.UsageError(str(error), ctx) from error
         except InputError as error:
@@ -53,9 +63,8 @@ class Launcher(Command):
     """Java's flags are whole words after one dash, so -bmx is a mistake and not `-b mx`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.help_option_names = ["-h", "--help"]
         flags = {flag for option in self.get_params(ctx) for flag in option.opts}
-        for word in args:
+        for word in () if ctx.resilient_parsing else args:
             if word[:1] == "-" and word[1:3].isalpha() and word.partition("=")[0] not in flags:
                 raise click.NoSuchOption(word, ctx=ctx)
         return super().parse_args(ctx, args)

@@ -1,7 +1,7 @@
 """The folder of `esom bins`, which always holds the files of one run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import esom
+from esom.cli.targets import folder
 from esom.core.errors import InputError, Origin
 from esom.core.provenance import stamped
 from esom.formats.atomic import STANDARD_STREAM, check_distinct, outputs
@@ -57,17 +58,9 @@ class BinFolder:
         kept = [name for name in REUSABLE if (self.path / name).resolve() in given]
         mapped = map_file or not edits
         names = [n for n in (*TABLES, *OF_WINDOWS, *(OF_MAP if mapped else ())) if n not in kept]
-        new = not self.path.exists()
-        self.path.mkdir(parents=True, exist_ok=True)
         inputs = [*self.fasta, depth, map_file, edits]
-        try:
-            with outputs([self.path / name for name in names], inputs) as staged:
-                yield partial(self._write, dict(zip(names, staged, strict=True)))
-        except BaseException:
-            if new:
-                with suppress(OSError):
-                    self.path.rmdir()
-            raise
+        with folder(self.path), outputs([self.path / name for name in names], inputs) as staged:
+            yield partial(self._write, dict(zip(names, staged, strict=True)))
         for name in set(OF_MAP).difference(names, kept):
             (self.path / name).unlink(missing_ok=True)
 

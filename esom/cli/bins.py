@@ -1,6 +1,5 @@
 """`esom bins`"""
 
-import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -8,39 +7,36 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets, training
 from esom.cli.base import subcommand
-from esom.cli.kmers import number, window_options
+from esom.cli.kmers import COUNTING, fasta_argument
 from esom.cli.progress import epoch_progress
-from esom.cli.reports import aligned
-from esom.cli.train import setting
+from esom.cli.reports import aligned, print_report
+from esom.core.errors import SettingsError
 from esom.genomics.settings import MIN_BIN_SIZE, MIN_SHARE
 
 log = logging.getLogger(__name__)
-
-COUNTING = ("k", "window", "min_length", "depth")
 
 
 @subcommand(
     "esom bins contigs.fa --depth depth.tsv -o bins",
     "esom bins contigs.fa --regions map.regions.json -o bins",
 )
-@options.output("DIR", "Write bins.tsv, bin_1.fa and so on, a summary and the map here.")
-@window_options
-@click.option(
-    "--cls",
-    type=options.FILE,
-    help="Edited classes of the windows, or a mask, in place of the automatic ones.",
+@fasta_argument
+@targets.output(
+    "DIR", "Write bins.tsv, bin_1.fa and so on, a summary and the map here.", type=options.FILE
 )
-@options.regions
+@options.declare(COUNTING)
+@options.shared("--cls", "Those of the windows, or a mask, in place of the automatic ones.")
+@options.shared("--regions")
+@options.shared("--map", "Then none is trained.  [default with --cls or --regions: DIR/map.wts]")
+@options.topology
 @click.option(
-    "--map",
-    "map_file",
-    type=options.FILE,
-    metavar="MAP.wts",
-    help="Use this map, and train none.  [default with --cls or --regions: DIR/map.wts]",
+    "--min-share",
+    default=MIN_SHARE,
+    show_default=True,
+    help="Of a contig's windows, to join a bin.",
 )
-@number("--min-share", default=MIN_SHARE, description="Of a contig's windows, to join a bin.")
 @click.option(
     "--min-bin-size",
     type=int,
@@ -48,8 +44,8 @@ COUNTING = ("k", "window", "min_length", "depth")
     help="Leave the contigs of smaller bins unbinned.  "
     f"[default: {MIN_BIN_SIZE:,}, or a tenth of the assembly if less; 0 for edited classes]",
 )
-@setting("epochs", int, "Passes over the data.")
-@setting("seed", int, "The same seed gives the same files.")
+@options.declare({"--epochs": training.LEARNING["--epochs"]})
+@options.seed
 @options.threads
 @options.device
 @options.as_json
@@ -58,7 +54,8 @@ def command(
     output: Path,
     cls: Path | None,
     regions: Path | None,
-    map_file: Path | None,
+    map: Path | None,
+    topology: str | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -68,29 +65,31 @@ def command(
     To correct the bins, edit the regions in DIR/map.html and run again with --regions or --cls.
     """
     from esom.cli.bin_folder import BinFolder
-    from esom.kernels.threads import limit_threads
 
     if cls and regions:
-        raise click.UsageError("give --cls or --regions, not both")
-    counting = {name: settings.pop(name) for name in COUNTING}
+        raise SettingsError("give --cls or --regions, not both")
+    counting = {name: settings.pop(name) for name in (training.keyword(each) for each in COUNTING)}
     edits = cls or regions
     folder = BinFolder(output, fasta)
-    map_file = map_file or (folder.existing("map.wts") if edits else None)
-    if (edits or map_file) and (settings["epochs"], settings["seed"]) != (None, None):
+    map = map or (folder.existing("map.wts") if edits else None)
+    if not map:
+        options.refuse(["topology"], "is for the map of --map")
+    if (edits or map) and options.given(settings).keys() & {"epochs", "seed"}:
         log.warning("No map is trained, so --epochs and --seed are not used.")
     with (
-        folder.staging(counting["depth"], map_file, edits) as write,
-        limit_threads(settings.pop("threads")),
+        folder.staging(counting["depth"], map, edits) as write,
+        epoch_progress("Reading the contigs", "Binning") as show,
     ):
         classes = (esom.read_classes if cls else esom.read_regions)(edits) if edits else None
-        model = esom.read_map(map_file) if map_file else None
+        model = esom.read_map(map, topology) if map else None
         windows = esom.kmers(fasta, **counting)
-        if edits or map_file == folder.path / "map.wts":
+        if edits or map == folder.path / "map.wts":
             windows = folder.as_before(windows)
-        with epoch_progress() as show:
-            found = esom.bins(windows, map=model, classes=classes, on_epoch=show, **settings)
+        found = esom.bins(windows, map=model, classes=classes, on_epoch=show, **settings)
         write(windows, found)
-    if as_json:
-        click.echo(json.dumps({"bins": found.summary}, indent=2))
-    elif found.summary:
-        click.echo(aligned([[*found.summary[0]], *([*line.values()] for line in found.summary)]))
+    print_report({"bins": found.summary}, worded, as_json)
+
+
+def worded(report: dict[str, Any]) -> str:
+    lines = report["bins"]
+    return aligned([[*lines[0]], *([*line.values()] for line in lines)]) if lines else ""

@@ -1,16 +1,17 @@
 """`esom cluster`"""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
-from esom.cli.data import DATA_OPTIONS, data_options, files_argument, load_data
-from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, DENSITY_PERCENTILE
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
+from esom.cli.reports import print_report
+from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS
 from esom.formats.atomic import outputs
 
 LISTED_BORDERS = 20
@@ -21,8 +22,8 @@ LISTED_BORDERS = 20
     "esom cluster map.wts data.csv -o found --clusters 5 --min-size 20 --json",
 )
 @options.map_argument
-@files_argument()
-@options.output("PREFIX", "Write the rows' classes to PREFIX.cls and the mask to PREFIX.mask.cls.")
+@data_argument()
+@targets.output("PREFIX", "Write the rows' classes to PREFIX.cls and the mask to PREFIX.mask.cls.")
 @click.option(
     "--clusters",
     type=click.IntRange(min=1),
@@ -46,15 +47,10 @@ LISTED_BORDERS = 20
     type=click.Choice(tuple(CLUSTERINGS)),
     default="borders",
     show_default=True,
-    help="; ".join(f"{name}: {meaning}" for name, meaning in CLUSTERINGS.items()) + ".",
+    help=options.meanings(CLUSTERINGS),
 )
-@click.option("--radius", type=float, help="For ustarc: count the rows within this distance.")
-@click.option(
-    "--percentile",
-    type=float,
-    help="For ustarc: the radius as a percentile of the distances between rows.  "
-    f"[default: {DENSITY_PERCENTILE}]",
-)
+@options.shared("--radius", "Only ustarc uses it.")
+@options.shared("--percentile")
 @options.as_json
 @options.topology
 @options.threads
@@ -65,6 +61,7 @@ def command(
     output: Path,
     as_json: bool,
     topology: str | None,
+    reading: Reading,
     **settings: Any,
 ) -> None:
     """Find the clusters on a map, and how many there are.
@@ -72,15 +69,13 @@ def command(
     Clusters are numbered from 1 by falling size, and outliers get class 0. Data without cluster
     structure is one class. `esom classify` applies the mask to new data.
     """
-    reading = {name: settings.pop(name) for name in DATA_OPTIONS}
-    prefix = str(output).removesuffix(".cls")
-    paths = [Path(f"{prefix}.cls"), Path(f"{prefix}.mask.cls")]
-    with outputs(paths, inputs=[map_file, *data]) as (classes, mask):
+    paths = targets.prefixed(output, ".cls", ".mask.cls")
+    with outputs(paths, inputs=[map_file, *data]) as (classes, mask), doing("Clustering"):
         model = esom.read_map(map_file, topology=topology)
-        found = esom.cluster(model, load_data(data, **reading), **settings)
+        found = esom.cluster(model, esom.read_table(data, **reading), **settings)
         esom.write(found.classes, classes)
         esom.write(found.mask, mask)
-    click.echo(json.dumps(found.report, indent=2) if as_json else worded(found.report))
+    print_report(found.report, worded, as_json)
 
 
 def worded(report: dict[str, Any]) -> str:

@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, given
+from esom.cli.data import Reading, data_options
+from esom.cli.progress import doing
+from esom.formats.atomic import outputs
 
 
 @subcommand(
@@ -17,7 +19,7 @@ from esom.cli.data import data_options, given
     "esom convert data.csv --fill map.wts -o complete.csv",
 )
 @click.argument("files", type=options.FILE, nargs=-1, required=True, metavar="IN...")
-@options.output("OUT", "A .lrn, .csv, .tsv, .xlsx, .parquet, .npy, .cls or .names; - for stdout.")
+@targets.output("OUT", "A .lrn, .csv, .tsv, .xlsx, .parquet, .npy, .cls or .names; - for stdout.")
 @click.option(
     "--to", metavar="FORMAT", help="OUT's format, in place of its suffix.  [default for -: csv]"
 )
@@ -29,7 +31,7 @@ from esom.cli.data import data_options, given
 )
 @data_options
 def command(
-    files: tuple[Path, ...], output: Path, to: str | None, fill: Path | None, **reading: Any
+    files: tuple[Path, ...], output: Path, to: str | None, fill: Path | None, reading: Reading
 ) -> None:
     """Change a table's format, or join data and results into one table.
 
@@ -39,17 +41,16 @@ def command(
     somoclu's .bm give a .bm with the keys restored.
     """
     from esom.core.rekeying import keyed_like
-    from esom.formats.atomic import outputs
     from esom.formats.files import READERS, companions
     from esom.formats.source import suffix_of
 
     suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"
     kinds = [suffix_of(file) for file in files]
-    with outputs([output], [*files, fill]) as (staged,):
+    with outputs([output], [*files, fill]) as (staged,), doing("Converting"):
         # Beside a table, the options are the table's; without one they must fit each file.
-        shared = given(reading) if set(kinds) <= set(READERS) else {}
+        shared = reading if set(kinds) <= set(READERS) else {}
         parts = [file for file in files if suffix_of(file) not in READERS]
-        values: list[Any] = [esom.read_table(parts, train=False, **given(reading))] if parts else []
+        values: list[Any] = [esom.read_table(parts, train=False, **reading)] if parts else []
         values += [esom.read(file, **shared) for file in files if file not in parts]
         kinds = [""] * bool(parts) + [kind for kind in kinds if kind in READERS]
         if suffix == ".bm" and len(values) == 2 and kinds.count(".bm") == 1 and not fill:

@@ -1,50 +1,68 @@
 """The DATA argument, and the options that say how to read it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import functools
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import esom
-from esom.cli.options import FILE
+from esom.cli.options import FILE, Decorator, declare, suggesting, value
 from esom.core.errors import InputError
 
-if TYPE_CHECKING:
-    from esom import Table
+Reading = dict[str, Any]  # keywords of `esom.read_table`
 
-# By the keyword of `esom.read_table` that each sets.
-DATA_OPTIONS: dict[str, dict[str, Any]] = {
-    "key": {"metavar": "COLUMN", "help": "The column that identifies the rows."},
-    "label": {"metavar": "COLUMN", "help": "The column of classes, kept out of training."},
-    "use": {
-        "metavar": "COLUMNS",
-        "multiple": True,
-        "help": "Use only these, by name, wildcard or number from 1, as in 'a,b', 'CD*' or 2-5.",
-    },
-    "ignore": {"metavar": "COLUMNS", "multiple": True, "help": "Keep these out of training."},
-    "missing": {
-        "metavar": "TEXT",
-        "multiple": True,
-        "help": "A further spelling of a missing value, such as -999.",
-    },
-    "below_limit": {
-        "metavar": "FACTOR",
-        "type": float,
-        "help": "Read <x, a value under a detection limit, as x times this; 0.5 is usual.",
-    },
-    "delimiter": {"metavar": "CHAR", "help": "Between fields: a character, tab or space."},
-    "decimal": {"metavar": ".|,", "help": "The decimal mark."},
-    "encoding": {"metavar": "NAME", "help": "Of text that is not Unicode or Windows-1252."},
+OPTIONS = {
+    "key": value(str, "COLUMN", "The column that identifies the rows."),
+    "label": value(str, "COLUMN", "The column of classes, kept out of training."),
+    "use": value(
+        str,
+        "COLUMNS",
+        "Use only these, by name, wildcard or number from 1, as in 'a,b', 'CD*' or 2-5.",
+        multiple=True,
+    ),
+    "ignore": value(str, "COLUMNS", "Keep these out of training.", multiple=True),
+    "missing": value(
+        str, "TEXT", "A further spelling of a missing value, such as -999.", multiple=True
+    ),
+    "below_limit": value(
+        float, "FACTOR", "Read <x, a value under a detection limit, as x times this; 0.5 is usual."
+    ),
+    "delimiter": value(
+        str,
+        "CHAR",
+        "Between fields: a character, tab or space.",
+        shell_complete=suggesting(["tab", "space"]),
+    ),
+    "decimal": value(str, ".|,", "The decimal mark."),
+    "encoding": value(str, "NAME", "Of text that is not Unicode or Windows-1252."),
     "header": {"help": "Whether the first row names the columns."},
-    "skip": {"metavar": "N", "type": click.IntRange(min=0), "help": "Lines above the table."},
-    "sheet": {"metavar": "NAME", "help": "The workbook's sheet, by name or number from 1."},
+    "skip": value(click.IntRange(min=0), "N", "Lines above the table."),
+    "sheet": value(str, "NAME", "The workbook's sheet, by name or number from 1."),
 }
+TABLES_ONLY = OPTIONS.keys() - {"encoding"}  # which serves the other files too
+SECTION = "Reading tables"
+
+
+def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command gets those that are set as one argument, `reading`."""
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> Any:
+        reading = {name: given.pop(name) for name in OPTIONS}
+        return command(reading={k: v for k, v in reading.items() if v not in (None, ())}, **given)
+
+    flags = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
+    flags["header"] += "/--no-header"
+    return declare({flags[name]: each for name, each in OPTIONS.items()}, SECTION)(gathered)
 
 
 def _files(ctx: click.Context, param: click.Parameter, paths: Sequence[Path]) -> list[Path]:
     """A folder's files are inputs too, which no output may replace."""
+    if ctx.resilient_parsing:  # completing a word
+        return []
     from esom.formats.partitions import files_of
 
     try:
@@ -53,7 +71,7 @@ def _files(ctx: click.Context, param: click.Parameter, paths: Sequence[Path]) ->
         raise click.ClickException(str(error)) from error
 
 
-def files_argument(metavar: str = "DATA...") -> Callable[..., Any]:
+def data_argument(metavar: str = "DATA...") -> Decorator:
     """One table, in one file, several, or a folder of them."""
     return click.argument(
         "data", type=FILE, nargs=-1, required=True, metavar=metavar, callback=_files
@@ -64,37 +82,14 @@ scheduler_option = click.option(
     "--scheduler",
     metavar="ADDRESS|local",
     help="Work on a Dask cluster, whose workers read the files. local starts --threads workers.",
+    shell_complete=suggesting(["local"]),
 )
 
 
-def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for name, settings in reversed(DATA_OPTIONS.items()):
-        flag = "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
-        unset = () if settings.get("multiple") else None
-        command = click.option(flag, default=unset, **settings)(command)
-    return command
-
-
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """Those of a command's options that are about reading DATA, and that the user set."""
-    return {name: options[name] for name in DATA_OPTIONS if options.get(name) not in (None, ())}
-
-
-def load_data(path: Path | Sequence[Path], **options: Any) -> "Table":
-    return esom.read_table(path, **given(options))
-
-
-def stream_data(files: Path | Sequence[Path], **options: Any) -> "Table":
-    """For the commands that walk a table by blocks: a large one stays on disk."""
-    return esom.read_table(files, stream=True, **given(options))
-
-
-@contextmanager
-def opened_data(
-    files: Sequence[Path], scheduler: str | None, threads: int | None, **options: Any
-) -> Iterator["Table"]:
+def streamed(
+    files: Sequence[Path], scheduler: str | None, reading: Reading
+) -> AbstractContextManager["esom.Table"]:
+    """A table to walk by blocks: a large one stays on disk, or with the scheduler's workers."""
     if scheduler is None:
-        yield stream_data(files, **options)
-    else:
-        with esom.scatter(files, scheduler, threads, **given(options)) as table:
-            yield table
+        return nullcontext(esom.read_table(files, stream=True, **reading))
+    return esom.scatter(files, scheduler, **reading)

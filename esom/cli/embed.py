@@ -8,9 +8,10 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import DATA_OPTIONS, data_options, load_data
-from esom.cli.reports import aligned
-from esom.cli.results import print_report, results_option, write_results
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
+from esom.cli.reports import listed, print_report
+from esom.cli.results import results_option, write_results
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS
 from esom.formats.atomic import outputs
 
@@ -20,9 +21,15 @@ from esom.formats.atomic import outputs
     "esom embed map.wts data.lrn --method mds --blocks 5 --cls data.cls -o points.png",
 )
 @options.map_argument
-@click.argument("data", type=options.FILE)
+@data_argument()
 @results_option("A table with key, x and y for each row, a .png plot")
-@click.option("--method", type=click.Choice(EMBEDDINGS), default="sammon", show_default=True)
+@click.option(
+    "--method",
+    type=click.Choice(EMBEDDINGS),
+    default="sammon",
+    show_default=True,
+    help="sammon keeps small distances best; mds weighs all alike.",
+)
 @click.option(
     "--init",
     type=click.Choice(EMBEDDING_STARTS),
@@ -42,44 +49,42 @@ from esom.formats.atomic import outputs
     show_default=True,
     help="Of more winners, so many are laid out, and the others placed among them.",
 )
-@click.option("--cls", type=options.FILE, help="Colour the plot by these.  [default: DATA's label]")
-@click.option("--names", type=options.FILE, help="Label the plot with these.")
-@options.seed("Of the start and the landmarks.")
+@options.shared("--cls", "They colour the plot.  [default: DATA's label]")
+@options.shared("--names", "They are written on the plot.")
+@options.seed
 @options.as_json
 @options.topology
+@options.threads
 @data_options
 def command(
     map_file: Path,
-    data: Path,
-    targets: tuple[Path, ...],
+    data: list[Path],
+    output: tuple[Path, ...],
     cls: Path | None,
     names: Path | None,
     as_json: bool,
     topology: str | None,
-    **given: Any,
+    reading: Reading,
+    **settings: Any,
 ) -> None:
     """Lay out the winner neurons in a plane that keeps their distances."""
     from esom.core.labels import classes_for, classes_of
 
-    if (cls or names) and not any(path.suffix.lower() == ".png" for path in targets):
-        raise click.UsageError("--cls and --names are for the plot; add -o OUT.png")
-    with outputs(targets, [map_file, data, cls, names]) as staged:
-        table = load_data(data, **{name: given.pop(name) for name in DATA_OPTIONS})
+    if not any(path.suffix.lower() == ".png" for path in output):
+        options.refuse(["cls", "names"], "is for the plot; add -o OUT.png")
+    with outputs(output, [map_file, *data, cls, names]) as staged, doing("Laying out"):
+        table = esom.read_table(data, **reading)
         classes: esom.Classes | None
         if cls:
             classes = classes_for(esom.read_classes(cls), table)
         else:
             classes = classes_of(table) if table.label else None
         texts = esom.read_names(names) if names else None
-        found = esom.embed(esom.read_map(map_file, topology), table, **given)
+        found = esom.embed(esom.read_map(map_file, topology), table, **settings)
         write_results(
             staged,
             found.report,
             lambda: found.table,
             lambda: esom.embedding_chart(found, classes, texts),
         )
-    print_report(found.report, worded, as_json, targets)
-
-
-def worded(report: dict[str, Any]) -> str:
-    return aligned((k.replace("_", " "), v) for k, v in report.items() if v is not None)
+    print_report(found.report, listed, as_json, output)

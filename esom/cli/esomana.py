@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options, view
+from esom.cli import explorer, options, targets
 from esom.cli.base import subcommand
+from esom.cli.data import Reading
 from esom.core.errors import SettingsError
 
 # The option of `esom view` that a file stands for. Any other file is the data.
@@ -27,16 +28,11 @@ ROLES = {
 
 @subcommand("esomana data.lrn data.cls data.names map.wts map.bm")
 @click.argument("files", type=options.FILE, nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="OUT.html",
-    help="The page.  [default: MAP.esomana.html in the current folder]",
+@targets.output(
+    "OUT.html", "The page.  [default: MAP.esomana.html in the current folder]", required=False
 )
-@view.page_options
-@click.help_option("-h", "--help")
-def command(files: tuple[Path, ...], output: Path | None, **chosen: Any) -> None:
+@explorer.page_options
+def command(files: tuple[Path, ...], output: Path | None, reading: Reading, **chosen: Any) -> None:
     """Build the explorer from ESOM files in any order, and open it.
 
     Each file is known by its suffix; an option gives a file another role. Without a display, the
@@ -48,18 +44,18 @@ def command(files: tuple[Path, ...], output: Path | None, **chosen: Any) -> None
     maps = maps or [file for file in files if suffix_of(file) == ".umx"][:1]
     if not maps:
         raise SettingsError("one of the files must be a map (.wts) or its heights (.umx)")
-    if len(finished := [file for file in maps if view.epoch_of(file) == float("inf")]) > 1:
+    if len(finished := [file for file in maps if explorer.epoch_of(file) == float("inf")]) > 1:
         raise SettingsError(f"{finished[0]} and {finished[1]} are two maps; give one")
-    source = max(maps, key=view.epoch_of)
+    source = max(maps, key=explorer.epoch_of)
     for file in (file for file in files if file not in maps):
         role = ROLES.get(suffix_of(file), "data")
-        if role == "cls" and _is_mask(file, source, chosen["encoding"]):
+        if role == "cls" and _is_mask(file, source, reading.get("encoding")):
             role = "mask"
         if chosen[role]:
             raise SettingsError(f"{chosen[role]} and {file} would both be --{role}; see --help")
         chosen[role] = file
     output = output or Path(f"{source.stem}.esomana.html")
-    view.build(maps, output, **chosen)
+    explorer.build(maps, output, reading, **chosen)
     if not (_has_display() and output.is_file() and webbrowser.open(output.resolve().as_uri())):
         click.echo(output.resolve())
 

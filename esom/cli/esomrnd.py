@@ -7,10 +7,12 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import drawing
+from esom.cli import drawing, targets
 from esom.cli.base import launcher
 from esom.cli.options import FILE
+from esom.cli.progress import doing
 from esom.core.errors import SettingsError
+from esom.formats.atomic import outputs
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,9 @@ log = logging.getLogger(__name__)
 @click.option("--cls", type=FILE, help="The classes that colour the bestmatches.")
 @click.option("--rgb", "palette", type=drawing.Palette(), help="The gradient.")
 @click.option("-z", "--zoom", type=float, help="Pixels per neuron.")
-@click.option("-p", "--png", type=FILE, help="The picture.  [default: the map's name with .png]")
+@click.option(
+    "-p", "--png", type=targets.TARGET, help="The picture.  [default: the map's name with .png]"
+)
 def command(
     wts: Path | None,
     umx: Path | None,
@@ -33,7 +37,6 @@ def command(
     **chosen: Any,
 ) -> None:
     """Draw a U-matrix, with the flags of the Java tool. `esom render` offers more."""
-    from esom.formats.atomic import outputs
     from esom.formats.source import suffix_of
 
     if not (source := wts or umx):
@@ -44,8 +47,8 @@ def command(
         lrn, bm = bm, None
     if lrn and not bm and not wts:
         raise SettingsError("data is projected on a map; name it with -w")
-    with outputs([png or source.with_suffix(".png")], inputs) as (staged,):
-        keywords = drawing.load(chosen | {"bm": bm, "data": lrn if wts else None})
+    with outputs([png or source.with_suffix(".png")], inputs) as (staged,), doing("Drawing"):
+        keywords = drawing.load(chosen | {"bm": bm, "data": lrn if wts else None}, {})
         picture = esom.render(
             esom.read_map(wts) if wts else esom.read_heights(source),
             heights=esom.read_heights(umx) if wts and umx else None,

@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, training
 from esom.cli.base import launcher
-from esom.cli.map_files import MapFiles, train_to_files
+from esom.cli.map_files import SUFFIXES, train_to_files
 from esom.cli.options import FILE
+from esom.cli.targets import TARGET, prefixed
 from esom.core import java
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 from esom.training.settings import USED_WITH, Settings
@@ -35,8 +37,10 @@ def choice(*flags: str, java_names: dict, ours: Any = (), help: str) -> Callable
     "esomtrn --permute --lrn t.lrn --out t.wts -b t.bm --algorithm kbatch -k 0.15 --epochs 20",
 )
 @click.option("-l", "--lrn", type=FILE, required=True, help="The data.")
-@click.option("-o", "--out", type=FILE, help="The .wts to write.  [default: named after the data]")
-@click.option("-b", "--bm", type=FILE, help="The .bm to write.  [default: named after the .wts]")
+@click.option(
+    "-o", "--out", type=TARGET, help="The .wts to write.  [default: named after the data]"
+)
+@click.option("-b", "--bm", type=TARGET, help="The .bm to write.  [default: named after the .wts]")
 @click.option("--cls", type=FILE, help="Accepted; classes take no part in training.")
 @click.option("-w", "--wts", type=FILE, help="A map to start from.")
 @click.option("-r", "--rows", type=int, help="Height of the map.")
@@ -71,9 +75,8 @@ def choice(*flags: str, java_names: dict, ours: Any = (), help: str) -> Callable
 @choice("-bms", "--bmsearch", "search", java_names={}, ours=SEARCHES, help="The bestmatch search.")
 @click.option("-bmc", "--bmconstant", "search_constant", type=int, help="Of a local search.")
 @click.option("-p", "--permute", is_flag=True, help="Shuffle the rows each epoch.")
-@click.option("--center", is_flag=True, help="Roll a toroid's densest neuron to (0, 0).")
-@click.option("--seed", type=int, help="The same seed gives the same files.")
-@click.option("--exact", is_flag=True, help="Run the textbook algorithm, with no shortcuts.")
+@options.declare(training.CENTER | {"--exact": training.LEARNING["--exact"]})
+@options.seed
 @options.threads
 def command(
     lrn: Path,
@@ -98,11 +101,7 @@ def command(
             log.info("%s %s does not use the %s.", decider.title(), chosen, name.replace("_", " "))
     if cls:
         log.info("Classes take no part in training; `esom umatrix --cls %s` draws them.", cls)
-
-    def load() -> tuple["esom.Table", dict[str, Any]]:
-        start = esom.read_map(wts, settings.get("topology")) if wts else None
-        return esom.read_table(lrn), settings | {"from_map": start}
-
     out = out or lrn.with_suffix(".wts")
-    files = MapFiles.named(out)
-    train_to_files(load, files._replace(wts=out, bm=bm or files.bm), [lrn, cls, wts])
+    _, usual_bm, umx = prefixed(out, *SUFFIXES)
+    files = out, bm or usual_bm, umx
+    train_to_files(lambda: nullcontext(esom.read_table(lrn)), settings, files, [lrn, cls], wts)

@@ -1,6 +1,5 @@
 """`esom inspect`"""
 
-import json
 import math
 import shlex
 from pathlib import Path
@@ -9,10 +8,11 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, files_argument, load_data
-from esom.cli.reports import aligned, cell
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
+from esom.cli.reports import aligned, cell, print_report
 from esom.formats.atomic import outputs
 
 FIGURES = ("min", "median", "max", "mean")
@@ -20,10 +20,8 @@ MOST_PAIRS = 20
 
 
 @subcommand("esom inspect data.csv", "esom inspect data.csv --json -o data.png")
-@files_argument()
-@click.option(
-    "-o", "--output", type=options.FILE, metavar="OUT.png", help="Draw histograms and correlations."
-)
+@data_argument()
+@targets.output("OUT.png", "Draw histograms and correlations.", required=False)
 @click.option(
     "--correlation",
     default=0.9,
@@ -33,15 +31,15 @@ MOST_PAIRS = 20
 @options.as_json
 @data_options
 def command(
-    data: list[Path], output: Path | None, correlation: float, as_json: bool, **reading: Any
+    data: list[Path], output: Path | None, correlation: float, as_json: bool, reading: Reading
 ) -> None:
     """Show distributions, gaps, outliers and correlations, and suggest how to prepare the data."""
-    with outputs([output] if output else [], inputs=data) as staged:
-        table = load_data(data, **reading)
+    with outputs([output] if output else [], inputs=data) as staged, doing("Inspecting"):
+        table = esom.read_table(data, **reading)
         report = esom.inspect(table, correlation=correlation)
         if staged:
             esom.write(esom.inspection_chart(table, report), staged[0])
-    click.echo(json.dumps(report, indent=2) if as_json else worded(report, correlation))
+    print_report(report, lambda report: worded(report, correlation), as_json)
 
 
 def worded(report: dict[str, Any], correlation: float) -> str:

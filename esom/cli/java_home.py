@@ -1,4 +1,4 @@
-"""esom java-home"""
+"""`esom java-home`"""
 
 import shlex
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from esom.cli import targets
 from esom.cli.base import subcommand
 from esom.cli.options import FILE
 from esom.core.errors import InputError, Origin
@@ -29,8 +30,7 @@ def command(folder: Path) -> None:
         if path.exists() and MARK.encode() not in path.read_bytes():
             raise InputError("another program's file; choose a new folder", Origin(str(path)))
     scripts[folder / "bin/esomstart"] = "# Nothing runs this file; SCGid may rewrite it."
-    (folder / "bin").mkdir(parents=True, exist_ok=True)
-    with outputs(scripts) as staged:
+    with targets.folder(folder), targets.folder(folder / "bin"), outputs(scripts) as staged:
         for path, line in zip(staged, scripts.values(), strict=True):
             path.write_text(f"#!/bin/sh\n{MARK}\n{line}\n", "utf-8")
             path.chmod(0o755)

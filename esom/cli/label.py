@@ -1,15 +1,16 @@
 """`esom label`"""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, load_data
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
 from esom.cli.results import write_table
+from esom.core.errors import SettingsError
 from esom.formats.atomic import outputs
 
 
@@ -19,10 +20,10 @@ from esom.formats.atomic import outputs
     "esom label map.wts new.csv --apply labels.json -o new.labels.csv",
 )
 @options.map_argument
-@click.argument("data", type=options.FILE)
-@options.output("OUT", "The neurons' labels as .json; with --apply, a table, .cls or .names.")
-@click.option("--names", type=options.FILE, help="The rows' labels, in place of DATA's label.")
-@click.option("--cls", type=options.FILE, help="Or their classes.")
+@data_argument()
+@targets.output("OUT", "The neurons' labels as .json; with --apply, a table, .cls or .names.")
+@options.shared("--names", "They are the labels.  [default: DATA's label]")
+@options.shared("--cls", "Or these are.")
 @click.option(
     "--add",
     type=options.FILE,
@@ -35,22 +36,24 @@ from esom.formats.atomic import outputs
     metavar="LABELS.json",
     help="The other way: give the rows the labels of their bestmatches.",
 )
+@options.threads
 @data_options
 def command(
     map_file: Path,
-    data: Path,
+    data: list[Path],
     output: Path,
     names: Path | None,
     cls: Path | None,
     add: Path | None,
     apply: Path | None,
-    **reading: Any,
+    reading: Reading,
 ) -> None:
     """Label neurons by their rows, or new rows by their neurons."""
     if (names and cls) or (apply and (names or cls or add)):
-        raise click.UsageError("give one of --names, --cls and --apply; --apply takes no --add")
-    with outputs([output], [map_file, data, names, cls, add, apply]) as (staged,):
-        model, table = esom.read_map(map_file), load_data(data, **reading)
+        raise SettingsError("give one of --names, --cls and --apply; --apply takes no --add")
+    inputs = [map_file, *data, names, cls, add, apply]
+    with outputs([output], inputs) as (staged,), doing("Labelling"):
+        model, table = esom.read_map(map_file), esom.read_table(data, **reading)
         if apply:
             write_table(esom.apply_labels(model, table, esom.read_labels(apply)), staged)
         else:

@@ -1,42 +1,76 @@
-"""The `esom` command."""
+"""The `esom` command. It lists its commands without importing them."""
 
 import importlib
 
 import click
 
-# Each is the function `command` in the module of its name.
 SECTIONS = {
-    "Tables": ("info", "inspect", "convert", "normalize", "select"),
-    "Maps": ("train", "project", "quality", "sweep"),
-    "Pictures": ("umatrix", "render", "animate", "view", "embed"),
-    "Classes": ("cluster", "mask", "classify", "label", "profile"),
-    "Time series": ("smooth", "states", "timeline"),
-    "Metagenomes": ("kmers", "bins", "java-home"),
+    "Tables": {
+        "info": "Check a table or an ESOM file, and say what it holds.",
+        "inspect": "Show distributions, gaps, outliers and correlations.",
+        "convert": "Change a table's format, or join data and results.",
+        "normalize": "Scale a table's columns.",
+        "select": "Keep or drop rows by key, class, region or outlier score.",
+        "shuffle": "Permute each column, for a control without structure.",
+    },
+    "Maps": {
+        "train": "Train a map.",
+        "project": "Find each row's bestmatch on a map.",
+        "quality": "Measure how well a map represents data.",
+        "sweep": "Train with many settings, and keep the best map.",
+    },
+    "Pictures": {
+        "umatrix": "Compute or draw a U-, P- or U*-matrix.",
+        "render": "Draw component planes, hits, masks and more.",
+        "animate": "Make a film of training from its snapshots.",
+        "view": "Make a page for exploring a map and drawing its classes.",
+        "embed": "Lay out the winner neurons at their distances.",
+    },
+    "Classes": {
+        "cluster": "Find the clusters on a map, and how many there are.",
+        "mask": "Give each neuron a class, from labelled rows or outlines.",
+        "classify": "Give each row the class that a mask has at its bestmatch.",
+        "label": "Label neurons by their rows, or new rows by their neurons.",
+        "profile": "Tell what marks each class, and count it in each sample.",
+    },
+    "Time series": {
+        "smooth": "Smooth each column over time, and fill its gaps.",
+        "states": "Cluster a raw series into states.",
+        "timeline": "Follow classes over time, and test for phases.",
+    },
+    "Metagenomes": {
+        "kmers": "Turn sequences into a table of k-mer frequencies.",
+        "bins": "Sort the contigs of an assembly into genome bins.",
+    },
+    "Coming from Java": {"java-home": "Lay out a folder that stands in for the Java tool's."},
 }
-COMMANDS = [name for names in SECTIONS.values() for name in names]
+COMMANDS = {name: summary for part in SECTIONS.values() for name, summary in part.items()}
+
+
+def load(name: str) -> click.Command:
+    """Each is the function `command` in the module of its name."""
+    return importlib.import_module(f"esom.cli.{name.replace('-', '_')}").command
 
 
 class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+    """Holds a stand-in for each command, which is all that completion and suggestions need."""
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        return importlib.import_module(f"esom.cli.{cmd_name.replace('-', '_')}").command
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, load(name) if name else None, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
-        for title, names in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
+        for title, summaries in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl(
-                    [(n.ljust(width), c.get_short_help_str(200)) for n, c in commands.items() if c]
-                )
+                formatter.write_dl([(name.ljust(width), text) for name, text in summaries.items()])
 
 
 @click.group(
     cls=Commands,
+    commands=[click.Command(name, short_help=summary) for name, summary in COMMANDS.items()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="\b\nExample:\n  esom train data.lrn -o map\n"
     "  esom umatrix map.wts --bm map.bm -o map.png",

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
+from esom.cli.progress import doing
 from esom.core.choices import ZERO_MEANINGS
 from esom.formats.atomic import outputs
 
@@ -16,9 +17,9 @@ from esom.formats.atomic import outputs
     "esom mask map.wts --regions outlines.json -o mask.cls",
 )
 @options.map_argument
-@options.output("MASK.cls", "The class of each neuron.")
-@click.option("--bm", type=options.FILE, help="The bestmatches of labelled rows.")
-@click.option("--cls", type=options.FILE, help="Their classes: a .cls, or a table with a label.")
+@targets.output("MASK.cls", "The class of each neuron.")
+@options.shared("--bm")
+@options.shared("--cls", "A table with a label will do.")
 @click.option(
     "--zero",
     type=click.Choice(ZERO_MEANINGS),
@@ -26,7 +27,7 @@ from esom.formats.atomic import outputs
     show_default=True,
     help="What class 0 means in --cls; auto: unlabelled, if it has no place of its own on the map.",
 )
-@options.regions
+@options.shared("--regions")
 @options.topology
 def command(
     map_file: Path,
@@ -38,7 +39,7 @@ def command(
     topology: str | None,
 ) -> None:
     """Give each neuron a class, from labelled rows or from saved outlines."""
-    with outputs([output], inputs=[map_file, bm, cls, regions]) as (staged,):
+    with outputs([output], inputs=[map_file, bm, cls, regions]) as (staged,), doing("Masking"):
         mask = esom.mask(
             esom.read_map(map_file, topology),
             esom.read_bestmatches(bm) if bm else None,

@@ -1,14 +1,13 @@
-"""The options that `normalize` and `train` share; they arrive as `Scaler.fit`'s keywords."""
+"""The options that prepare columns; they arrive as `Scaler.fit`'s keywords."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 import click
 
+from esom.cli.options import meanings, value
 from esom.core.choices import SCALINGS
 
-METHODS = "; ".join(f"{name}: {meaning}" for name, meaning in SCALINGS.items())
+SECTION = "Preparing columns"
 
 
 def weight_list(
@@ -24,42 +23,32 @@ def weight_list(
     return weights
 
 
-normalize_option = click.option(
-    "--normalize",
-    type=click.Choice(SCALINGS),
-    help=f"Scale the columns, and store the scaling in the map for new data. {METHODS}.",
-)
-OPTIONS = (
-    click.option(
-        "--log",
+NORMALIZE = {
+    "--normalize": value(
+        click.Choice(SCALINGS),
+        None,
+        f"Scale the columns, and store the scaling in the map for new data. {meanings(SCALINGS)}",
+    )
+}
+OPTIONS = {
+    "--log": value(
+        str,
+        "COLUMNS",
+        "Take the logarithm of these columns first; name them as for --use.",
         multiple=True,
-        metavar="COLUMNS",
-        help="Take the logarithm of these columns first; name them as for --use.",
     ),
-    click.option(
-        "--arcsinh",
+    "--arcsinh": value(
+        str,
+        "COLUMNS",
+        "Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values.",
         multiple=True,
-        metavar="COLUMNS",
-        help="Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values.",
     ),
-    click.option(
-        "--cofactor",
-        default=1.0,
-        show_default=True,
-        help="The cofactor of --arcsinh; 5 is usual in mass cytometry.",
-    ),
-    click.option(
-        "--weight",
-        "weights",
+    "--cofactor": value(float, None, "Of --arcsinh; 5 is usual in mass cytometry.", default=1.0),
+    "--weight weights": value(
+        str,
+        "COLUMNS=FACTOR",
+        "Multiply columns by a factor after scaling.",
         multiple=True,
-        metavar="COLUMNS=FACTOR",
         callback=weight_list,
-        help="Multiply columns by a factor after scaling.",
     ),
-)
-
-
-def preparation_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(OPTIONS):
-        command = option(command)
-    return command
+}

@@ -8,9 +8,10 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, load_data
-from esom.cli.reports import aligned, cell, share
-from esom.cli.results import print_report, results_option, write_results
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
+from esom.cli.reports import aligned, cell, print_report, share
+from esom.cli.results import results_option, write_results
 from esom.formats.atomic import outputs
 
 WIDEST = 12  # classes side by side
@@ -21,36 +22,37 @@ LONGEST = 40  # variables
     "esom profile data.lrn --cls clusters.cls --json",
     "esom profile cells.csv --cls clusters.cls --by sample -o profile.csv -o profile.png",
 )
-@click.argument("data", type=options.FILE)
-@click.option("--cls", type=options.FILE, help="The rows' classes.  [default: DATA's label]")
+@data_argument()
+@options.cls_or_label
 @click.option(
     "--by",
     metavar="COLUMN|FILE",
     help="Count the classes in each sample, which a column, a .cls or a .names gives.",
+    shell_complete=options.FILE.shell_complete,
 )
 @results_option("A table with a row for each class, a .png of the test values", required=False)
 @options.as_json
 @data_options
 def command(
-    data: Path,
+    data: list[Path],
     cls: Path | None,
     by: str | None,
-    targets: tuple[Path, ...],
+    output: tuple[Path, ...],
     as_json: bool,
-    **reading: Any,
+    reading: Reading,
 ) -> None:
     """Tell what marks each class: shares, test values and explained variance."""
-    listed = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
-    with outputs(targets, [data, cls, listed]) as staged:
+    samples = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
+    with outputs(output, [*data, cls, samples]) as staged, doing("Profiling"):
         report = esom.profile(
-            load_data(data, **reading),
+            esom.read_table(data, **reading),
             esom.read_classes(cls) if cls else None,
-            by=esom.read(listed) if listed else by,
+            by=esom.read(samples) if samples else by,
         )
         write_results(
             staged, report, lambda: esom.profile_table(report), lambda: esom.profile_chart(report)
         )
-    print_report(report, worded, as_json, targets)
+    print_report(report, worded, as_json, output)
 
 
 def worded(report: dict[str, Any]) -> str:

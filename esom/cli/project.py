@@ -1,12 +1,12 @@
-"""esom project"""
+"""`esom project`"""
 
 from pathlib import Path
-from typing import Any
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, files_argument, opened_data, scheduler_option
+from esom.cli.data import Reading, data_argument, data_options, scheduler_option, streamed
+from esom.cli.progress import doing
 from esom.formats.atomic import outputs
 
 
@@ -15,14 +15,19 @@ from esom.formats.atomic import outputs
     "esom project map.wts parts/ --scheduler local -o all.bm",
 )
 @options.map_argument
-@files_argument()
-@options.output("OUT.bm", "The bestmatches to write.")
+@data_argument()
+@targets.output("OUT.bm", "The bestmatches to write.")
 @options.threads
 @options.device
 @scheduler_option
 @data_options
 def command(
-    map_file: Path, data: list[Path], output: Path, threads: int | None, device: str, **reading: Any
+    map_file: Path,
+    data: list[Path],
+    output: Path,
+    device: str,
+    scheduler: str | None,
+    reading: Reading,
 ) -> None:
     """Find each row's bestmatch on a map.
 
@@ -31,7 +36,7 @@ def command(
     from esom.formats.files import check_suffix
 
     check_suffix(esom.Bestmatches, output)
-    with outputs([output], inputs=[map_file, *data]) as (staged,):
+    with outputs([output], inputs=[map_file, *data]) as (staged,), doing("Projecting"):
         model = esom.read_map(map_file)
-        with opened_data(data, threads=threads, **reading) as table:
-            esom.write(esom.project(model, table, threads=threads, device=device), staged)
+        with streamed(data, scheduler, reading) as table:
+            esom.write(esom.project(model, table, device=device), staged)

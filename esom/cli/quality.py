@@ -1,6 +1,5 @@
 """`esom quality`"""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +8,9 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, files_argument, stream_data
-from esom.cli.reports import aligned
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
+from esom.cli.reports import aligned, listed, print_report
 
 WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
 
@@ -20,13 +20,9 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
     "esom quality map.wts new.lrn --cls new.cls --mask mask.cls",
 )
 @options.map_argument
-@files_argument()
-@click.option(
-    "--cls",
-    type=options.FILE,
-    help="The rows' classes, for purity and a confusion table.  [default: DATA's label]",
-)
-@click.option("--mask", type=options.FILE, help="Judge this class mask against the rows' classes.")
+@data_argument()
+@options.shared("--cls", "For purity and a confusion table.  [default: DATA's label]")
+@options.shared("--mask", "It is judged against the rows' classes.")
 @click.option(
     "--neighbours", default=10, show_default=True, help="For trustworthiness and continuity."
 )
@@ -36,7 +32,7 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
     show_default=True,
     help="Above this many rows, those two are estimated from a sample.",
 )
-@options.seed("Of the sample.")
+@options.seed
 @options.as_json
 @options.topology
 @options.threads
@@ -47,23 +43,26 @@ def command(
     cls: Path | None,
     mask: Path | None,
     as_json: bool,
-    **given: Any,
+    topology: str | None,
+    reading: Reading,
+    **settings: Any,
 ) -> None:
     """Measure how well a map represents data."""
-    report = esom.quality(
-        esom.read_map(map_file, given["topology"]),
-        stream_data(data, **given),
-        esom.read_classes(cls) if cls else None,
-        mask=esom.read_mask(mask) if mask else None,
-        **{name: given[name] for name in ("neighbours", "sample", "seed", "threads")},
-    )
-    click.echo(json.dumps(report, indent=2) if as_json else worded(report))
+    with doing("Measuring"):
+        report = esom.quality(
+            esom.read_map(map_file, topology),
+            esom.read_table(data, stream=True, **reading),
+            esom.read_classes(cls) if cls else None,
+            mask=esom.read_mask(mask) if mask else None,
+            **settings,
+        )
+    print_report(report, worded, as_json)
 
 
 def worded(report: dict[str, Any]) -> str:
     figures = dict(report)
     sample, confusion = figures.pop("sample"), figures.pop("confusion", None)
-    parts = [aligned((name.replace("_", " "), value) for name, value in figures.items())]
+    parts = [listed(figures)]
     if sample:
         text = (
             "Trustworthiness and continuity: {scored:,} rows ranked among {among:,}, seed {seed}."

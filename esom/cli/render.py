@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from esom.cli import drawing, options
+from esom.cli import drawing, options, targets
 from esom.cli.base import subcommand
 
 
@@ -13,10 +13,10 @@ from esom.cli.base import subcommand
     "esom render map.wts --mask mask.cls --island -o regions.png",
 )
 @drawing.source_argument
-@options.output("OUT.png", "The picture.")
-@drawing.background_options
-@drawing.picture_options()
+@targets.output("OUT.png", "The picture.")
+@options.declare(drawing.BACKGROUND)
 @drawing.lattice_option
+@drawing.picture_options()
 def command(source: Path, output: Path, **chosen: Any) -> None:
     """Draw a map: component planes, hits, masks and more."""
     drawing.draw(source, output, **chosen)

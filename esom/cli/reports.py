@@ -1,7 +1,20 @@
-"""Tables as plain text."""
+"""Reports on standard output, as JSON or in plain text."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
+
+import click
+
+
+def print_report(
+    report: Any, worded: Callable[[Any], str], as_json: bool, outputs: Sequence[Path] = ()
+) -> None:
+    """On standard error, if one of the outputs has taken standard output."""
+    taken = not {"-", "/dev/stdout"}.isdisjoint(map(str, outputs))
+    if text := json.dumps(report, indent=2) if as_json else worded(report):
+        click.echo(text, err=taken)
 
 
 def cell(value: Any) -> str:
@@ -17,6 +30,11 @@ def aligned(rows: Iterable[Sequence[Any]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     lines = ("  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells)
     return "\n".join(line.rstrip() for line in lines)
+
+
+def listed(figures: dict[str, Any]) -> str:
+    """A line for each figure that is defined."""
+    return aligned((k.replace("_", " "), v) for k, v in figures.items() if v is not None)
 
 
 def share(part: float | None) -> str | None:

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, targets
 from esom.cli.base import subcommand
-from esom.cli.data import data_options, files_argument, given
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
 from esom.formats.atomic import outputs
 
 
@@ -17,10 +18,13 @@ from esom.formats.atomic import outputs
     "esom select data.csv --map map.wts --outliers 8 --drop -o clean.csv",
     "esom select data.lrn --map map.wts --regions outlines.json -o chosen.cls",
 )
-@files_argument()
-@options.output("OUT", "A table of the kept rows, or a .cls with 1 for them and 0 for the others.")
+@data_argument()
+@targets.output("OUT", "A table of the kept rows, or a .cls with 1 for them and 0 for the others.")
 @click.option(
-    "--keys", type=options.FILE, help="A list of keys, or a .lrn, .cls, .bm or .names with them."
+    "--keys",
+    type=options.FILE,
+    metavar="FILE",
+    help="A list of keys, or a .lrn, .cls, .bm or .names with them.",
 )
 @click.option(
     "--class",
@@ -29,33 +33,34 @@ from esom.formats.atomic import outputs
     metavar="CLASSES",
     help="Numbers or names from --cls, from --regions, or else from DATA's label.",
 )
-@click.option("--cls", type=options.FILE, help="The rows' classes.")
-@options.regions
+@options.shared("--cls")
+@options.shared("--regions")
 @click.option(
     "--outliers",
     type=float,
     metavar="SCORE",
     help="Rows whose distance from the map has at least this robust z-score; try 8.",
 )
-@click.option(
-    "--like", type=options.FILE, metavar="TRAIN", help="Take that z-score among these rows."
-)
-@click.option("--map", "map_file", type=options.FILE, help="The .wts for --regions or --outliers.")
+@options.shared("--like", "For --outliers.")
+@options.shared("--map", "For --regions or --outliers.")
 @click.option("--drop", is_flag=True, help="Drop the chosen rows, and keep the others.")
 @options.topology
+@options.threads
 @data_options
-def command(data: list[Path], output: Path, **chosen: Any) -> None:
+def command(data: list[Path], output: Path, reading: Reading, **chosen: Any) -> None:
     """Keep or drop the rows that meet all the given criteria."""
-    files = [chosen[name] for name in ("keys", "cls", "regions", "like", "map_file")]
+    files = [chosen[name] for name in ("keys", "cls", "regions", "like", "map")]
     keys, cls, regions, like, map_file = files
+    if not map_file:
+        options.refuse(["topology"], "is for the map of --map")
     choose = esom.selection if output.name.lower().endswith((".cls", ".cls.gz")) else esom.select
-    with outputs([output], inputs=[*data, *files]) as (staged,):
+    with outputs([output], inputs=[*data, *files]) as (staged,), doing("Selecting"):
         result = choose(
-            table := esom.read_table(data, train=False, **given(chosen)),
+            table := esom.read_table(data, train=False, **reading),
             keys=esom.read_keys(keys, table) if keys else None,
             classes=esom.read_classes(cls) if cls else None,
             regions=esom.read_regions(regions) if regions else None,
-            like=esom.read_table(like, **given(chosen)) if like else None,
+            like=esom.read_table(like, **reading) if like else None,
             map=esom.read_map(map_file, chosen["topology"]) if map_file else None,
             **{name: chosen[name] for name in ("in_class", "outliers", "drop")},
         )

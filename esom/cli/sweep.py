@@ -1,27 +1,23 @@
 """`esom sweep`"""
 
-import json
-import logging
+import itertools
 import re
-from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 import esom
-from esom.cli import options, train
+from esom.cli import options, preparation, targets, training
 from esom.cli.base import subcommand
-from esom.cli.data import DATA_OPTIONS, data_options, load_data
-from esom.cli.map_files import MapFiles, write_map_files
-from esom.cli.preparation import preparation_options
-from esom.cli.reports import aligned
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.map_files import SUFFIXES, write_map_files
+from esom.cli.progress import doing
+from esom.cli.reports import aligned, print_report
+from esom.core.choices import USUAL_SWEEP
 from esom.formats.atomic import outputs
-from esom.training.settings import Settings
 
-LISTED = {field.name for field in fields(Settings)} | {"size", "phases", "normalize"}
-USUAL = {"init": "normal,pca", "algorithm": "kohonen,online"}
 LONGEST_RANGE = 100_000
 SHOWN = 10
 
@@ -44,66 +40,77 @@ class ListOf(click.ParamType):
             cells += range(int(ends[1]), int(ends[2]) + 1) if ends else [cell]
         return [self.kind(cell, param, ctx) for cell in cells]
 
+    def shell_complete(self, ctx: Any, param: Any, incomplete: str) -> list[CompletionItem]:
+        done, comma, last = incomplete.rpartition(",")
+        found = self.kind.shell_complete(ctx, param, last)
+        return [CompletionItem(done + comma + each.value) for each in found]
 
-def training_lists(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The options of `esom train`, each taking a list; a switch is given both ways."""
-    for option in reversed(train.command.params):
-        if not isinstance(option, click.Option) or (name := str(option.name)) not in LISTED:
+
+def lists(table: options.Options) -> options.Options:
+    """These options, each taking a list. A switch is given both ways."""
+    listed: options.Options = {}
+    for flags, option in table.items():
+        name, text = training.keyword(flags), option["help"]
+        if "type" not in option:
+            listed[f"--{name}/--no-{name}"] = {"multiple": True, "help": text}
             continue
-        flags, text = option.opts, option.help or ""
-        if name in USUAL:
-            text = f"{text.partition('  [default')[0]}  [default: {USUAL[name]}]"
-        more: dict[str, Any] = {"type": ListOf(option.type), "metavar": option.metavar}
-        if option.is_flag:
-            flags, more = [f"--{name}/--no-{name}"], {"default": ()}
-        command = click.option(*flags, multiple=True, help=text, **more)(command)
-    return command
+        if usual := USUAL_SWEEP.get(name, [option["default"]] if "default" in option else None):
+            text = f"{text.partition('  [default')[0]}  [default: {','.join(map(str, usual))}]"
+        listed[flags] = options.value(
+            ListOf(click.types.convert_type(option["type"])),
+            option["metavar"] and f"{option['metavar']},...",
+            text,
+            multiple=True,
+            callback=lambda ctx, param, given: [*itertools.chain(*given)],
+            shell_complete=option.get("shell_complete"),
+        )
+    return listed
 
 
 @subcommand(
     "esom sweep survey.csv --size classic --lattice hex --normalize z --seed 0-4 -o sweep",
     "esom sweep data.lrn --algorithm online --epochs 20,50 --kernel gauss,cone -o sweep",
 )
-@click.argument("data", type=options.FILE)
-@options.output("DIR", "For results.csv, results.png, best.wts, .bm and .umx, and runs/.")
-@training_lists
-@click.option(
-    "--from", "from_file", type=options.FILE, metavar="MAP.wts", help="Continue this map."
+@data_argument()
+@targets.output(
+    "DIR", "For results.csv, results.png, best.wts, .bm and .umx, and runs/.", type=options.FILE
 )
+@options.declare(training.FROM)
 @options.threads
 @options.device
 @options.as_json
-@preparation_options
+@options.declare(lists(training.MAP), "The maps")
+@options.declare(lists(training.LEARNING), "Their learning")
+@options.declare(lists(preparation.NORMALIZE) | preparation.OPTIONS, preparation.SECTION)
 @data_options
-def command(data: Path, output: Path, from_file: Path | None, as_json: bool, **given: Any) -> None:
+def command(
+    data: list[Path],
+    output: Path,
+    from_file: Path | None,
+    as_json: bool,
+    reading: Reading,
+    **settings: Any,
+) -> None:
     """Train every combination of lists of options, and keep the best map.
 
     The best has the least product of quantization and topographic error. Run again, the sweep
     trains only what DIR lacks.
     """
-    for name in LISTED:
-        lists = [each if isinstance(each, list) else [each] for each in given[name]]
-        given[name] = [value for each in lists for value in each]
-    said: set[str] = set()
-    for handler in logging.getLogger("esom").handlers:  # every run has the same notes on the data
-        handler.addFilter(lambda note: _is_new(note.getMessage(), said))
-    table = load_data(data, **{name: given.pop(name) for name in DATA_OPTIONS})
-    device, source = given["device"], click.get_current_context().get_parameter_source
-    given = {k: v for k, v in given.items() if source(k) != click.ParameterSource.DEFAULT}
-    start = esom.read_map(from_file) if from_file else None
-    output.mkdir(parents=True, exist_ok=True)
-    files = [output / "results.csv", output / "results.png", *MapFiles.named(output / "best")]
-    with outputs(filter(None, files), [data, from_file]) as (results, plot, *best):
-        found = esom.sweep(table, folder=output / "runs", from_map=start, **given)
+    names = ["results.csv", "results.png", *(f"best{suffix}" for suffix in SUFFIXES)]
+    with (
+        targets.folder(output),
+        outputs([output / name for name in names], [*data, from_file]) as (results, plot, *best),
+        doing("Sweeping"),
+    ):
+        table = esom.read_table(data, **reading)
+        start = esom.read_map(from_file) if from_file else None
+        found = esom.sweep(table, folder=output / "runs", from_map=start, **options.given(settings))
         esom.write(found.table, results)
         esom.write(esom.sweep_chart(found), plot)
-        write_map_files(found.best, table, best, device)
-    titles = [name.replace("_", " ") for name in found.runs[0]]
-    rows = [[rank, *run.values()] for rank, run in enumerate(found.runs[:SHOWN], 1)]
-    click.echo(json.dumps(found.runs, indent=2) if as_json else aligned([["rank", *titles], *rows]))
+        write_map_files(found.best, table, best, settings["device"])
+    print_report(found.runs, worded, as_json)
 
 
-def _is_new(note: str, said: set[str]) -> bool:
-    new = note not in said
-    said.add(note)
-    return new
+def worded(runs: list[dict[str, Any]]) -> str:
+    titles = ["rank", *(name.replace("_", " ") for name in runs[0])]
+    return aligned([titles, *([rank, *run.values()] for rank, run in enumerate(runs[:SHOWN], 1))])

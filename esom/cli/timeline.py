@@ -8,9 +8,10 @@ import click
 import esom
 from esom.cli import options
 from esom.cli.base import subcommand
-from esom.cli.data import DATA_OPTIONS, load_data
-from esom.cli.reports import aligned, share
-from esom.cli.results import print_report, results_option, write_results
+from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.progress import doing
+from esom.cli.reports import aligned, print_report, share
+from esom.cli.results import results_option, write_results
 from esom.cli.series import study_options
 from esom.core.choices import BLOCK, MOST_STATES, SHUFFLES
 from esom.formats.atomic import outputs
@@ -20,8 +21,8 @@ from esom.formats.atomic import outputs
     "esom timeline series.csv --cls states.cls --context stress -o timeline.png",
     "esom timeline diary.csv --cls states.cls --subject person --shuffles 0 -o rows.csv --json",
 )
-@click.argument("data", type=options.FILE)
-@click.option("--cls", type=options.FILE, help="The rows' classes.  [default: DATA's label]")
+@data_argument()
+@options.cls_or_label
 @results_option("A .png, a table of the rows' times and classes")
 @click.option(
     "--compare",
@@ -35,19 +36,27 @@ from esom.formats.atomic import outputs
 )
 @options.as_json
 @study_options
+@data_options
 def command(
-    data: Path, cls: Path | None, targets: tuple[Path, ...], as_json: bool, **given: Any
+    data: list[Path],
+    cls: Path | None,
+    output: tuple[Path, ...],
+    as_json: bool,
+    reading: Reading,
+    **settings: Any,
 ) -> None:
     """Follow classes over time, and test whether the series has phases at all.
 
     DATA is the raw series. The comparison and the control redo the work of `esom states`, so give
     them its options.
     """
-    with outputs(targets, [data, cls]) as staged:
-        table = load_data(data, **{name: given.pop(name) for name in DATA_OPTIONS})
-        found = esom.timeline(table, esom.read_classes(cls) if cls else None, **given)
+    if not settings["shuffles"]:
+        options.refuse(["block"], "is for the control, which --shuffles 0 leaves out")
+    with outputs(output, [*data, cls]) as staged, doing("Following the classes"):
+        table = esom.read_table(data, **reading)
+        found = esom.timeline(table, esom.read_classes(cls) if cls else None, **settings)
         write_results(staged, found.report, lambda: found.table, lambda: esom.timeline_chart(found))
-    print_report(found.report, worded, as_json, targets)
+    print_report(found.report, worded, as_json, output)
 
 
 def worded(report: dict[str, Any]) -> str:
@@ -57,7 +66,7 @@ def worded(report: dict[str, Any]) -> str:
         "share",
         "visits",
         "mean rows",
-        f"mean {report['time_unit']}",
+        f"mean time ({report['time_unit']})",
         "expected rows",
     ]
     stays = zip(

@@ -27,6 +27,8 @@ HEIGHTS = {
 DENSITY_PERCENTILE = 5  # of the distances between rows: the default radius of P and U*
 VALUES_MB = 26  # of an explorer page, for the values of a table
 
+USUAL_SWEEP = {"init": ["normal", "pca"], "algorithm": ["kohonen", "online"]}
+
 EMBEDDINGS = {"sammon": 1, "mds": 0}  # a pair's error is divided by its distance to this power
 EMBEDDING_STARTS = ("pca", "variance", "line", "random")
 LANDMARKS = 1000

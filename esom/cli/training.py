@@ -1,0 +1,69 @@
+"""The options that set how a map is trained. Unset, each is None: `Settings` has the defaults."""
+
+from collections.abc import Collection
+from typing import Any
+
+import click
+
+from esom.cli.options import SHARED, Options, file, flag, meanings, suggesting, value
+from esom.core.choices import DISTANCES, GRID_DISTANCES, LATTICES, TOPOLOGIES
+from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, PHASES, SEARCHES, SIZES, STARTS
+from esom.training.settings import Settings
+
+
+def _setting(flags: str, kind: type | Collection[str], description: str, **more: Any) -> Options:
+    default = getattr(Settings, keyword(flags), None)
+    shown = description if default is None else f"{description}  [default: {default}]"
+    return {
+        flags: value(kind if isinstance(kind, type) else click.Choice(kind), None, shown) | more
+    }
+
+
+def keyword(flags: str) -> str:
+    """Of `esom.train`."""
+    return flags.split("/")[0].split()[-1].lstrip("-").replace("-", "_")
+
+
+MAP = {
+    **_setting("--rows", int, "Height of the map."),
+    **_setting("--columns", int, "Width of the map."),
+    **_setting("--size", SIZES, f"From the data, in place of those two. {meanings(SIZES)}"),
+    **_setting("--topology", TOPOLOGIES, "A toroid's opposite edges are joined."),
+    **_setting("--lattice", LATTICES, "Square or hexagonal cells."),
+    **_setting("--grid-distance", GRID_DISTANCES, "Between neurons on the map."),
+    **_setting(
+        "--distance",
+        str,
+        "Between rows and neurons; lP is any Lp norm, as l3 or l1/2.",
+        metavar=f"[{'|'.join(DISTANCES)}|lP]",
+        shell_complete=suggesting(DISTANCES),
+    ),
+}
+LEARNING = {
+    **_setting("--epochs", int, "Passes over the data."),
+    **_setting("--phases", PHASES, f"A rough and a fine phase, from the data. {meanings(PHASES)}"),
+    **_setting("--algorithm", ALGORITHMS, "kohonen is the batch map of other SOM libraries."),
+    **_setting("-k --k", float, "kbatch: the share of the rows in each batch."),
+    **_setting(
+        "--threshold", float, "hybrid: go online for an epoch if under this share of neurons win."
+    ),
+    **_setting("--init", STARTS, "The first weights."),
+    **_setting(
+        "--kernel", KERNELS, "gauss is the Java tool's; normal is a Gaussian with sigma = radius."
+    ),
+    **_setting(
+        "--start-radius", float, "Of the kernel.  [default: just under half the shorter side]"
+    ),
+    **_setting("--end-radius", float, "In the last epoch."),
+    **_setting("--radius-cooling", COOLINGS, "How the radius falls."),
+    **_setting("--start-rate", float, "The learning rate."),
+    **_setting("--end-rate", float, "In the last epoch."),
+    **_setting("--rate-cooling", COOLINGS, "How the rate falls."),
+    **_setting("--search", SEARCHES, "For bestmatches; all but auto and standard are local."),
+    **_setting("--search-constant", int, "Cells that a local search adds to its range."),
+    "--permute/--no-permute": {"help": "Shuffle the rows each epoch.  [default: on]"},
+    "--seed": SHARED["--seed"],
+    "--exact": flag("Run the textbook algorithm, with no shortcuts."),
+}
+FROM = {"--from from_file": file("MAP.wts", "Continue this map, on its own grid and scaling.")}
+CENTER = {"--center": flag("Roll a toroid's densest neuron to (0, 0).")}
