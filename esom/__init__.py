@@ -5,4 +5,14 @@ Names load on first use, as `__init__.pyi` lists them, so that importing the pac
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    if not isinstance(found := _load(name), type):
+        from esom.core.arguments import checked
+
+        found = checked(found)
+        found.__module__ = __name__  # where pickle finds it
+    globals()[name] = found
+    return found

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.arguments import checked
 from esom.core.classes import Classes, ClassStyle
 from esom.core.columns import is_text
 from esom.core.errors import InputError, SettingsError
@@ -28,6 +29,7 @@ def select(data: Any, **criteria: Any) -> Table:
     return table.take(kept)
 
 
+@checked  # `select` passes its criteria on
 def selection(
     data: Any,
     *,

@@ -13,6 +13,8 @@ from esom.core.numbering import Numbering
 
 log = logging.getLogger(__name__)
 
+log = logging.getLogger(__name__)
+
 NO_CLASS = 0
 
 
@@ -57,6 +59,11 @@ class Classes:
         theirs = {name: number for number, (name, _) in other.styles.items() if number != NO_CLASS}
         ours = {number: name for number, (name, _) in self.styles.items() if number != NO_CLASS}
         if theirs.keys().isdisjoint(ours.values()):
+            if theirs and ours:
+                log.warning(
+                    "The two sets of classes share no name, so they are matched by number; "
+                    "`esom profile --by` counts one against the other."
+                )
             return replace(self, styles=other.styles | self.styles)
         unused = itertools.count(
             int(max(self.numbers.max(), other.numbers.max(), *other.styles)) + 1

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.arguments import wrong_kind
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.columns import UNKNOWN, as_integers, as_text, is_text, one_line
 from esom.core.errors import InputError
@@ -36,6 +37,8 @@ def classes_for(labels: Any, rows: Rows) -> Classes:
     if isinstance(labels, Classes):
         return keyed_like(labels, rows)
     keys, column = rows.keys, np.asarray(labels)
+    if not column.ndim:
+        raise wrong_kind("`classes`", "Classes or a label for each row", labels)
     if column.shape != keys.shape:
         raise InputError(f"expected {len(keys)} labels, one a row, not the shape {column.shape}")
     if is_text(column):

@@ -1,11 +1,13 @@
 """Rows of measurements."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
+from os import PathLike
 from typing import Any, TypeVar
 
 import numpy as np
 
+from esom.core.arguments import wrong_kind
 from esom.core.blocks import blocks, each_block, take
 from esom.core.columns import distinct_names
 from esom.core.errors import InputError, Origin, SettingsError
@@ -120,6 +122,8 @@ def as_table(data: Any, **roles: Any) -> Table:
         if roles:
             raise SettingsError(f"a Table has its roles; give {', '.join(roles)} when reading it")
         return data
+    if data is None or isinstance(data, str | PathLike) or is_dataclass(data):
+        raise wrong_kind("`data`", "a Table, an array or a data frame", data)
     data = data.to_frame() if hasattr(data, "to_frame") else data
     if not hasattr(data, "__arrow_c_stream__") and not isinstance(data, dict):
         return Roles(**roles).assign(from_array(data), guess=False)
