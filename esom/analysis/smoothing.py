@@ -2,10 +2,12 @@
 
 import logging
 import math
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from esom.analysis.series import Series
 from esom.core.choices import WINDOW
@@ -17,7 +19,7 @@ log = logging.getLogger(__name__)
 FEWEST_ROWS = 4  # in a window, whose furthest rows have no weight
 EXACT_WORK = 5_000_000  # rows x window, up to which every row gets a fit of its own
 FITS_PER_WINDOW = 100  # beyond that; the rows between the fits are interpolated
-PIECE = 500  # rows
+BLOCK = 1 << 15  # weights at a time, which stay in the cache
 
 
 def smooth(data: Any, window: float = WINDOW, *, time: Any = None, subject: Any = None) -> Table:
@@ -45,21 +47,24 @@ def smoothed(
     """Columns beside the series' rows; a window of 0 leaves them. `fits` are to a window."""
     if not 0 <= window < math.inf:
         raise SettingsError(f"the window is a share up to 1 or a number of rows, not {window}")
-    result = values.astype(float)
+    result = values.T.astype(float, order="C")
     for rows in series.subjects.values() if window else ():
-        for column in result[rows].T:
-            column[:] = _loess(series.times[rows], column, window, fits)
-    return result
+        alike = defaultdict(list)  # columns with the same gaps share their weights
+        for place, gaps in enumerate(np.isnan(result[:, rows])):
+            alike[gaps.tobytes()].append(place)
+        for places in alike.values():
+            result[places, rows] = _loess(series.times[rows], result[places, rows], window, fits)
+    return result.T
 
 
-def _loess(times: np.ndarray, values: np.ndarray, window: float, fits: int | None) -> np.ndarray:
-    known = ~np.isnan(values)
+def _loess(times: np.ndarray, columns: np.ndarray, window: float, fits: int | None) -> np.ndarray:
+    known = ~np.isnan(columns[0])
     if not known.any():
-        return values
+        return columns
     # In steps and from a value of its own: any unit works, and a constant stays exactly constant.
     times = (times - times[0]) / (np.ptp(times) or 1) * len(times)
-    base = values[known][0]
-    x, y = times[known], values[known] - base
+    bases = columns[:, [known.argmax()]]
+    x, ys = times[known], columns.compress(known, axis=1) - bases
     span = int(window * len(x) + 1e-10 if window <= 1 else window)
     span = min(max(span, FEWEST_ROWS), len(x))
     fits = fits or (span if len(times) * span <= EXACT_WORK else FITS_PER_WINDOW)
@@ -68,27 +73,33 @@ def _loess(times: np.ndarray, values: np.ndarray, window: float, fits: int | Non
     near = _away(times, x) <= span / len(x) * len(times) / 2
     edges = np.flatnonzero(np.diff(near, prepend=False, append=False))
     edges[1::2] -= 1
-    at = np.unique([*times[near][::step], *times[edges]])
-    fitted = _fit(x, y, at, span)
-    if (failed := ~np.isfinite(fitted)).any():  # a whole window lies at one time
-        instants, which = np.unique(x, return_inverse=True)
-        fitted[failed] = np.interp(at[failed], instants, np.bincount(which, y) / np.bincount(which))
-    return np.where(near, base + np.interp(times, at, fitted), np.nan)
+    at = np.union1d(times[near][::step], times[edges])
+    fitted = _fit(x, ys, at, span)
+    if (failed := np.isnan(fitted[0])).any():
+        instants, which, counts = np.unique(x, return_inverse=True, return_counts=True)
+        means = (np.bincount(which, y) / counts for y in ys)
+        fitted[:, failed] = [np.interp(at[failed], instants, each) for each in means]
+    return np.where(near, bases + [np.interp(times, at, each) for each in fitted], np.nan)
 
 
-def _fit(x: np.ndarray, y: np.ndarray, at: np.ndarray, span: int) -> np.ndarray:
-    """Piece by piece, since statsmodels passes over all the rows it is given for every fit."""
-    from statsmodels.nonparametric.smoothers_lowess import lowess
-
-    if span < FEWEST_ROWS:
-        return np.full(len(at), np.nan)
-    places, fitted = x.searchsorted(at), []
-    for piece in np.array_split(np.arange(len(at)), min(len(x) // max(span, PIECE) + 1, len(at))):
-        rows = slice(max(places[piece[0]] - span, 0), places[piece[-1]] + span + 1)
-        share = min((span + 0.5) / len(x[rows]), 1)
-        with np.errstate(all="ignore"):  # no robust passes: they flatten sparse events to 0
-            fitted.append(lowess(y[rows], x[rows], share, it=0, xvals=at[piece], is_sorted=True))
-    return np.concatenate(fitted)
+def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray:
+    """Lines through the `span` nearest rows, by tricube weights; NaN if those lie at one time."""
+    starts = ((x[:-span] + x[span:]) / 2).searchsorted(at)
+    reach = np.maximum(at - x[starts], x[starts + span - 1] - at)
+    x_windows, y_windows = (sliding_window_view(each, span, axis=-1) for each in (x, ys))
+    fitted, step = np.empty((len(ys), len(at))), BLOCK // span + 1
+    for some in (slice(first, first + step) for first in range(0, len(at), step)):
+        with np.errstate(invalid="ignore", divide="ignore"):
+            away = (x_windows[starts[some]] - at[some, None]) / reach[some, None]
+            weights = 1 - abs(away * away * away)
+            weights *= weights * weights
+            weights /= weights.sum(axis=1, keepdims=True)
+        mean = np.einsum("ij,ij->i", weights, away)[:, None]
+        away -= mean
+        variance = np.einsum("ij,ij,ij->i", weights, away, away)[:, None]
+        weights *= 1 - away * (mean / np.where(variance > 1e-12, variance, np.nan))
+        fitted[:, some] = [np.einsum("ij,ij->i", weights, y[starts[some]]) for y in y_windows]
+    return fitted
 
 
 def _away(times: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -40,6 +40,14 @@ def test_a_straight_line_is_unchanged(count, window, unit):
     assert smooth(steps * unit, 3 - 2 * steps, window) == pytest.approx(3 - 2 * steps)
 
 
+def test_columns_keep_their_own_gaps():
+    random = np.random.default_rng(0)
+    times, values = np.sort(random.random(100)), random.normal(size=(3, 100))
+    values[1, ::7] = np.nan
+    found = esom.smooth({"time": times, **dict(zip("abc", values, strict=True))}, 20).values.T
+    assert found == pytest.approx(np.array([loess(times, each, 20, times) for each in values]))
+
+
 def test_sparse_events_survive_and_a_constant_stays_exact():
     events = (np.arange(500) % 25 == 12).astype(float)
     assert smooth(np.arange(500), events)[50:-50] == pytest.approx(1 / 25, rel=0.1)
