@@ -8,6 +8,7 @@ from esom.core.choices import EMBEDDINGS
 
 MOST_STEPS = 400
 PLACING_STEPS = 25
+BLOCK = 64  # points at a time, whose distances stay in the cache
 
 
 def weights(distances: np.ndarray, method: str) -> np.ndarray:
@@ -30,12 +31,10 @@ def lay_out(distances: np.ndarray, start: np.ndarray, method: str) -> np.ndarray
 
     def stress(flat: np.ndarray) -> tuple[float, np.ndarray]:
         points = flat.reshape(-1, 2) / scale
-        apart = cdist(points, points)
-        excess = weight * apart - pull
-        value = np.vdot(excess, apart - distances / unit) / total
-        np.divide(excess, apart, out=excess, where=apart > 0)
-        gradient = 4 / total * (excess.sum(axis=1, keepdims=True) * points - excess @ points)
-        return value, (gradient / scale).ravel()
+        # Both sums over the pairs are quadratic forms, which their own gradients give.
+        inward, outward = mass * points - weight @ points, _pushes(pull, points, points)
+        value = 1 + 2 * np.vdot(points, inward - 2 * outward) / total
+        return value, (4 / total * (inward - outward) / scale).ravel()
 
     start = start - start.mean(axis=0)
     start = start / cdist(start, start).mean()
@@ -52,10 +51,19 @@ def place(distances: np.ndarray, landmarks: np.ndarray, method: str) -> np.ndarr
     pull, centre = weight * distances, weight @ landmarks
     points = landmarks[distances.argmin(axis=1)]
     for _ in range(PLACING_STEPS):
-        push = cdist(points, landmarks)
-        np.divide(pull, push, out=push, where=push > 0)
-        points = centre + push.sum(axis=1, keepdims=True) * points - push @ landmarks
+        points = centre + _pushes(pull, points, landmarks)
     return points
+
+
+def _pushes(pull: np.ndarray, points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each point, the sum of the directions from the others, each times its pull."""
+    ends, sums = np.column_stack([others, np.ones(len(others))]), np.empty((len(points), 3))
+    for first in range(0, len(points), BLOCK):
+        some = slice(first, first + BLOCK)
+        apart = cdist(points[some], others)
+        apart[apart == 0] = np.inf
+        sums[some] = np.divide(pull[some], apart, out=apart) @ ends
+    return sums[:, 2:] * points - sums[:, :2]
 
 
 def criteria(before: np.ndarray, after: np.ndarray) -> dict[str, float | None]:
