@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from esom.core.errors import SettingsError
 from esom.core.limits import MAX_CORRELATED_COLUMNS
@@ -123,15 +124,16 @@ def correlations(values: np.ndarray) -> np.ndarray:
     low, high = np.fmin.reduce(values).astype(float), np.fmax.reduce(values).astype(float)
     unit = unit_of(low, high)
     counts, sums, squares, products = np.zeros((4, width, width))
-    for block in np.array_split(values, len(values) // BLOCK + 1):
-        present = ~np.isnan(block)
-        x = np.where(present, block / unit - low / unit, 0)
-        # Without gaps, one column of ones stands for all.
-        ones = np.ones((len(block), 1)) if present.all() else present.astype(float)
-        counts += ones.T @ ones
-        sums += x.T @ ones
-        squares += (x * x).T @ ones
-        products += x.T @ x
+    with threadpool_limits(1):  # the last digits would depend on the machine's cores
+        for block in np.array_split(values, len(values) // BLOCK + 1):
+            present = ~np.isnan(block)
+            x = np.where(present, block / unit - low / unit, 0)
+            # Without gaps, one column of ones stands for all.
+            ones = np.ones((len(block), 1)) if present.all() else present.astype(float)
+            counts += ones.T @ ones
+            sums += x.T @ ones
+            squares += (x * x).T @ ones
+            products += x.T @ x
     spread = counts * squares - sums * sums
     spread[(counts < 3) | (spread <= 1e-12 * counts * squares)] = np.nan
     return np.clip((counts * products - sums * sums.T) / np.sqrt(spread * spread.T), -1, 1)
