@@ -9,7 +9,10 @@ import numpy as np
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
+
+from esom.pictures.text import Type
 
 DPI = 130
 MARKERS = "os^Dv<>PXph*"
@@ -31,6 +34,12 @@ def chart(width: float, height: float, layout: Any = "constrained") -> Iterator[
 
 
 def pictured(figure: Figure) -> Image.Image:
+    """Text in a script that the usual font lacks gets another, as on maps."""
+    type_ = Type(DPI)
+    for text in figure.findobj(Text):
+        if (file := type_.file_for(text.get_text())) != type_.file:
+            text.get_fontproperties().set_file(file)
+    type_.note_missing_letters()
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

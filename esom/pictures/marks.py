@@ -1,5 +1,7 @@
 """What is drawn over a background: bestmatches, hits, paths and borders."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -10,9 +12,12 @@ from PIL import Image, ImageDraw, ImageFilter
 from esom.core.colours import Colour
 from esom.pictures.view import View
 
+log = logging.getLogger(__name__)
+
 INK = (30, 30, 35)
 WHITE = (255, 255, 255)
 FINE_PIXELS = 24_000_000  # of the enlarged layer that smooths the edges of shapes
+MOST_INK = 0.7  # of a path, for the picture's area; with more it would hide the map and itself
 
 
 class Tally(NamedTuple):
@@ -111,18 +116,26 @@ def draw_hits(
 
 def draw_path(image: Image.Image, view: View, neurons: np.ndarray) -> None:
     """Join consecutive neurons the short way, which on a toroid may leave and enter again."""
-    steps = np.column_stack([neurons[:-1], neurons[1:]])
-    first, second = np.unique(steps[neurons[:-1] != neurons[1:]], axis=0).T
-    offsets = np.column_stack(view.grid.offsets(first, second)) * view.zoom
-    ends, offsets = np.concatenate([first, second]), np.concatenate([offsets, -offsets])
-    order = np.argsort(ends, kind="stable")
-    visited, starts = np.unique(ends[order], return_index=True)
-    leaving = np.split(offsets[order], starts[1:])
-    which, centres = view.places(visited)
+    grid = view.grid
+    steps = np.sort(np.column_stack([neurons[:-1], neurons[1:]])[np.diff(neurons) != 0])
+    pairs, earliest, _, counts = np.unique_all(steps[:, 0].astype(int) * grid.size + steps[:, 1])
+    first, second = np.divmod(pairs[np.lexsort((earliest, -counts))], grid.size)
+    offsets = np.column_stack(grid.offsets(first, second))
     with fine_layer(image) as (pen, factor):
-        width = max(round(factor * np.clip(view.zoom / 10, 0.3, 2.5)), 1)
+        zoom = view.zoom * factor
+        ink = np.hypot(*offsets.T).cumsum() / (MOST_INK * grid.size * zoom)  # at a width of 1
+        wanted = round(factor * np.clip(view.zoom / 10, 0.3, 2.5))
+        width = max(int(wanted / max(wanted * ink.max(initial=0), 1)), 1)
+        if (count := ink.searchsorted(1) + 1) < len(pairs):
+            log.info("The path has room for the %d commonest of its %d steps.", count, len(pairs))
+        leaving = defaultdict(list)
+        for ends, sign in (first, 1), (second, -1):
+            for end, offset in zip(ends[:count], sign * zoom * offsets[:count], strict=True):
+                leaving[end].append(offset.tolist())
+        lines = list(leaving.values())
+        which, centres = view.places(np.array([*leaving], int))
         for index, (x, y) in zip(which.tolist(), (centres * factor).tolist(), strict=True):
-            for dx, dy in (leaving[index] * factor).tolist():
+            for dx, dy in lines[index]:
                 pen.line((x, y, x + dx, y + dy), (20, 20, 25, 190), width)
 
 

@@ -44,31 +44,32 @@ class Type:
         return text
 
     def width(self, text: str) -> int:
-        return int(self._font_for(text).getlength(text)) + 2
+        return int(_font(self.file_for(text), self.size).getlength(text)) + 2
 
     def line(self, text: str, widest: float = WIDEST, halo: int = 0) -> Image.Image:
         """The text on a clear ground."""
         text = self.fit(text, widest)
         image = Image.new("RGBA", (self.width(text) + 2 * halo, self.height + 2 * halo))
         baseline = halo, halo + _font(self.file, self.size).getmetrics()[0]
+        font = _font(self.file_for(text), self.size)
         ImageDraw.Draw(image).text(
-            baseline, text, INK, self._font_for(text), "ls", stroke_width=halo, stroke_fill=WHITE
+            baseline, text, INK, font, "ls", stroke_width=halo, stroke_fill=WHITE
         )
         return image
 
     def note_missing_letters(self) -> None:
         if self.missing:
             letters = " ".join(sorted(self.missing)[:20])
-            log.info("No installed font has %s; install one, or name it with --font.", letters)
+            log.info("No installed font has %s; install one that has.", letters)
 
-    def _font_for(self, text: str) -> FreeTypeFont:
+    def file_for(self, text: str) -> str:
         """Ours; for a script that it lacks, such as Chinese, the first installed font that fits."""
         file = self.file
         if not text.isascii() and (lacking := {c for c in text if not _has(file, c)}):
             fitting = (other for other in _installed() if all(_has(other, c) for c in text))
             if (file := next(fitting, file)) == self.file:
                 self.missing |= lacking
-        return _font(file, self.size)
+        return file
 
 
 _font = cache(FreeTypeFont)
@@ -78,7 +79,7 @@ _font = cache(FreeTypeFont)
 def _has(file: str, letter: str) -> bool:
     with suppress(OSError):  # bitmap fonts refuse most sizes
         font = FreeTypeFont(file, 16)
-        return letter == " " or bytes(font.getmask(letter)) != bytes(font.getmask(UNASSIGNED))
+        return letter.isspace() or bytes(font.getmask(letter)) != bytes(font.getmask(UNASSIGNED))
     return False
 
 

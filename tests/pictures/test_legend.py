@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager, get_data_path
 
+import esom
 from esom.core.colours import class_colour
 from esom.pictures import text
 from esom.pictures.legend import class_list, ticks
@@ -47,10 +48,23 @@ def test_a_long_name_keeps_both_ends():
     assert Type(20).width(fitted) <= 300
 
 
-def test_an_installed_font_steps_in_and_a_lack_is_told(monkeypatch):
+@pytest.fixture
+def only_stix_installed(monkeypatch):
     stix = f"{get_data_path()}/fonts/ttf/STIXGeneral.ttf"
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [stix])
     monkeypatch.setattr(text, "_installed", text._installed.__wrapped__)
+
+
+def test_charts_take_an_installed_font_too(only_stix_installed, caplog):
+    def drawn(name):
+        data = {name: [1.5, 2, 4], "b": [3.5, 1, 2]}
+        return esom.inspection_chart(data, esom.inspect(data)).tobytes()
+
+    caplog.set_level("INFO")
+    assert drawn("の") != drawn("か") and "No installed font has か;" in caplog.text
+
+
+def test_an_installed_font_steps_in_and_a_lack_is_told(only_stix_installed):
     type_ = Type(20)
     type_.line("Größe Ωμέγα Жук")
     assert type_.line("の").tobytes() != type_.line("葡").tobytes()

@@ -104,6 +104,16 @@ def test_a_path_takes_the_short_way(topology, inked):
     assert np.unique(np.nonzero(picture[..., 0] < 240)[1] // 10).tolist() == list(inked)
 
 
+def test_a_crowded_path_keeps_its_commonest_steps_and_leaves_the_map_in_view(caplog):
+    caplog.set_level("INFO")
+    wander = np.random.default_rng(0).integers(72, size=5000)
+    neurons = [*wander, *[85, 94] * 50]  # then to and fro in the last row
+    look = {"palette": "invgray", "dot_size": 0, "path": True, "zoom": 20}
+    grey = bare(LEVEL, **look, **rows(neurons, [1] * len(neurons)))[..., 0]
+    assert grey[148:152, 40:200].min(axis=0).max() < 240 and grey[:120].mean() > 128
+    assert "commonest" in caplog.text
+
+
 def test_a_mask_colours_its_neurons_and_leaves_class_0():
     numbers = np.zeros((8, 12), int)
     numbers[2:5, 3:9] = 1
