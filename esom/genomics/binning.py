@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-import esom
+from esom.analysis import masks
+from esom.analysis.projection import project
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.errors import InputError, SettingsError
@@ -19,6 +20,7 @@ from esom.genomics.settings import MAX_BINNING_K, MIN_BIN_SIZE, MIN_SHARE
 from esom.genomics.votes import contig_table, summary, vote
 from esom.genomics.windows import Windows
 from esom.kernels.threads import limit_threads
+from esom.training.train import train
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +61,8 @@ def bins(
     """
     if not 0 <= min_share <= 1 or (min_bin_size or 0) < 0:
         raise SettingsError("the least share is from 0 to 1, and the least bin size 0 or more")
+    if map:
+        _check_units(map, windows)
     with limit_threads(threads):
         if classes is None:
             if len(windows.table.names[0]) > MAX_BINNING_K:
@@ -66,7 +70,7 @@ def bins(
             if min_bin_size is None:
                 min_bin_size = min(MIN_BIN_SIZE, int(windows.sizes.sum()) // 10)
             map = map or _train(windows, device=device, **training)
-        placed = esom.project(map, windows.table, device=device) if map else None
+        placed = project(map, windows.table, device=device) if map else None
         if classes is None:
             assert map and placed and min_bin_size is not None
             classes = _automatic(windows, map, placed, min_bin_size, min_share)
@@ -78,13 +82,28 @@ def bins(
     return Binning(contig_table(windows, votes), lines, classes, map, placed, mask)
 
 
+def _check_units(map: Map, windows: Windows) -> None:
+    """A map of scaled values that lacks the scaling would put all windows on a few neurons."""
+    weights = map.vectors[:: map.grid.size // 1000 + 1]
+    weights = map.scaler.invert(weights) if map.scaler else weights
+    kinds = windows.halves.shape[2]  # of k-mers, whose frequencies sum to 1
+    if np.abs(weights[:, :kinds]).mean() > 10 / kinds:
+        raise InputError(
+            "its weights are no k-mer frequencies, and it stores no scaling that leads to them; "
+            "train on the raw table with --normalize, or give the windows' classes without --map",
+            map.origin,
+        )
+
+
 def _train(windows: Windows, **options: Any) -> Map:
     samples = windows.samples
     weights = {n: math.sqrt(DEPTH_SAY * windows.halves.shape[2] / len(samples)) for n in samples}
     usual: dict[str, Any] = {"normalize": "robust", "arcsinh": samples, "weights": weights}
     if options.keys().isdisjoint(("rows", "columns")):
         usual["size"] = "emergent"
-    return esom.train(windows.table, **usual | options)
+    if options["device"] != "cpu":  # which alone can train online
+        usual["algorithm"] = "kohonen"
+    return train(windows.table, **usual | options)
 
 
 def _automatic(
@@ -92,7 +111,7 @@ def _automatic(
 ) -> Classes:
     """A mask, so that the explorer starts from regions that give exactly these bins."""
     found = Classes(placed.keys, genomes(windows, placed, min_size))
-    mask = esom.mask(map, placed, found, zero="class")
+    mask = masks.mask(map, placed, found, zero="class")
     won = vote(windows, mask.numbers[placed.neurons], min_share, min_size).bins
     sizes = np.bincount(won, windows.contig_lengths * (won != NO_CLASS), found.numbers.max() + 1)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
@@ -115,9 +134,19 @@ def _of_windows_and_neurons(
         if not (map and placed):
             raise InputError("regions need the map that they were drawn on (--map)", given.origin)
         mask = given.mask(map.grid) if isinstance(given, Regions) else given
-        return esom.classify(placed, mask), replace(mask, shape=map.grid.shape)
-    if (strays := np.setdiff1d(given.keys, keys)).size:
-        cause = f"key {strays[0]} is none of the {len(keys):,} windows; is it from another run?"
-        raise InputError(cause, given.origin)
+        return masks.classify(placed, mask), replace(mask, shape=map.grid.shape)
+    _check_keys(given, keys)
     classes = Classes(keys, given.of(keys), given.styles)
-    return classes, esom.mask(map, placed, classes, zero="class") if map else None
+    return classes, masks.mask(map, placed, classes, zero="class") if map else None
+
+
+def _check_keys(classes: Classes, keys: np.ndarray) -> None:
+    """Every table of windows is keyed 1 to n, so the classes of another one would seem to fit."""
+    advice = "give the FASTA files, window and least length that it was made from"
+    if (strays := np.setdiff1d(classes.keys, keys)).size:
+        cause = f"key {strays[0]} is none of the {len(keys):,} windows; {advice}"
+        raise InputError(cause, classes.origin)
+    whole = np.ptp(classes.numbers) and classes.keys.max() == len(classes)  # and not a selection
+    if whole and len(classes) < len(keys):
+        cause = f"it lists {len(classes):,} windows, but there are {len(keys):,}; {advice}"
+        raise InputError(cause, classes.origin)
