@@ -22,7 +22,7 @@ from sklearn.metrics import adjusted_rand_score
 import esom
 from esom.analysis.series import Series
 from esom.studies.control import control
-from esom.studies.states import Study, contrast_of
+from esom.studies.study import Study, contrast_of
 from sample_data.studies import phases
 
 

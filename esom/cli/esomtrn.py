@@ -16,7 +16,7 @@ from esom.cli.options import FILE
 from esom.cli.targets import TARGET, prefixed
 from esom.core import java
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
-from esom.training.settings import USED_WITH, Settings
+from esom.training.settings import idle
 
 log = logging.getLogger(__name__)
 
@@ -89,16 +89,15 @@ def command(
 ) -> None:
     """Train a map, with the flags and defaults of the Java tool. `esom train` offers more."""
     settings = {name: value for name, value in given.items() if value is not None}
-    settings.setdefault("start_radius", max(JAVA_START_RADIUS, settings.get("end_radius", 0)))
     if grid:
         settings["topology"], settings["grid_distance"] = grid
     if distance := settings.get("distance"):
         settings["distance"] = java.by_spelling(java.DISTANCES).get(distance, distance)
     # Pipelines pass flags that their other choices leave without effect, and Java lets them.
-    for name, (decider, users) in USED_WITH.items():
-        chosen = settings.get(decider, getattr(Settings, decider))
-        if chosen not in users and settings.pop(name, None) is not None:
-            log.info("%s %s does not use the %s.", decider.title(), chosen, name.replace("_", " "))
+    for name, reason in idle(settings).items():
+        log.info("The %s.", reason)
+        del settings[name]
+    settings.setdefault("start_radius", max(JAVA_START_RADIUS, settings.get("end_radius", 0)))
     if cls:
         log.info("Classes take no part in training; `esom umatrix --cls %s` draws them.", cls)
     out = out or lrn.with_suffix(".wts")

@@ -70,7 +70,8 @@ def _java_comments(model: Map) -> dict[str, Any]:
     found["g"] = spelled(java.GRIDS, (model.grid.topology, model.grid.distance))
     found["d"] = spelled(java.DISTANCES, model.distance)
     for key, what in SCHEDULES.items():
-        parts = [training.get(name) for name in (f"{what}_cooling", f"start_{what}", f"end_{what}")]
+        start = training.get(f"start_{what}")  # which is also the end, without cooling
+        parts = [training.get(f"{what}_cooling"), start, training.get(f"end_{what}", start)]
         if None not in parts:
             found[key] = f"{spelled(java.COOLINGS, parts[0])} ({parts[1]:g}->{parts[2]:g})"
     order = ("a", "e", "i", "g", "d", "n", "rc", "lc")
@@ -96,7 +97,7 @@ def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = 
     if "grid" not in stated:
         stated["grid"] = Grid(*shape, topology or likely_topology(weights))
         if topology is None:
-            note = "%s names no topology; its weights look %s (--topology overrides)."
+            note = "%s names no topology; it looks %s (where that matters, --topology overrides)."
             log.info(note, text.name, stated["grid"].topology)
     elif topology:
         stated["grid"] = replace(stated["grid"], topology=topology)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from esom.core.errors import SettingsError
-from esom.studies.states import Study
+from esom.studies.study import Study
 
 FEWEST_BLOCKS = 10
 FEWEST_SHUFFLES = 5

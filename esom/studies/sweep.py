@@ -13,6 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from esom.analysis.quality import errors
+from esom.core.choices import SCALER_OPTIONS, USUAL_SWEEP
 from esom.core.errors import SettingsError
 from esom.core.map import Map
 from esom.core.neuron_labels import checksum
@@ -21,21 +22,13 @@ from esom.formats.atomic import AnyPath
 from esom.formats.runs import RunFolder
 from esom.kernels.distances import pair_distances
 from esom.kernels.threads import limit_threads, thread_count
-from esom.training.settings import USED_WITH, Settings
+from esom.training.settings import Settings, idle
 from esom.training.train import PREPARATION, Epoch, train
 
 log = logging.getLogger(__name__)
 
-USUAL = {"init": ["normal", "pca"], "algorithm": ["kohonen", "online"]}
 SCORES = ("quantization_error", "topographic_error", "spread")
-SINGLE = (
-    "log",
-    "arcsinh",
-    "cofactor",
-    "weights",
-    "from_map",
-    "device",
-)  # a list among these is one value
+SINGLE = (*SCALER_OPTIONS, "from_map", "device")  # a list among these is one value
 MOST_RUNS = 100_000
 SPREAD_PAIRS = 2000
 
@@ -68,7 +61,7 @@ def sweep(
     """
     table, store = as_table(data), None if folder is None else RunFolder(folder)
     single = {name: options.pop(name) for name in SINGLE if options.get(name) is not None}
-    lists = USUAL | {
+    lists = USUAL_SWEEP | {
         name: np.atleast_1d(np.array(value, object)).tolist()
         for name, value in options.items()
         if value is not None
@@ -118,12 +111,11 @@ def _combinations(lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
     if not 0 < (count := np.prod([len(each) for each in lists.values()], dtype=float)) <= MOST_RUNS:
         raise SettingsError(f"a sweep has 1 to {MOST_RUNS:,} runs, not {count:,.0f}")
     runs = [dict(zip(lists, each, strict=True)) for each in itertools.product(*lists.values())]
-    for name in lists.keys() & USED_WITH.keys():
-        decider, users = USED_WITH[name]
-        idle = [run for run in runs if run.get(decider, getattr(Settings, decider)) not in users]
-        for run in idle if len(idle) < len(runs) else ():
+    idles = [idle(run).keys() for run in runs]
+    useless = set.intersection(*map(set, idles))  # these stay, to be refused
+    for run, names in zip(runs, idles, strict=True):
+        for name in names - useless:
             del run[name]
-    for run in runs:
         Settings.of(**{k: v for k, v in run.items() if k not in (*PREPARATION, "size", "phases")})
     return runs
 

@@ -16,7 +16,7 @@ from esom.core.errors import InputError
 from esom.core.labels import classes_for, classes_of
 from esom.core.table import Table, as_table
 from esom.studies.control import control
-from esom.studies.states import Study
+from esom.studies.study import Study
 
 MOST_CLASSES = 100
 

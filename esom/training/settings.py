@@ -11,16 +11,17 @@ from esom.core.errors import SettingsError
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 
 LOCAL_SEARCHES = [name for name, reach in SEARCHES.items() if reach]
-# Options that only some choices use: the option that decides, and those choices.
-USED_WITH = {
-    "k": ("algorithm", ["kbatch"]),
-    "threshold": ("algorithm", ["hybrid"]),
-    "search_constant": ("search", LOCAL_SEARCHES),
-    **dict.fromkeys(
-        ["start_rate", "end_rate", "rate_cooling"],
-        ("algorithm", [name for name, entry in ALGORITHMS.items() if entry.update != "average"]),
-    ),
-}
+WITH_RATE = [name for name, entry in ALGORITHMS.items() if entry.update != "average"]
+FALLING = [name for name in COOLINGS if name != "none"]
+# Options that only some choices use: each with the option that decides, and those choices.
+USED_WITH = [
+    ("k", "algorithm", ["kbatch"]),
+    ("threshold", "algorithm", ["hybrid"]),
+    ("search_constant", "search", LOCAL_SEARCHES),
+    *((name, "algorithm", WITH_RATE) for name in ("start_rate", "end_rate", "rate_cooling")),
+    ("end_radius", "radius_cooling", FALLING),
+    ("end_rate", "rate_cooling", FALLING),
+]
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,8 @@ class Settings:
             "end_rate": min(cls.end_rate, given.get("start_rate", 1)),
         }
         settings = cls(**defaults | given)
-        for name in sorted(given.keys() - settings.in_use().keys()):
-            decider, users = USED_WITH[name]
-            raise SettingsError(
-                f"{_spoken(name)} has no effect with {_spoken(decider)} "
-                f"{getattr(settings, decider)}; it is for {', '.join(users)}"
-            )
+        if reasons := idle(given):
+            raise SettingsError(min(reasons.values()))
         return settings
 
     def __post_init__(self) -> None:
@@ -107,11 +104,7 @@ class Settings:
 
     def in_use(self) -> dict[str, Any]:
         """The settings that have an effect."""
-        return {
-            name: value
-            for name, value in asdict(self).items()
-            if name not in USED_WITH or getattr(self, USED_WITH[name][0]) in USED_WITH[name][1]
-        }
+        return without_idle(asdict(self))
 
     def block_size(self, count: int) -> int:
         """How many of `count` rows a batch algorithm searches for before it updates the map."""
@@ -133,6 +126,22 @@ class Settings:
         if epoch == self.epochs - 1 and cooling != "none":
             return end
         return COOLINGS[cooling](start, end, epoch / self.epochs)
+
+
+def idle(options: dict[str, Any]) -> dict[str, str]:
+    """Those options that the others leave without effect, each with the reason."""
+    return {
+        name: f"{_spoken(name)} has no effect with {_spoken(decider)} {chosen}; "
+        f"it is for {', '.join(users)}"
+        for name, decider, users in USED_WITH
+        if name in options
+        if (chosen := options.get(decider, getattr(Settings, decider))) not in users
+    }
+
+
+def without_idle(options: dict[str, Any]) -> dict[str, Any]:
+    reasons = idle(options)
+    return {name: value for name, value in options.items() if name not in reasons}
 
 
 def _plain(value: Any) -> Any:

@@ -140,6 +140,7 @@ PIPELINE += "--epochs 20 --bmsearch standard --dist euc "
             "F.lrn",
             {"k": 0.15, "start_radius": 24},
         ),
+        ("-l F.lrn -rc none -re 30 -lc none --end-learn 0.2", "F", {"start_radius": 24}),
         ("-l F.lrn -c 100 -r 100", "F", {"rows": 100, "columns": 100, "permute": False}),
         (
             "-l F.lrn -o m.wts -e 3 -d man -i uni_min_max -g planar_max -n epan -rc exp -lc lin "

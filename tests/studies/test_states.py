@@ -8,7 +8,7 @@ from sklearn.metrics import confusion_matrix
 import esom
 from esom.analysis.series import Series
 from esom.studies.control import control
-from esom.studies.states import Study, marked
+from esom.studies.study import Study, marked
 from sample_data.studies import phases
 
 NOISE = np.random.default_rng(0).normal(size=(600, 4))

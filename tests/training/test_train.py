@@ -113,7 +113,8 @@ def test_more_neurons_than_rows(init):
 @pytest.mark.parametrize("epochs", [1, 2, 3])
 @pytest.mark.parametrize("cooling", COOLINGS)
 def test_few_epochs_cooled_to_zero_stay_finite(cooling, epochs):
-    options = {"radius_cooling": cooling, "rate_cooling": cooling, "end_radius": 0, "end_rate": 0}
+    options = {"radius_cooling": cooling, "rate_cooling": cooling}
+    options |= {} if cooling == "none" else {"end_radius": 0, "end_rate": 0}
     assert np.isfinite(esom.train(blobs(), **SMALL | {"epochs": epochs}, **options).weights).all()
 
 
@@ -175,6 +176,8 @@ def test_centring_rolls_the_densest_neuron_to_the_corner():
         ({"start_rate": 2}, "at most 1"),
         ({"start_radius": float("nan")}, "start radius"),
         ({"start_radius": 3, "end_radius": 4}, "end radius"),
+        ({"radius_cooling": "none", "end_radius": 2}, "end radius has no effect"),
+        ({"rate_cooling": "none", "end_rate": 0.2}, "end rate has no effect"),
         ({"rows": 0}, "neurons"),
         ({"rows": 2.5}, "whole number"),
         ({"radius": 3}, "unknown option"),
