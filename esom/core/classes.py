@@ -13,8 +13,6 @@ from esom.core.numbering import Numbering
 
 log = logging.getLogger(__name__)
 
-log = logging.getLogger(__name__)
-
 NO_CLASS = 0
 
 

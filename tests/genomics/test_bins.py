@@ -144,6 +144,23 @@ def test_edits_need_no_training_and_leave_no_stale_bins(run, assembly):
     assert not Path("new").exists()
 
 
+def test_a_map_or_classes_of_other_windows_are_refused(run, assembly):
+    run("kmers", "contigs.fa", "-o", "tetra")
+    run("normalize", "tetra.lrn", "-o", "z.lrn")
+    for scaling in [], ["--normalize=z"]:
+        run("train", "z.lrn", "--epochs=2", *scaling, "-o", "z")
+        refusal = run("bins", "contigs.fa", "--map", "z.wts", "-o", "out", status=1)
+        assert "z.wts" in refusal.stderr and "no k-mer frequencies" in refusal.stderr
+        run("train", "tetra.lrn", *scaling, "-o", "raw")
+        assert "Bins: 3," in run("bins", "contigs.fa", "--map", "raw.wts", "-o", "out").stderr
+
+    keys = esom.kmers("contigs.fa", window=8000).table.keys
+    esom.write(esom.Classes(keys, keys % 2 + 1), "wide.cls")
+    command = "bins", "contigs.fa", "--cls", "wide.cls", "-o", "edited"
+    assert f"lists {len(keys)} windows" in run(*command, status=1).stderr
+    run(*command, "--window=8000")
+
+
 def test_another_tools_bins_are_not_replaced(run, assembly):
     Path("bin_1.fa").write_text("mine")
     assert "would be lost" in run("bins", "contigs.fa", "-o", ".", status=1).stderr
