@@ -29,9 +29,15 @@ from esom.formats.atomic import outputs
     metavar="MAP.wts",
     help="Fill each gap in the data from its row's bestmatch on this map.",
 )
+@click.option("--file-column", metavar="NAME", help="Add a column with each row's file.")
 @data_options
 def command(
-    files: tuple[Path, ...], output: Path, to: str | None, fill: Path | None, reading: Reading
+    files: tuple[Path, ...],
+    output: Path,
+    to: str | None,
+    fill: Path | None,
+    file_column: str | None,
+    reading: Reading,
 ) -> None:
     """Change a table's format, or join data and results into one table.
 
@@ -45,17 +51,20 @@ def command(
     from esom.formats.source import suffix_of
 
     suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"
-    kinds = [suffix_of(file) for file in files]
+    tables = [file for file in files if suffix_of(file) not in READERS]
+    if not tables:
+        options.refuse(["file_column"], "needs a table of data")
     with outputs([output], [*files, fill]) as (staged,), doing("Converting"):
         # Beside a table, the options are the table's; without one they must fit each file.
-        shared = reading if set(kinds) <= set(READERS) else {}
-        parts = [file for file in files if suffix_of(file) not in READERS]
-        values: list[Any] = [esom.read_table(parts, train=False, **reading)] if parts else []
-        values += [esom.read(file, **shared) for file in files if file not in parts]
-        kinds = [""] * bool(parts) + [kind for kind in kinds if kind in READERS]
-        if suffix == ".bm" and len(values) == 2 and kinds.count(".bm") == 1 and not fill:
-            result = keyed_like(values.pop(kinds.index(".bm")), values[0])
-        elif kinds == [suffix] and suffix in READERS and not fill:
+        values = [esom.read(f, **{} if tables else reading) for f in files if f not in tables]
+        if tables:
+            data = esom.read_table(tables, train=False, file_column=file_column, **reading)
+            values.insert(0, data)
+        result: Any
+        placed = [value for value in values if isinstance(value, esom.Bestmatches)]
+        if suffix == ".bm" and (len(values), len(placed)) == (2, 1) and not fill:
+            result = keyed_like(placed[0], next(v for v in values if v is not placed[0]))
+        elif not tables and [*map(suffix_of, files)] == [suffix] and not fill:
             result = values[0]
         else:
             result = esom.join(*values, fill=esom.read_map(fill) if fill else None)

@@ -48,6 +48,7 @@ def command(
             if like is None:
                 raise
             # New rows need not have the label or the ignored columns that TRAIN has.
-            table = esom.read_table(data, stream=True, **reading | {"label": None, "ignore": ()})
+            reading |= {"label": None, "ignore": ()}
+            table = esom.read_table(data, stream=True, **reading)
         scaling = None if method == "none" else method
         esom.write(esom.normalize(table, scaling, like=model, **preparing), staged)

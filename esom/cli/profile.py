@@ -16,11 +16,13 @@ from esom.formats.atomic import outputs
 
 WIDEST = 12  # classes side by side
 LONGEST = 40  # variables
+FILE_COLUMN = "file of origin"
 
 
 @subcommand(
     "esom profile data.lrn --cls clusters.cls --json",
     "esom profile cells.csv --cls clusters.cls --by sample -o profile.csv -o profile.png",
+    "esom profile samples/ --cls clusters.cls --by-file",
 )
 @data_argument()
 @options.cls_or_label
@@ -30,6 +32,7 @@ LONGEST = 40  # variables
     help="Count the classes in each sample, which a column, a .cls or a .names gives.",
     shell_complete=options.FILE.shell_complete,
 )
+@click.option("--by-file", is_flag=True, help="Or in each of DATA's files.")
 @results_option("A table with a row for each class, a .png of the test values", required=False)
 @options.as_json
 @data_options
@@ -37,11 +40,15 @@ def command(
     data: list[Path],
     cls: Path | None,
     by: str | None,
+    by_file: bool,
     output: tuple[Path, ...],
     as_json: bool,
     reading: Reading,
 ) -> None:
     """Tell what marks each class: shares, test values and explained variance."""
+    if by_file:
+        options.refuse(["by"], "and --by-file exclude each other")
+        by = reading["file_column"] = FILE_COLUMN
     samples = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
     with outputs(output, [*data, cls, samples]) as staged, doing("Profiling"):
         report = esom.profile(

@@ -79,6 +79,14 @@ def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], strea
     return replace(table, origin=origin_of(files), numbering=numbering)
 
 
+def with_file(table: Table, column: str, file: Path, files: Sequence[Path]) -> Table:
+    """With a column that names the file, by as much of its path as tells it from the others."""
+    if column in table.fields():
+        raise InputError(f"it has a column {column!r} already", table.origin)
+    name = os.path.relpath(file, os.path.commonpath([each.absolute().parent for each in files]))
+    return replace(table, extras=table.extras | {column: np.full(len(table), name, object)})
+
+
 def origin_of(files: Sequence[Path]) -> Origin:
     return Origin(name_of(files[0]) + f" and {len(files) - 1} more" * (len(files) > 1))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -21,7 +22,7 @@ from esom.formats.header import CONTENTS, PADDING, SAMPLE
 from esom.formats.layout import COMMENT
 from esom.formats.lrn import read_lrn
 from esom.formats.options import DELIMITER_NAMES, Options
-from esom.formats.partitions import files_of, read_files
+from esom.formats.partitions import files_of, read_files, with_file
 from esom.formats.source import BLOCK, Text, name_of, open_bytes, suffix_of
 from esom.formats.workbook import read_sheet
 
@@ -33,7 +34,9 @@ SIGNATURES = {
 }
 
 
-def read_table(path: AnyPath | Iterable[AnyPath], **options: Any) -> Table:
+def read_table(
+    path: AnyPath | Iterable[AnyPath], *, file_column: str | None = None, **options: Any
+) -> Table:
     """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or gzip; "-" is standard input.
 
     Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
@@ -41,8 +44,8 @@ def read_table(path: AnyPath | Iterable[AnyPath], **options: Any) -> Table:
     `delimiter`, `decimal`, `encoding`, `header`, `skip` and `sheet` settle what the file leaves in
     doubt. With `train=False` the table need hold no data, and none of its text becomes a category.
 
-    Several files, or a folder of them, make one table. With `stream`, the numbers of a large table
-    stay on disk.
+    Several files, or a folder of them, make one table; `file_column` adds a column with each row's
+    file. With `stream`, the numbers of a large table stay on disk.
     """
     files = files_of(path)
     layouts = set()
@@ -53,7 +56,7 @@ def read_table(path: AnyPath | Iterable[AnyPath], **options: Any) -> Table:
         if len(layouts) > 1 and not options.get("train", True):  # to be passed on whole
             cause = f"its columns differ from those of {files[0]}, so its rows cannot follow them"
             raise InputError(cause, table.origin)
-        return table
+        return with_file(table, file_column, Path(file), files) if file_column else table
 
     return read_files(files, read, options.get("stream", False)) if files[1:] else read(files[0])
 
