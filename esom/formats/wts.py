@@ -97,7 +97,7 @@ def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = 
     if "grid" not in stated:
         stated["grid"] = Grid(*shape, topology or likely_topology(weights))
         if topology is None:
-            note = "%s names no topology; it looks %s (where that matters, --topology overrides)."
+            note = "%s names no topology; its weights look %s (--topology overrides if it matters)."
             log.info(note, text.name, stated["grid"].topology)
     elif topology:
         stated["grid"] = replace(stated["grid"], topology=topology)
