@@ -48,6 +48,15 @@ def check_exact(rows, vectors, distance):
     np.testing.assert_allclose(found.distances, expected.min(axis=1), rtol=1e-11, atol=noise)
 
 
+def check_counts(rows, vectors, distance):
+    table, grid = naive_distances(rows, vectors, distance), esom.Grid(1, len(vectors))
+    for radius in np.percentile(table, [1, 20, 80]):
+        counts = searches("cuda", distance).count_within(rows, vectors, grid, distance, radius)
+        noise = radius * 1e-11 if distance == "euclidean" else 1e-13  # on the very radius
+        assert (counts >= (table < radius - noise).sum(axis=0)).all()
+        assert (counts <= (table <= radius + noise).sum(axis=0)).all()
+
+
 @pytest.mark.parametrize("gaps", [0, 0.2])
 @pytest.mark.parametrize(("distance", "width"), LAYOUTS)
 def test_bestmatches_are_exact(distance, gaps, width):
@@ -73,6 +82,7 @@ def test_half_precision_garbles_nothing(change, gaps):
     rows = mixture(500, 7).astype(float)
     vectors = smooth_map(rows).vectors.astype(float)
     check_exact(with_gaps(change(rows), gaps), change(vectors), "euclidean")
+    check_counts(with_gaps(change(rows[:40]), gaps), change(vectors), "euclidean")
 
 
 @pytest.mark.parametrize("gaps", [0, 0.2])
@@ -82,6 +92,7 @@ def test_outliers_zeros_and_ties(distance, gaps):
     vectors = np.tile(mixture(count, 7, seed=1), (3, 1))
     rows[0], rows[1], rows[2], vectors[5] = 0, rows[1] * 1e8, 3, 0
     check_exact(with_gaps(rows, gaps), vectors, distance)
+    check_counts(with_gaps(rows[:40], gaps), vectors, distance)
     vectors[9] *= 1e7
     vectors[count + 9 :: count] = 0
     check_exact(with_gaps(rows, gaps), vectors, distance)
@@ -105,12 +116,13 @@ def test_smallest_shapes(count, size, width):
 @pytest.mark.parametrize(("distance", "width"), LAYOUTS)
 def test_counts_are_exact(distance, gaps, width, small_chunks):
     rows = mixture(1000 if ON_CARD else 90, width)
-    model, rows = smooth_map(rows), with_gaps(rows, gaps)
-    table = naive_distances(rows, model.vectors, distance)
-    count_within = searches("cuda", distance).count_within
-    for radius in np.percentile(table, [1, 20, 80], method="midpoint"):
-        counts = count_within(rows, model.vectors, model.grid, distance, radius)
-        np.testing.assert_array_equal(counts, (table <= radius).sum(axis=0))
+    check_counts(with_gaps(rows, gaps), smooth_map(rows).vectors, distance)
+
+
+def test_a_row_without_direction_is_far_from_a_map_that_has_only_one():
+    rows, vectors = np.zeros((1, 7)), np.array([[1, 0, 0, 0, 0, 0, 0], [1, 1e-25, 0, 0, 0, 0, 0]])
+    count_within = searches("cuda", "cosine").count_within
+    assert not count_within(rows, vectors, esom.Grid(1, 2), "cosine", 0.9).any()
 
 
 def test_equal_to_the_cpu(small_chunks):

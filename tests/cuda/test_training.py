@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import esom
+from benchmarks.binning import scores
 from benchmarks.workloads import mixture
 from esom.training.choices import KERNELS
+from sample_data import community
 from tests.cuda.card import ON_CARD, needs_card
 from tests.cuda.test_search import DISTANCES, naive_distances, with_gaps
 
@@ -147,3 +149,21 @@ def test_commands(run, tmp_path):
     for output in "p.umx", "p.png":
         run("umatrix", "map.wts", "--kind", "p", "--data", "data.npy", "-o", output, *cuda)
     assert esom.read("p.umx").values.argmax() == 0
+
+
+def test_sweep(run):
+    np.save("data.npy", ROWS[:200])
+    options = "--algorithm=kohonen", "--rows=6", "--columns=8", "--epochs=3", "--seed=0,1"
+    run("sweep", "data.npy", "-o", "out", *options, "--device", "cuda")
+    expected = esom.project(esom.read("out/best.wts"), ROWS[:200])
+    assert (esom.read("out/best.bm").neurons == expected.neurons).all()
+
+
+def test_bins(run, tmp_path):
+    random = np.random.default_rng(0)
+    contigs = community.cut(random, community.genomes(random, 2, 200_000))
+    community.write(tmp_path, contigs)
+    run("bins", "contigs.fa", "-o", "out", "--epochs", 6, "--device", "cuda")
+    found = np.loadtxt("out/bins.tsv", int, skiprows=1, usecols=1)
+    count, figures = scores(contigs, {f"contig_{n}": bin for n, bin in enumerate(found, 1)})
+    assert count == 2 and figures.min() > 0.95

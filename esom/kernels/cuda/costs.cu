@@ -17,7 +17,7 @@ constexpr bool BY_COSINE = ANGULAR && GAPS;
 constexpr int PARTS = 1 + GAPS + (GAPS && CENTRED);
 constexpr int DEPTH = PARTS * STEPS;
 constexpr float REACH = 128;  // of the scaled weights, whose squares must fit as well
-constexpr float LARGEST_HALF = 65504;
+constexpr float LARGEST_HALF = 65504, HIGHEST = 3e38f;
 
 // Bounds on errors.
 constexpr float ROUNDING = 0x1.01p-11f;                          // of a value, relative to it
@@ -35,12 +35,14 @@ __device__ double quad_sum(double value) {
 
 __device__ double exact_cost(const Row* row, const Weight* weights, int width) {
     double products = 0, squares = 0, plain = 0, count = 0;
-#pragma unroll 8
-    for (int k = threadIdx.x & 3; k < width; k += 4) {
-        double x = row[k], w = weights[k];
-        if (GAPS && isnan(x)) continue;
+#pragma unroll(32 / sizeof(Row) + 32 / sizeof(Weight))  // loads in flight
+    for (int i = 0; i < 4 * STEPS; i++) {
+        int k = 4 * i + threadIdx.x % 4;
+        double x = row[min(k, width - 1)], w = weights[min(k, width - 1)];
+        bool known = k < width && !(GAPS && isnan(x));
+        x = known ? x : 0, w = known ? w : 0;
         double term = ANGULAR ? w : x - w;
-        products += x * w, squares += term * term, plain += w, count += 1;
+        products += x * w, squares += term * term, plain += w, count += known;
     }
     squares = quad_sum(squares);
     if (!ANGULAR) return squares;
@@ -69,6 +71,16 @@ __device__ float limit_for(double cost, double norm, double slip, double scale) 
     if (BY_COSINE) return PRODUCT * REACH * REACH;
     double span = sqrt(ANGULAR ? 2 * cost + 1e-12 : cost) * scale * (1 + ROUNDING) + slip;
     return __double2float_ru(span * span - norm + UNDERFLOW);
+}
+
+// A score up to which a pair is sure to cost no more. A score is short of the rounded vectors' cost
+// by at most 2 SUMMING (|x|^2 + |w|^2), and |w|^2 is at most 2 |x|^2 plus twice that cost.
+__device__ float sure_limit_for(double cost, double norm, double slip, double scale) {
+    if (GAPS || norm > HIGHEST) return -HIGHEST;  // such a norm has overflowed
+    double span = sqrt(ANGULAR ? fmax(2 * cost - 1e-12, 0.0) : cost) * scale * (1 - ROUNDING);
+    span = fmax(span - slip, 0.0);
+    double score = span * span * (1 - 4 * SUMMING) - norm * (1 + 9 * SUMMING);
+    return __double2float_rd(score - UNDERFLOW);
 }
 
 __device__ float rounded(float value) {

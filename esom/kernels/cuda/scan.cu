@@ -1,4 +1,4 @@
-// Scores of rows against neurons on the tensor cores; follows costs.cu. No score leaves registers.
+// Scores of rows against neurons on the tensor cores; follows costs.cu. No score is stored.
 //
 // A warp takes 64 rows through one segment of the map, a tile of neurons at a time. Each thread
 // sees 8 of the rows, its slots, and a quarter of the tile. Warps share nothing but the cache.
@@ -8,8 +8,6 @@ constexpr int SLOTS = 8;
 constexpr bool HELD = DEPTH <= 9;
 constexpr int PANELS = !HELD ? 4 : DEPTH <= 4 ? 2 : 1;  // in a tile
 constexpr int SEEN = 4 * PANELS;                        // neurons of a tile in each thread
-constexpr int NONE = 1 << 30;
-constexpr float HIGHEST = 3e38f;
 
 enum Task { GUESS, SETTLE, COUNT };
 
@@ -58,42 +56,81 @@ __device__ __forceinline__ void fold(Scores& scores, int part, float (&cosines)[
 // The place in its tile of a thread's j-th neuron.
 __device__ int place(int j) { return j / 2 * 8 + threadIdx.x % 4 * 2 + j % 2; }
 
-// Each quad measures the pairs that its threads have marked, in the order of the neurons.
+// A warp's pairs that wait to be measured, and the best so far for each of its rows.
+struct Queue {
+    int2 pairs[7 + 32];  // left over and new; a row, counted from the warp's first, and a neuron
+    double costs[64];
+    int neurons[64];
+};
+
+__shared__ Queue queues[4];
+
+// Measure up to 8 pairs from the end of the queue, one for each quad.
 template <Task TASK>
-__device__ __forceinline__ void visit(const Scan& s, unsigned (&marks)[SLOTS], int top, int tile) {
+__device__ __forceinline__ void measure_some(const Scan& s, Queue& queue, int& length, int top) {
+    int lane = threadIdx.x % 32, at = length - 1 - lane / 4;
+    int2 pair = queue.pairs[max(at, 0)];
+    int row = top + pair.x, neuron = pair.y;
+    double cost = exact_cost(s.rows + row * s.width, s.weights + neuron * s.width, s.width);
+    bool speaks = at >= 0 && lane % 4 == 0;
+    if (TASK == COUNT && speaks && cost <= s.bounds[row]) atomicAdd(s.neurons + neuron, 1);
+    if (TASK == SETTLE) EACH(quad, 8) {  // in turn, as quads may hold the same row
+        double& lowest = queue.costs[pair.x];
+        int& best = queue.neurons[pair.x];
+        if (speaks && lane / 4 == quad && (cost < lowest || cost == lowest && neuron < best))
+            lowest = cost, best = neuron;
+        __syncwarp();
+    }
+    length = max(length - 8, 0);
+    __syncwarp();
+}
+
+// Queue the marked pairs, and measure them as soon as all quads have one.
+template <Task TASK>
+__device__ __forceinline__ void visit(
+    const Scan& s, Queue& queue, int& length, unsigned (&marks)[SLOTS], int top, int tile
+) {
+    int lane = threadIdx.x % 32;
     while (true) {
-        int own = NONE;
-        EACH(slot, SLOTS)
-            if (marks[slot]) own = min(own, slot << 8 | place(__ffs(marks[slot]) - 1));
-        int next = min(own, __shfl_xor_sync(~0u, own, 1));
-        next = min(next, __shfl_xor_sync(~0u, next, 2));
-        if (__all_sync(~0u, next == NONE)) return;
-        EACH(slot, SLOTS) if (own == next && slot == next >> 8) marks[slot] &= marks[slot] - 1;
-        int row = top + (next >> 8) * 8, neuron = tile + (next & 255);
-        if (next == NONE || row >= s.count || neuron >= s.size) continue;
-        double cost = exact_cost(s.rows + row * s.width, s.weights + neuron * s.width, s.width);
-        long long out = blockIdx.y * s.count + row;
-        if (threadIdx.x % 4) continue;
-        if (TASK == COUNT && cost <= s.bounds[row]) atomicAdd(s.neurons + neuron, 1);
-        if (TASK == SETTLE && cost < s.costs[out]) s.costs[out] = cost, s.neurons[out] = neuron;
+        int2 pair = {-1, 0};
+        EACH(slot, SLOTS) {
+            bool next = pair.x < 0 && marks[slot];
+            if (next) pair = {lane / 4 + 8 * slot, tile + place(__ffs(marks[slot]) - 1)};
+            marks[slot] &= marks[slot] - next;
+        }
+        if (__all_sync(~0u, pair.x < 0)) return;
+        bool real = pair.x >= 0 && top + pair.x < s.count && pair.y < s.size;
+        unsigned lanes = __ballot_sync(~0u, real);
+        if (real) queue.pairs[length + __popc(lanes & (1u << lane) - 1)] = pair;
+        length += __popc(lanes);
+        __syncwarp();
+        while (length >= 8) measure_some<TASK>(s, queue, length, top);
     }
 }
 
 template <Task TASK>
 __device__ __forceinline__ void scan(const Scan& s) {
     int lane = threadIdx.x % 32, warp = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
-    int top = warp * 64 + lane / 4;  // the row in the first slot
+    int top = warp * 64, length = 0;
     int first = blockIdx.y * s.segment, end = min(first + s.segment, s.size);
-    if (warp * 64 >= s.count) return;
+    if (top >= s.count) return;
+    Queue& queue = queues[warp % 4];
+    if (TASK == SETTLE) EACH(half, 2) {
+        queue.costs[32 * half + lane] = __longlong_as_double(0x7ffLL << 52);  // infinity
+        queue.neurons[32 * half + lane] = first;
+    }
 
-    float limits[SLOTS], cosines[SLOTS];  // for GUESS, the limit is the lowest score so far
+    float limits[SLOTS];  // for GUESS, the lowest score so far
+    float sure[SLOTS], cosines[SLOTS];
     int tiles[SLOTS] = {};
     EACH(slot, SLOTS) {
-        int row = min(top + 8LL * slot, s.count - 1);
+        int row = min(top + lane / 4 + 8LL * slot, s.count - 1);
         double bound = TASK == GUESS ? 0 : s.bounds[row], scale = scale_for(*s.extent);
         cosines[slot] = 1 - bound;
         limits[slot] = limit_for(bound, s.row_norms[row], s.row_slips[row], scale);
+        sure[slot] = sure_limit_for(bound, s.row_norms[row], s.row_slips[row], scale);
         if (TASK == GUESS) limits[slot] = HIGHEST;
+        if (row < top + lane / 4 + 8 * slot) sure[slot] = -HIGHEST;  // beyond the last row
     }
 
     const uint4* rows = s.row_panels + warp * 4LL * DEPTH * 32 + lane;
@@ -142,21 +179,35 @@ __device__ __forceinline__ void scan(const Scan& s) {
         }
         if (TASK != GUESS && __any_sync(~0u, near)) {
             unsigned marks[SLOTS] = {};
-            EACH(slot, SLOTS) EACH(j, SEEN) marks[slot] |= (scores[slot][j] <= limits[slot]) << j;
-            visit<TASK>(s, marks, top, tile);
+            EACH(j, SEEN) {
+                int within = 0, neuron = tile + place(j);
+                EACH(slot, SLOTS) {
+                    bool counts = TASK == COUNT && scores[slot][j] <= sure[slot];
+                    within += counts;
+                    marks[slot] |= (!counts && scores[slot][j] <= limits[slot]) << j;
+                }
+                if (within && neuron < s.size) atomicAdd(s.neurons + neuron, within);
+            }
+            visit<TASK>(s, queue, length, marks, top, tile);
         }
     }
 
-    if constexpr (TASK == GUESS) EACH(slot, SLOTS) {
+    if (length) measure_some<TASK>(s, queue, length, top);
+    if (TASK == GUESS) EACH(slot, SLOTS) {
         float score = limits[slot];
-        int neuron = tiles[slot] + place(__float_as_int(score) & SEEN - 1), row = top + 8 * slot;
+        int row = lane / 4 + 8 * slot;
+        int neuron = tiles[slot] + place(__float_as_int(score) & SEEN - 1);
         EACH(round, 2) {
             float other = __shfl_xor_sync(~0u, score, 1 << round);
             int rival = __shfl_xor_sync(~0u, neuron, 1 << round);
             if (other < score || other == score && rival < neuron) score = other, neuron = rival;
         }
-        long long out = blockIdx.y * s.count + row;
-        if (row < s.count) s.costs[out] = score, s.neurons[out] = min(neuron, end - 1);
+        if (lane % 4 == 0) queue.costs[row] = score, queue.neurons[row] = min(neuron, end - 1);
+    }
+    __syncwarp();
+    for (int row = lane; TASK != COUNT && row < 64 && top + row < s.count; row += 32) {
+        long long out = blockIdx.y * s.count + top + row;
+        s.costs[out] = queue.costs[row], s.neurons[out] = queue.neurons[row];
     }
 }
 
@@ -167,12 +218,14 @@ extern "C" __global__ __launch_bounds__(128) void settle(const Scan s) { scan<SE
 // For each neuron, the rows within their bound.
 extern "C" __global__ __launch_bounds__(128) void count(const Scan s) { scan<COUNT>(s); }
 
-// Leave the best of all segments in the first.
-extern "C" __global__ void merge(double* costs, int* neurons, int segments, int count) {
+// The best of all segments.
+extern "C" __global__ void merge(
+    const double* costs, const int* neurons, double* lowest, int* winners, int segments, int count
+) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= count) return;
     long long best = row;
     for (long long at = row + count; at < (long long)segments * count; at += count)
         if (costs[at] < costs[best]) best = at;
-    costs[row] = costs[best], neurons[row] = neurons[best];
+    lowest[row] = costs[best], winners[row] = neurons[best];
 }

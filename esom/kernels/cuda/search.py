@@ -132,10 +132,12 @@ class Search:
     ) -> tuple[cp.ndarray, cp.ndarray]:
         count = len(rows.vectors)
         segments = pieces(self.size, self._segment(count))
-        costs, neurons = cp.full((segments, count), np.inf), cp.zeros((segments, count), np.int32)
-        self._scan(kernel, rows, bounds, costs, neurons)
-        self._launch("merge", (pieces(count, THREADS),), (THREADS,), costs, neurons, *costs.shape)
-        return neurons[0].copy(), costs[0].copy()
+        each = cp.empty((segments, count)), cp.empty((segments, count), np.int32)
+        self._scan(kernel, rows, bounds, *each)
+        costs, neurons = cp.empty(count), cp.empty(count, np.int32)
+        arguments = *each, costs, neurons, segments, count
+        self._launch("merge", (pieces(count, THREADS),), (THREADS,), *arguments)
+        return neurons, costs
 
     def _scan(
         self,
