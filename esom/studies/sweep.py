@@ -77,7 +77,8 @@ def sweep(
     todo, maps = [name for name in runs if name not in scores], {}
     with limit_threads(threads):
         cores = thread_count()
-    workers, stopped = max(min(cores, len(todo)), 1), threading.Event()
+    at_once = cores if single.get("device", "cpu") == "cpu" else 1  # a run may fill a GPU's memory
+    workers, stopped = max(min(at_once, len(todo)), 1), threading.Event()
 
     def go_on(epoch: Epoch) -> None:
         if stopped.is_set():

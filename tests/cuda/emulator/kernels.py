@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +27,6 @@ C_TYPES = {
     "int64": "long long int",
 }
 _numbers, _folder = itertools.count(), functools.cache(tempfile.TemporaryDirectory)
-_compiling = threading.Lock()  # a sweep trains in several threads
 
 
 @functools.cache
@@ -63,8 +61,7 @@ class RawModule:
         code = re.sub(r"\basm\((.*?)\);\n", _as_calls, code, flags=re.S)
         exports = [f"EXPORT({name})" for name in re.findall(r"__global__.*?void (\w+)", code)]
         code = "\n".join(['#include "cuda.h"', code, *exports])
-        with _compiling:
-            library = _compile(code, *options, "-O1", "-ftrivial-auto-var-init=pattern", _threads())
+        library = _compile(code, *options, "-O1", "-ftrivial-auto-var-init=pattern", _threads())
         self._library = ctypes.PyDLL(library)  # which holds the GIL: one launch at a time
 
     def get_function(self, name):
