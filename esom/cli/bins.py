@@ -77,7 +77,7 @@ def command(
     if (edits or map) and options.given(settings).keys() & {"epochs", "seed"}:
         log.warning("No map is trained, so --epochs and --seed are not used.")
     with (
-        folder.staging(counting["depth"], map, edits) as write,
+        folder.staging(counting["depth"], map, edits) as writer,
         epoch_progress("Reading the contigs", "Binning") as show,
     ):
         classes = (esom.read_classes if cls else esom.read_regions)(edits) if edits else None
@@ -85,8 +85,11 @@ def command(
         windows = esom.kmers(fasta, **counting)
         if edits or map == folder.path / "map.wts":
             windows = folder.as_before(windows)
-        found = esom.bins(windows, map=model, classes=classes, on_epoch=show, **settings)
-        write(windows, found)
+        writer.write_windows(windows)
+        found = esom.bins(
+            windows, map=model, classes=classes, on_epoch=show, on_map=writer.write_map, **settings
+        )
+        writer.write_bins(windows, found)
     print_report({"bins": found.summary}, worded, as_json)
 
 

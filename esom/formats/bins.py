@@ -1,7 +1,8 @@
 """The FASTA files and tables that binning writes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,15 @@ def write_bins(
     fasta: AnyPath | Sequence[AnyPath], bins: Mapping[str, int], folder: AnyPath
 ) -> None:
     """Copy each contig to the folder's bin_N.fa, by its name, and remove all other such files."""
+    with staged_bins(fasta, bins, folder):
+        pass
+
+
+@contextmanager
+def staged_bins(
+    fasta: AnyPath | Sequence[AnyPath], bins: Mapping[str, int], folder: AnyPath
+) -> Iterator[None]:
+    """As `write_bins`, but the folder changes only when the block has succeeded."""
     pending = {name: number for name, number in bins.items() if number != NO_CLASS}
     files = {n: Path(folder, f"{bin_name(n)}.fa") for n in sorted(set(pending.values()))}
     paths = fasta_paths(fasta)
@@ -39,6 +49,7 @@ def write_bins(
                     write_contig(contig, file)
         if pending:
             raise InputError(f"contig {next(iter(pending))!r} is not in the FASTA files")
+        yield
     for path in stale:
         path.unlink()
 

@@ -8,6 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
+import numpy as np
+
 from esom.core.errors import InputError, Origin, SettingsError
 from esom.formats.atomic import AnyPath
 from esom.formats.source import name_of, open_bytes
@@ -54,9 +56,10 @@ def read_fasta(paths: Iterable[AnyPath]) -> Iterator[Contig]:
 
 
 def write_contig(contig: Contig, file: BinaryIO) -> None:
-    bases = contig.bases
-    lines = [bases[start : start + LINE_WIDTH] for start in range(0, len(bases), LINE_WIDTH)]
-    file.write(b"\n".join([f">{contig.header}".encode(errors=KEEP), *lines, b""]))
+    whole = len(contig.bases) // LINE_WIDTH
+    lines = np.frombuffer(contig.bases, f"V{LINE_WIDTH}", whole).tolist()
+    rest = filter(None, [contig.bases[whole * LINE_WIDTH :]])
+    file.write(b"\n".join([f">{contig.header}".encode(errors=KEEP), *lines, *rest, b""]))
 
 
 @contextmanager

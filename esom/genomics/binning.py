@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,12 +53,14 @@ def bins(
     min_share: float = MIN_SHARE,
     threads: int | None = None,
     device: str = "cpu",
+    on_map: Callable[[Map, Bestmatches], object] | None = None,
     **training: Any,
 ) -> Binning:
     """Sort the contigs behind the result of `kmers` into genome bins.
 
     A `map` saves training one. `classes` replace the automatic ones and keep their numbers: they
-    are those of the windows, or a mask or regions on `map`. Other options go to `train`.
+    are those of the windows, or a mask or regions on `map`. `on_map` is told the map and the
+    windows' places before the bins are sought. Other options go to `train`.
     """
     if not 0 <= min_share <= 1 or (min_bin_size or 0) < 0:
         raise SettingsError("the least share is from 0 to 1, and the least bin size 0 or more")
@@ -71,6 +74,8 @@ def bins(
                 min_bin_size = min(MIN_BIN_SIZE, int(windows.sizes.sum()) // 10)
             map = map or _train(windows, device=device, **training)
         placed = project(map, windows.table, device=device) if map else None
+        if on_map and map and placed:
+            on_map(map, placed)
         if classes is None:
             assert map and placed and min_bin_size is not None
             classes = _automatic(windows, map, placed, min_bin_size, min_share)

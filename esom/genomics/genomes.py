@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import majority
-from esom.genomics.gaps import REACH, Group, gap
+from esom.genomics.gaps import REACH, Gaps, Group
 from esom.genomics.settings import MIN_BIN_SIZE
 from esom.genomics.space import UNIT, Points, Space, neighbours
 from esom.genomics.windows import Windows
@@ -77,9 +77,10 @@ def _unite(contigs: Points, groups: np.ndarray, level: float) -> np.ndarray:
     centres = np.array([group.centre for group in found])
     near = neighbours(centres, NEIGHBOURS + 1).tolist()
     pairs = {(min(a, b), max(a, b)) for a, others in enumerate(near) for b in others if a != b}
+    gaps = Gaps(found, np.array([*pairs], int).reshape(-1, 2))
     united, met = np.append(np.arange(len(found)), UNPLACED), set[int]()
-    for width, a, b in sorted((gap(found[a], found[b]), a, b) for a, b in pairs):
-        if width < level and met.isdisjoint((a, b)):
+    for width, a, b in gaps.widths:
+        if width < level and met.isdisjoint((a, b)) and not gaps.has_valley(a, b):
             united[b] = a
             met |= {a, b}
     return _renumbered(united[groups])
