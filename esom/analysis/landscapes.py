@@ -14,32 +14,32 @@ from esom.core.map import Map
 MOST_VOTES = 1000
 
 
-def component_planes(som: Map, components: Iterable[str | int] = ()) -> dict[str, Heights]:
+def component_planes(map: Map, components: Iterable[str | int] = ()) -> dict[str, Heights]:
     """The weights in original units, by column; all, or those named, matched or numbered from 1."""
-    names = distinct_names(som.names)
-    weights = som.scaler.invert(som.weights) if som.scaler else som.weights
-    chosen = find_columns(components, names) or range(som.dimensions)
+    names = distinct_names(map.names)
+    weights = map.scaler.invert(map.weights) if map.scaler else map.weights
+    chosen = find_columns(components, names) or range(map.dimensions)
     return {names[place]: Heights(weights[..., place]) for place in chosen}
 
 
-def smoothed_histogram(som: Map, data: Any, votes: int | None = None) -> Heights:
+def smoothed_histogram(map: Map, data: Any, votes: int | None = None) -> Heights:
     """Each row is shared among its `votes` nearest neurons as votes : votes - 1 : ... : 1."""
-    rows = som.comparable(data)[1]
+    rows = map.comparable(data)[1]
     if votes is None:  # enough to reach the neurons between the bestmatches
-        usual = 100 if som.grid.size <= 10_000 else 10  # many votes make a large map slow to search
-        votes = min(max(round(3 * som.grid.size / len(rows)), 3), usual, som.grid.size)
-    if not 1 <= votes <= (most := min(som.grid.size, MOST_VOTES)):
+        usual = 100 if map.grid.size <= 10_000 else 10  # many votes make a large map slow to search
+        votes = min(max(round(3 * map.grid.size / len(rows)), 3), usual, map.grid.size)
+    if not 1 <= votes <= (most := min(map.grid.size, MOST_VOTES)):
         raise SettingsError(f"a row votes for 1 to {most} neurons, not {votes}")
-    neurons = _nearest(som, rows, votes)
+    neurons = _nearest(map, rows, votes)
     shares = np.arange(votes, 0, -1) / (votes * (votes + 1) / 2)
-    sums = np.bincount(neurons.ravel(), np.tile(shares, len(rows)), som.grid.size)
-    return Heights(sums.reshape(som.grid.shape))
+    sums = np.bincount(neurons.ravel(), np.tile(shares, len(rows)), map.grid.size)
+    return Heights(sums.reshape(map.grid.shape))
 
 
-def two_match(som: Map, data: Any) -> Heights:
+def two_match(map: Map, data: Any) -> Heights:
     """Each row adds the length of the line between its two nearest neurons to those along it."""
-    grid, sums = som.grid, np.zeros(som.grid.size)
-    matches = _nearest(som, som.comparable(data)[1], min(2, grid.size))
+    grid, sums = map.grid, np.zeros(map.grid.size)
+    matches = _nearest(map, map.comparable(data)[1], min(2, grid.size))
     pairs, counts = np.unique(matches[:, 0] * grid.size + matches[:, -1], return_counts=True)
     first, second = np.divmod(pairs, grid.size)
     dx, dy = grid.offsets(first, second)
@@ -53,23 +53,21 @@ def two_match(som: Map, data: Any) -> Heights:
     return Heights(sums.reshape(grid.shape))
 
 
-def gaps(som: Map, data: Any) -> Heights:
+def gaps(map: Map, data: Any) -> Heights:
     """The distance from each neuron to the nearest row; its bestmatch fills a missing value."""
     from esom.analysis.density import completed
-    from esom.kernels.search import nearest
+    from esom.analysis.nearby import nearest_points
 
-    rows = completed(som, som.comparable(data)[1])
-    # The search is quick where like vectors lie together, so group the rows by a coarse map.
-    step = max(round((som.grid.size / len(rows) ** 0.5) ** 0.5), 1)
-    coarse = som.weights[::step, ::step]
+    rows = completed(map, map.comparable(data)[1])
+    step = max(round((map.grid.size / len(rows) ** 0.5) ** 0.5), 1)
+    coarse = map.weights[::step, ::step]  # places the rows well enough, and much sooner
     grid = Grid(len(coarse), coarse.shape[1], "planar")
-    groups, _ = nearest(rows, coarse.reshape(grid.size, -1), grid, som.distance)
-    rows = rows[groups[:, 0].argsort(kind="stable")]
-    _, distances = nearest(som.vectors, rows, Grid(1, len(rows), "planar"), som.distance)
-    return Heights(distances.reshape(som.grid.shape))
+    places = _nearest(Map(grid, coarse, map.distance), rows, 1)[:, 0]
+    _, distances = nearest_points(map.vectors, rows, places, grid, map.distance)
+    return Heights(distances.reshape(map.grid.shape))
 
 
-def _nearest(som: Map, rows: np.ndarray, count: int) -> np.ndarray:
+def _nearest(map: Map, rows: np.ndarray, count: int) -> np.ndarray:
     from esom.kernels.search import nearest  # component planes need no numba
 
-    return nearest(rows, som.vectors, som.grid, som.distance, count)[0]
+    return nearest(rows, map.vectors, map.grid, map.distance, count)[0]

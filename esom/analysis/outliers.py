@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.grid import Grid
+from esom.analysis.nearby import nearest_points
 from esom.core.map import Map
 from esom.core.statistics import centre_and_spread
 from esom.core.table import as_table
@@ -25,8 +25,9 @@ def outlier_scores(map: Map, data: Any, *, like: Any = None) -> np.ndarray:
     keys, rows = map.comparable(table)
     usual = rows if like is None else map.comparable(like)[1]
     neurons, distances = nearest(usual, map.vectors, map.grid, map.distance)
-    hits = np.bincount(neurons[:, 0])
-    expected = distance_to_company(map, usual, hits)
+    hits, expected = np.bincount(neurons[:, 0]), distances[:, 0].copy()
+    lonely = hits[neurons[:, 0]] < COMPANY  # the others have company on their bestmatch
+    expected[lonely] = distance_to_company(map, usual[lonely], hits)
     if like is None:  # a handful of new rows is no company, so the bestmatch is asked as well
         found = np.maximum(*(robust_z(map, each, each) for each in (expected, distances[:, 0])))
     else:
@@ -39,8 +40,8 @@ def outlier_scores(map: Map, data: Any, *, like: Any = None) -> np.ndarray:
 def distance_to_company(map: Map, rows: np.ndarray, hits: np.ndarray) -> np.ndarray:
     """How far from each row the neurons must reach to hold COMPANY hits."""
     hit = np.flatnonzero(hits)
-    line = Grid(1, len(hit), "planar")
-    places, distances = nearest(rows, map.vectors[hit], line, map.distance, min(COMPANY, len(hit)))
+    count = min(COMPANY, len(hit))
+    places, distances = nearest_points(rows, map.vectors[hit], hit, map.grid, map.distance, count)
     enough = hits[hit][places].cumsum(axis=1) >= min(COMPANY, hits.sum())
     return distances[np.arange(len(rows)), enough.argmax(axis=1)]
 

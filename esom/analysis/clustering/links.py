@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from esom.analysis.clustering.sample import Sample
+from esom.analysis.nearby import nearest_points
 from esom.core.classes import majority
 from esom.core.grid import Grid
 from esom.kernels.distances import pair_distances
-from esom.kernels.search import nearest
 
 NEIGHBOURS = 10  # enough that chance seldom breaks a curve, few enough to stay in a small cluster
 MAP_SHARE = 0.1  # the map also puts distant rows side by side, across its ridges
@@ -31,7 +31,11 @@ def link(sample: Sample, grid: Grid, owners: np.ndarray) -> Links:
     `owners` names a row for every neuron. As the map is in one piece, so is the graph.
     """
     points, count = sample.points, len(sample.points)
-    near, lengths = neighbours(sample, grid, min(NEIGHBOURS, max(count // 4, 1)))
+    single, wanted = points.astype(np.float32), min(NEIGHBOURS, max(count // 4, 1))
+    # The first is the row itself, or a copy.
+    near, lengths = nearest_points(
+        single, single, sample.neurons, grid, sample.distance, wanted + 1
+    )
     radii = lengths[:, -1].clip(1e-9)
 
     def weigh(first: np.ndarray, second: np.ndarray, lengths: np.ndarray) -> csr_array:
@@ -47,17 +51,6 @@ def link(sample: Sample, grid: Grid, owners: np.ndarray) -> Links:
     in_data = weigh(np.arange(count).repeat(near.shape[1]), near.ravel(), lengths.ravel())
     weights = in_data + MAP_SHARE * on_map
     return Links(weights / weights.sum() * count, radii)
-
-
-def neighbours(sample: Sample, grid: Grid, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's `count` nearest rows and their distances, after the row itself or a copy."""
-    # The search is quick where like rows lie together, so line them up by blocks of the map.
-    side = max(round(4 * (grid.size / len(sample.points)) ** 0.5), 1)
-    row, column = np.divmod(sample.neurons, grid.columns)
-    order = np.lexsort((column * (-1) ** (row // side), row // side))
-    lined, back = sample.points[order].astype(np.float32), np.argsort(order)
-    near, lengths = nearest(lined, lined, Grid(1, len(lined), "planar"), sample.distance, count + 1)
-    return order[near[back]], lengths[back]
 
 
 def smooth(links: Links, groups: np.ndarray) -> np.ndarray:
