@@ -168,6 +168,17 @@ def test_rows_beyond_the_sample_are_classed_by_the_mask(monkeypatch):
     assert_finds(truth, cluster(rows))
 
 
+def test_given_bestmatches_are_joined_by_key_and_must_be_the_rows_own():
+    rows = np.random.default_rng(0).normal(size=(300, 3)) + np.arange(300)[:, None] % 3 * 9
+    rows[5] = np.nan
+    model = esom.train(rows)
+    known, plain = esom.project(model, rows), esom.cluster(model, rows)
+    turned = replace(known, keys=known.keys[::-1], neurons=known.neurons[::-1])
+    assert np.array_equal(esom.cluster(model, rows, bestmatches=turned).mask, plain.mask)
+    with pytest.raises(esom.InputError):
+        esom.cluster(model, rows, bestmatches=esom.project(model, rows[:200]))
+
+
 def test_ustarc_finds_separate_blobs():
     rows, truth = blobs((150, 150, 150))
     assert_finds(truth, cluster(rows, method="ustarc"))

@@ -21,6 +21,7 @@ MARKS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1 +
 OBVIOUS = 8  # a plain valley this strong spares the search for a better one
 STRAIGHT = "straight valley"
 STRETCHES = np.triu_indices(2 * len(MARKS) + 1, 1)
+BEFORE = np.nonzero(STRETCHES[1][:, None] <= STRETCHES[0])  # the pairs of one and a later one
 WINDING = 1.25  # a curved border can wind through more chance gaps than a straight one
 BRIDGE = 4  # the strength that one link across an otherwise clear valley takes away
 NONE = -9.0  # the strength where nothing speaks for a border
@@ -124,28 +125,36 @@ def valley(
     if min(in_b.sum(), (~in_b).sum()) < FEWEST:
         return NONE
     order = np.argsort(places)
-    ranked = places[order]
-    split = np.cumsum(np.where(in_b[order], -1, 1))[:-1].argmax() + 1  # misplaces the fewest
+    ranked, ranked_b = places[order], in_b[order]
+    split = np.cumsum(np.where(ranked_b, -1, 1))[:-1].argmax() + 1  # misplaces the fewest
     middle = (ranked[split - 1] + ranked[split]) / 2
     low, high = ranked[split // 20], ranked[-1 - (len(ranked) - split) // 20]  # without strays
     marks = middle + np.r_[(low - middle) * MARKS[::-1], 0, (high - middle) * MARKS]
     start, end = STRETCHES
-    inner = (marks[start] >= np.median(places[~in_b])) & (marks[end] <= np.median(places[in_b]))
+    inner = (marks[start] >= median(ranked[~ranked_b])) & (marks[end] <= median(ranked[ranked_b]))
     if not (inner.any() and np.diff(marks).min() > 0):
         return NONE
 
     below = ranked.searchsorted(marks)
     counts, widths = below[end] - below[start] + 1e-9, marks[end] - marks[start]
-    few, room = counts[inner, None], depth * widths[inner, None]
-    both = few + counts
-    # The log likelihood ratio of two Poisson rates against one.
-    ratio = few * np.log(few / room) + counts * np.log(counts / widths)
-    ratio -= both * np.log(both / (room + widths))
-    scores = np.sqrt(2 * ratio.clip(0)) * np.sign(counts / widths - few / room)
-    scores -= search * np.sqrt(2 * np.log((total / (both + 1)).clip(1)))
-    left = np.where(end <= start[inner, None], scores, NONE).max(axis=1)
-    right = np.where(start >= end[inner, None], scores, NONE).max(axis=1)
-    return float(np.minimum(left, right).max())
+    rooms = depth * widths
+    own, other = (counts * np.log(counts / each) for each in (rooms, widths))
+    sides = []
+    for dips, flanks in BEFORE, BEFORE[::-1]:
+        dips, flanks = dips[inner[dips]], flanks[inner[dips]]
+        few, many, room, width = counts[dips], counts[flanks], rooms[dips], widths[flanks]
+        both = few + many
+        # The log likelihood ratio of two Poisson rates against one.
+        ratio = own[dips] + other[flanks] - both * np.log(both / (room + width))
+        scores = np.copysign(np.sqrt(2 * ratio.clip(0)), many * room - few * width)
+        scores -= search * np.sqrt(2 * np.log((total / (both + 1)).clip(1)))
+        sides.append(np.full(len(inner), NONE))
+        np.maximum.at(sides[-1], dips, scores)
+    return float(np.minimum(*sides).max())
+
+
+def median(ordered: np.ndarray) -> float:
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
 
 
 def neck(places: np.ndarray, in_b: np.ndarray, facing: np.ndarray, links: coo_array) -> float:

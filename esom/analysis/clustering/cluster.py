@@ -13,10 +13,14 @@ from esom.analysis.clustering.links import Links, link
 from esom.analysis.clustering.merging import divide, grow, reduce, settle
 from esom.analysis.clustering.sample import draw
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
+from esom.core.bestmatches import Bestmatches
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes, ClassStyle, majority
 from esom.core.errors import InputError, SettingsError
+from esom.core.keys import ABSENT, find_keys
 from esom.core.map import Map
+from esom.core.provenance import check_run
+from esom.core.rekeying import keyed_like
 from esom.core.table import as_table
 from esom.kernels.distances import pair_distances
 from esom.kernels.search import nearest
@@ -38,6 +42,7 @@ def cluster(
     map: Map,
     data: Any,
     *,
+    bestmatches: Bestmatches | None = None,
     clusters: int | None = None,
     min_size: int = 1,
     min_strength: float | None = None,
@@ -49,7 +54,8 @@ def cluster(
     """Find the clusters of the data on its map, or exactly this many `clusters`.
 
     Clusters of fewer than `min_size` rows go to class 0. `min_strength` is the evidence that a
-    border needs; `radius` and `percentile` set the density for the method "ustarc".
+    border needs; `radius` and `percentile` set the density for the method "ustarc". The data's
+    `bestmatches`, if at hand, spare projecting it.
     """
     check_choice("method", method, CLUSTERINGS)
     if min_size < 1 or (clusters is not None and clusters < 1):
@@ -62,12 +68,16 @@ def cluster(
     keys, rows = map.comparable(table)
     if len(rows) < 2:
         raise InputError("clustering needs at least 2 rows with a value", table.origin)
+    known = None if bestmatches is None else neurons_of(keys, keyed_like(bestmatches, table), map)
 
     # Many small matrix products gain nothing from threads, and must round the same with any.
     with limit_threads(threads), threadpool_limits(1):
         places = anchored(map, rows[0])
-        map = replace(map, weights=map.vectors[places])
-        neurons = nearest(rows, map.vectors, map.grid, map.distance)[0][:, 0]
+        map, moved = replace(map, weights=map.vectors[places]), np.argsort(places, None)
+        if known is None:
+            neurons = nearest(rows, map.vectors, map.grid, map.distance)[0][:, 0]
+        else:
+            neurons = moved[known]
         sample, steps = draw(map, rows, neurons), step_costs(map)
         owners = flood(steps, sample.neurons, np.arange(len(sample.neurons)))
         links = link(sample, map.grid, owners)
@@ -78,11 +88,7 @@ def cluster(
             labels = ustarc(map, rows, radius, percentile)[sample.neurons]
         else:
             strength = BORDER_STRENGTH if min_strength is None else min_strength
-            labels = sample.neurons
-            for _ in range(2):  # straightened borders are judged again
-                labels = settle(links, grow(links, labels, judge, strength), judge)
-                labels = by_neuron(sample.neurons, labels)
-            labels = np.where(outliers(links, labels + 1, sample.neurons), -1, labels)
+            labels = separated(links, sample.neurons, judge, strength)
         labels = ranked(labels + 1, owners[neurons], min_size)
         structure = bool(labels.max() > 1)
         if clusters:
@@ -102,8 +108,15 @@ def cluster(
         "outliers": sizes[NO_CLASS],
         "borders": borders,
     }
-    mask = Classes(np.arange(places.size), masked[np.argsort(places, None)], styles, places.shape)
+    mask = Classes(np.arange(places.size), masked[moved], styles, places.shape)
     return Clustering(Classes(table.keys, numbers, styles, numbering=table.numbering), mask, report)
+
+
+def neurons_of(keys: np.ndarray, bestmatches: Bestmatches, map: Map) -> np.ndarray:
+    check_run(map, bestmatches)
+    if ABSENT in (places := find_keys(keys, bestmatches.keys)):
+        raise InputError(f"no bestmatch for key {keys[places.argmin()]}", bestmatches.origin)
+    return bestmatches.neurons[places]
 
 
 def anchored(map: Map, row: np.ndarray) -> np.ndarray:
@@ -115,6 +128,17 @@ def anchored(map: Map, row: np.ndarray) -> np.ndarray:
     return grid.rolled(
         int(pair_distances(row[None], map.vectors, 0 * every, every, map.distance).argmin())
     )
+
+
+def separated(links: Links, neurons: np.ndarray, judge: Judge, strength: float) -> np.ndarray:
+    """The rows' groups, from 0, between borders of this strength; -1 for outliers."""
+    labels = neurons
+    for _ in range(2):  # borders that moved are judged again
+        grown = grow(links, labels, judge, strength)
+        labels = by_neuron(neurons, settle(links, grown, judge))
+        if np.array_equal(labels, grown):
+            break
+    return np.where(outliers(links, labels + 1, neurons), -1, labels)
 
 
 def outliers(links: Links, labels: np.ndarray, neurons: np.ndarray) -> np.ndarray:

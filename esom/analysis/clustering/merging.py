@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, triu
 
 from esom.analysis.clustering.borders import Judge
 from esom.analysis.clustering.links import ONE_LINK, Links, smooth
@@ -18,7 +18,8 @@ class Groups:
 
     def __init__(self, links: Links, labels: np.ndarray) -> None:
         self.links, self.labels = links, np.arange(len(labels))
-        self.between = links.weights.tocoo()
+        self.between = triu(links.weights, 1)  # each pair of groups once, the lower first
+        self.volumes = links.weights.sum(axis=1)  # of each group's links, inner ones too
         self.relabel(labels)
 
     def __len__(self) -> int:
@@ -28,7 +29,10 @@ class Groups:
         """Unite the groups that have the same target. Returns the targets in their new order."""
         kept, new = np.unique(targets, return_inverse=True)
         self.labels, old = new[self.labels], self.between
-        summed = coo_array((old.data, (new[old.row], new[old.col])), shape=(len(kept),) * 2)
+        self.volumes = np.bincount(new, self.volumes)
+        a, b = new[old.row], new[old.col]
+        ends = np.minimum(a, b)[a != b], np.maximum(a, b)[a != b]
+        summed = coo_array((old.data[a != b], ends), shape=(len(kept),) * 2)
         self.between = summed.tocsr().tocoo()
         return kept
 
@@ -41,9 +45,7 @@ class Groups:
         Closeness is the links for the groups' sizes (average linkage), and greater where the
         rows are dense: a sparse fringe then joins its own core before it joins another fringe.
         """
-        upper = self.between.row < self.between.col
-        a, b, cut = (part[upper] for part in (*self.between.coords, self.between.data))
-        volumes = np.bincount(self.between.row, self.between.data, len(self))
+        (a, b), cut, volumes = self.between.coords, self.between.data, self.volumes
         loads = volumes * np.bincount(self.labels, self.links.radii) / np.bincount(self.labels)
         return a, b, cut / loads[a] / loads[b], cut / np.minimum(volumes[a], volumes[b])
 
@@ -77,7 +79,7 @@ def settle(links: Links, labels: np.ndarray, judge: Judge) -> np.ndarray:
     """Move each border that links cross to where it best parts the rows."""
     groups = Groups(links, smooth(links, labels))
     between, labels = groups.between, groups.labels
-    touching = (between.row < between.col) & (between.data > ONE_LINK)
+    touching = between.data > ONE_LINK
     for a, b in [*zip(between.row[touching], between.col[touching], strict=True)] * 2:
         first, second = groups.rows(a), groups.rows(b)
         labels[np.r_[first, second]] = np.where(judge.redraw(first, second), b, a)
