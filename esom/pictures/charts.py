@@ -45,6 +45,22 @@ def pictured(figure: Figure) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
+def draw_grid(
+    axes: Any, cells: np.ndarray, form: str, palette: str, low: float, high: float, first: int = 0
+) -> Any:
+    """Cells in colour, counted from `first`, each with its number if there is room."""
+    (bottom, right), edge = np.add(cells.shape, first - 0.5), first - 0.5
+    axes.spines[:].set_visible(False)
+    for (row, column), value in np.ndenumerate(cells) if form and cells.size <= 600 else ():
+        if np.isfinite(value):
+            look = {"size": 7, "color": "white" if abs(value) > 0.6 * high else "black"}
+            axes.text(
+                column + first, row + first, form.format(value), ha="center", va="center", **look
+            )
+    extent = edge, right, bottom, edge
+    return axes.imshow(cells, palette, vmin=low, vmax=high, aspect="auto", extent=extent)
+
+
 def short(name: str, most: int) -> str:
     name = " ".join(name.split())
     return name if len(name) <= most else f"{name[: most - 1]}…"

@@ -10,8 +10,7 @@ from esom.core.classes import Classes, majority
 from esom.core.labels import classes_for, texts_of
 from esom.core.names import Names
 from esom.pictures.charts import DPI, chart, pictured, short
-from esom.pictures.marks import Tally
-from esom.pictures.overlay import HITS_COLOUR, Coding
+from esom.pictures.coding import HITS_COLOUR, Coding, Tally
 
 if TYPE_CHECKING:
     from esom.studies.embedding import Embedding

@@ -8,7 +8,7 @@ from PIL import Image
 
 from esom.analysis.inspection import correlations
 from esom.core.table import as_table
-from esom.pictures.charts import chart, pictured, short
+from esom.pictures.charts import chart, draw_grid, pictured, short
 
 MOST_PANELS = 48
 MOST_NAMES = 64  # along the correlations; more are numbered
@@ -81,16 +81,10 @@ def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
 def _draw_correlations(axes: Any, bar: Any, values: np.ndarray, names: tuple[str, ...]) -> None:
     matrix = correlations(values)
     size = len(matrix)
-    extent = (0.5, size + 0.5, size + 0.5, 0.5)
-    image = axes.imshow(matrix, "RdBu_r", vmin=-1, vmax=1, extent=extent)
+    image = draw_grid(axes, matrix, "{:z.2f}" * (size <= 14), "RdBu_r", -1, 1, first=1)
     axes.set(facecolor="0.8", title="Correlation" + f" of the first {size}" * (size < len(names)))
-    axes.spines[:].set_visible(False)
     axes.figure.colorbar(image, bar, ticks=[-1, -0.5, 0, 0.5, 1])
     if size <= MOST_NAMES:
         titles = [short(name, 18) for name in names]
         axes.set_xticks(range(1, size + 1), titles, rotation=90, size=7)
         axes.set_yticks(range(1, size + 1), titles, size=7)
-    if size <= 14:
-        for (row, column), r in np.ndenumerate(matrix):
-            text, ink = f"{r:z.2f}" * bool(np.isfinite(r)), "white" if abs(r) > 0.6 else "black"
-            axes.text(column + 1, row + 1, text, ha="center", va="center", size=6.5, color=ink)

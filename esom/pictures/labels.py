@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from esom.pictures.marks import Tally
+from esom.pictures.coding import Tally
 from esom.pictures.text import Type
 from esom.pictures.view import View
 

@@ -4,12 +4,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from esom.core.colours import Colour
+from esom.pictures.coding import Tally
 from esom.pictures.view import View
 
 log = logging.getLogger(__name__)
@@ -18,34 +18,6 @@ INK = (30, 30, 35)
 WHITE = (255, 255, 255)
 FINE_PIXELS = 24_000_000  # of the enlarged layer that smooths the edges of shapes
 MOST_INK = 0.7  # of a path, for the picture's area; with more it would hide the map and itself
-
-
-class Tally(NamedTuple):
-    """How many rows of each kind lie on each neuron that has any."""
-
-    neurons: np.ndarray
-    hits: np.ndarray
-    shares: list[list[tuple[int, int]]]  # for each neuron: kind and count, the commonest first
-
-    @classmethod
-    def of(cls, neurons: np.ndarray, kinds: np.ndarray) -> "Tally":
-        span = int(kinds.max(initial=0)) + 1
-        pairs, counts = np.unique(neurons.astype(np.int64) * span + kinds, return_counts=True)
-        order = np.lexsort((-counts, pairs // span))
-        shares = list(zip((pairs % span)[order].tolist(), counts[order].tolist(), strict=True))
-        occupied, first = np.unique(pairs // span, return_index=True)
-        spans = zip(first.tolist(), [*first[1:].tolist(), len(pairs)], strict=False)
-        return cls(occupied, np.add.reduceat(counts, first), [shares[a:b] for a, b in spans])
-
-    def majorities(self) -> "Tally":
-        return self._replace(shares=[each[:1] for each in self.shares])
-
-    def slices(self, which: int) -> Iterator[tuple[int, float, float]]:
-        """Each kind on a neuron, with the start and end of its part of a full turn."""
-        done, total = 0, int(self.hits[which])
-        for kind, count in self.shares[which]:
-            yield kind, done / total, (done + count) / total
-            done += count
 
 
 @contextmanager

@@ -2,49 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import NO_CLASS, Classes
-from esom.core.colours import CLASS_COLOURS, UNCLASSED, Colour, class_colour
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import OUTSIDE
 from esom.core.keys import ABSENT, join_keys
 from esom.core.names import Names
 from esom.pictures import marks
+from esom.pictures.coding import HITS_COLOUR, Coding, Tally
 from esom.pictures.labels import draw_labels
 from esom.pictures.legend import Entry
 from esom.pictures.style import Style
 from esom.pictures.text import Type
 from esom.pictures.view import View
-
-HITS_COLOUR = (0, 114, 178)
-
-
-class Coding(NamedTuple):
-    """The classes that occur, and which of them each row or neuron has."""
-
-    kinds: np.ndarray
-    numbers: list[int]
-    names: list[str]
-    colours: list[Colour]
-
-    @classmethod
-    def of(cls, each: np.ndarray, classes: Classes) -> "Coding":
-        found, kinds = np.unique(each.ravel(), return_inverse=True)
-        numbers = found.tolist()
-        # A class keeps its colour from one picture to the next, unless the numbers are mere codes.
-        counted = numbers[0] >= 0 and numbers[-1] <= len(CLASS_COLOURS) + 2 * len(numbers)
-        names, colours = [], []
-        for rank, number in enumerate(numbers):
-            name, colour = classes.styles.get(number, ("", None))
-            own = class_colour(number - 1 if counted else rank) if number else UNCLASSED
-            names.append(name or f"Class {number}")
-            colours.append(colour or own)
-        return cls(kinds, numbers, names, colours)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +112,7 @@ class Overlay:
     ) -> None:
         assert self.bestmatches is not None
         neurons = self.bestmatches.neurons[chosen]
-        tally = marks.Tally.of(neurons, self.rows.kinds[chosen])
+        tally = Tally.of(neurons, self.rows.kinds[chosen])
         size = self.style.dot_size
         if size is None:
             size = marks.dot_size(view, len(self.bestmatches)) * (
@@ -158,5 +132,5 @@ class Overlay:
             places = join_keys(self.bestmatches.keys, self.names.keys, self.names.origin)
             named = places[chosen] != ABSENT
             found, kinds = np.unique(self.names.names[places[chosen][named]], return_inverse=True)
-            tally = marks.Tally.of(neurons[named], kinds)
+            tally = Tally.of(neurons[named], kinds)
             draw_labels(layer, view, tally, list(map(str, found)), type_, size)

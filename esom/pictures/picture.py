@@ -1,17 +1,15 @@
-"""The one renderer: a background, an overlay and a legend, as one picture or as a sheet."""
+"""`esom.render`: from what is given to the planes, rows and view of a picture."""
 
 from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 import esom
 from esom.core.bestmatches import Bestmatches
 from esom.core.choices import check_choice
 from esom.core.classes import Classes
-from esom.core.errors import InputError, SettingsError
-from esom.core.grid import Grid
+from esom.core.errors import SettingsError
 from esom.core.heights import Heights
 from esom.core.labels import classes_for, classes_of
 from esom.core.map import Map
@@ -20,17 +18,12 @@ from esom.core.neuron_labels import NeuronLabels
 from esom.core.provenance import check_run
 from esom.core.rekeying import keyed_like, same_rows
 from esom.core.table import Table, as_table
-from esom.pictures import legend
 from esom.pictures.backgrounds import BACKGROUNDS
-from esom.pictures.marks import INK, WHITE
+from esom.pictures.composition import Planes, compose
 from esom.pictures.overlay import Overlay
+from esom.pictures.source import check_heights, grid_of
 from esom.pictures.style import Style
-from esom.pictures.terrain import Scale, paint
-from esom.pictures.text import Type
-from esom.pictures.view import View
 from esom.pictures.window import choose_view
-
-Planes = dict[str, Heights | None]  # by title; None is a plain ground
 
 
 def render(
@@ -59,7 +52,7 @@ def render(
     entry = BACKGROUNDS[background]
     style = Style(**{f.name: options.pop(f.name) for f in fields(Style) if f.name in options})
     style = style.completed(entry, tinted=mask is not None)
-    grid = _grid(source, style, topology, lattice)
+    grid = grid_of(source, topology, lattice, "toroid" if style.tiled or style.island else "planar")
     if isinstance(source, Heights):
         if data is not None or (entry.planes and background != "u"):
             raise SettingsError("ready heights take no data, kind or background; give the .wts")
@@ -102,25 +95,7 @@ def render(
     if style.island and heights is None and isinstance(source, Map):
         heights = esom.umatrix(source)
     panels = len(overlay.rows.numbers) if style.per_class else len(planes)
-    return _page(choose_view(grid, style, panels, heights), planes, overlay, style)
-
-
-def _grid(source: Map | Heights, style: Style, topology: str | None, lattice: str | None) -> Grid:
-    if isinstance(source, Heights):
-        rows, columns = source.values.shape
-        usual = "toroid" if style.tiled or style.island else "planar"
-        return Grid(rows, columns, topology or usual, lattice or "rect")
-    if topology or lattice:
-        raise SettingsError("a map states its own grid; --lattice is for a .umx")
-    return source.grid
-
-
-def check_heights(heights: Heights, grid: Grid) -> None:
-    if heights.values.shape != grid.shape:
-        cause = "{} x {} heights, but the map has {} x {} neurons"
-        raise InputError(cause.format(*heights.values.shape, *grid.shape), heights.origin)
-    if not np.isfinite(heights.values).all():
-        raise InputError("a height is missing or infinite", heights.origin)
+    return compose(choose_view(grid, style, panels, heights), planes, overlay, style)
 
 
 def _planes(
@@ -141,48 +116,3 @@ def _planes(
     if heights is not None and background == "u":
         return {"Height": heights}
     return entry.planes(source, **given) if entry.planes else {"": None}
-
-
-def _page(view: View, planes: Planes, overlay: Overlay, style: Style) -> Image.Image:
-    is_sheet = style.per_class or len(planes) > 1
-    side = max(view.size)
-    type_ = Type(max(round(side / (25 if is_sheet else 72)), 13), style.font)
-    small = type_.resized(min(max(round(side / 100), 12), 15))  # so that zoom makes room for names
-
-    def framed(ground: Image.Image, layer: Image.Image) -> Image.Image:
-        ground.paste(layer, mask=layer)
-        return ImageOps.expand(ground, 1, INK) if style.legend and not view.ragged else ground
-
-    caption: str | None = None
-    scale: Scale | None = None
-    if len(planes) > 1:
-        layer, panels = overlay.layer(view, small), []
-        for title, heights in planes.items():
-            ground, own = paint(view, heights, style)
-            parts = [framed(ground, layer)]
-            if style.legend and own:
-                parts.append(legend.colour_bar(own, parts[0].width, type_))
-            panels.append((title, legend.stack(parts, type_.size // 3)))
-        picture = legend.sheet(panels, type_)
-    else:
-        ((caption, heights),) = planes.items()
-        ground, scale = paint(view, heights, style)
-        if style.per_class:
-            panels = [
-                (name, framed(ground.copy(), overlay.layer(view, small, kind)))
-                for kind, name in enumerate(overlay.rows.names)
-            ]
-            picture = legend.sheet(panels, type_)
-        else:
-            picture = framed(ground, overlay.layer(view, small))
-
-    parts = [picture]
-    if style.title:
-        parts.insert(0, type_.resized(round(1.25 * type_.size)).line(style.title))
-    if style.legend:
-        caption = caption or overlay.caption()
-        parts += legend.footer(overlay.entries(), caption, scale, picture.width, type_)
-    type_.note_missing_letters()
-    if not (style.legend or style.title or is_sheet):
-        return picture
-    return ImageOps.expand(legend.stack(parts, round(0.8 * type_.size)), type_.size, WHITE)

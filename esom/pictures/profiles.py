@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from esom.pictures.charts import chart, pictured, short
+from esom.pictures.charts import chart, draw_grid, pictured, short
 
 MOST = 40  # classes, and variables
 
@@ -32,15 +32,3 @@ def profile_chart(report: dict[str, Any]) -> Image.Image:
         )
         figure.suptitle(title, size=9)
         return pictured(figure)
-
-
-def draw_grid(
-    axes: Any, cells: np.ndarray, form: str, palette: str, low: float, high: float
-) -> None:
-    """Cells in colour, each with its number if there is room."""
-    axes.imshow(cells, palette, vmin=low, vmax=high, aspect="auto")
-    axes.spines[:].set_visible(False)
-    for (row, column), value in np.ndenumerate(cells) if cells.size <= 600 else ():
-        if np.isfinite(value):
-            ink = "white" if abs(value) > 0.6 * high else "black"
-            axes.text(column, row, form.format(value), ha="center", va="center", size=7, color=ink)

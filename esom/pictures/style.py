@@ -10,6 +10,7 @@ from esom.core.errors import SettingsError
 from esom.pictures.backgrounds import Background
 
 MOST_CONTOURS = 1000
+TERRAIN_CLIP = 1
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Style:
         own: dict[str, Any] = {
             # A mask's tints keep their hue only over grey.
             "palette": "stone" if tinted and background.terrain else background.palette,
-            "clip": 1 if background.terrain else 0,
+            "clip": TERRAIN_CLIP if background.terrain else 0,
             "smooth": smooth,
             "contours": 14 if relief else 0,
             "shading": relief,

@@ -29,10 +29,8 @@ def paint(view: View, heights: Heights | None, style: Style) -> tuple[Image.Imag
         return Image.fromarray(heights.values.reshape(-1, 3)[view.neurons]), None
     values = np.asarray(heights.values, float)
     assert style.palette is not None and style.clip is not None
-    low, high = np.percentile(values, [style.clip, 100 - style.clip]) if style.clip else (0, 0)
-    if low == high:
-        low, high = values.min(), values.max()
-    scale = Scale(gradient(style.palette), float(low), float(high))
+    low, high = span(values, style.clip)
+    scale = Scale(gradient(style.palette), low, high)
     # Far beyond the palette's end a value's size no longer matters, and must not leak to others.
     levels = ((values.ravel() - low) / (high - low or 1)).clip(-0.5, 1.5)
     if not (style.smooth or style.contours or style.shading):
@@ -41,6 +39,12 @@ def paint(view: View, heights: Heights | None, style: Style) -> tuple[Image.Imag
     image = _coloured(surface if style.smooth else levels[view.neurons], scale)
     _add_relief(image, surface, view, style)
     return image, scale
+
+
+def span(values: np.ndarray, clip: float) -> tuple[float, float]:
+    """The values at the palette's ends, with `clip` percent beyond each if that leaves a range."""
+    low, high = np.percentile(values, [clip, 100 - clip]) if clip else (0, 0)
+    return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
 
 
 def _coloured(levels: np.ndarray, scale: Scale) -> Image.Image:

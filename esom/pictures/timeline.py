@@ -8,9 +8,8 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from esom.analysis.transitions import runs
-from esom.pictures.charts import MARKERS, chart, pictured, short
-from esom.pictures.overlay import Coding
-from esom.pictures.profiles import draw_grid
+from esom.pictures.charts import MARKERS, chart, draw_grid, pictured, short
+from esom.pictures.coding import Coding
 
 if TYPE_CHECKING:
     from esom.studies.timeline import Timeline

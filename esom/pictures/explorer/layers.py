@@ -13,6 +13,8 @@ from esom.core.table import Table
 from esom.formats.parallel import in_order
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.explorer.packing import Block, pack_plane
+from esom.pictures.style import TERRAIN_CLIP
+from esom.pictures.terrain import span
 
 HEIGHT_STEPS = 2**14
 PLANE_STEPS = (256, 128, 64)
@@ -22,11 +24,10 @@ PROBE = 20  # planes that tell how well all pack
 def terrain(heights: Heights, title: str = "U-height", kind: str = "u") -> dict[str, Any]:
     """Clipped and coloured as `esom render` does it."""
     values = np.asarray(heights.values, float)
-    low, high = np.percentile(values, [1, 99])
     return {
         "title": title,
         "values": pack_plane(values, HEIGHT_STEPS),
-        "range": [low, high] if low < high else [values.min(), values.max()],
+        "range": span(values, TERRAIN_CLIP),
         "palette": BACKGROUNDS[kind].palette,
     }
 
@@ -63,7 +64,7 @@ def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]
             "title": title,
             "values": block,
             "stride": stride,
-            "range": [float(values.min()), float(values.max())],
+            "range": span(values, 0),
             "palette": BACKGROUNDS["component"].palette,
         }
         for (title, values), block in zip(found.items(), blocks, strict=True)

@@ -27,7 +27,7 @@ from esom.pictures.explorer import layers, rows, schemes
 from esom.pictures.explorer.document import assemble
 from esom.pictures.explorer.packing import pack
 from esom.pictures.explorer.placing import Placer, listed_rows
-from esom.pictures.picture import check_heights
+from esom.pictures.source import check_heights, grid_of
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def view(
     with its bestmatches. With a map, `heights` stand in for its U-matrix.
     """
     som, heights = (source, heights) if isinstance(source, Map) else (None, source)
-    grid = _grid(source, topology, lattice)
+    grid = grid_of(source, topology, lattice, "toroid")
     data, new = (None if each is None else as_table(each) for each in (data, new))
     if not values_mb >= 0:
         raise SettingsError(f"the room for values is 0 MB or more, not {values_mb}")
@@ -109,20 +109,17 @@ def view(
         facts["planes"] = layers.planes(som, PLANES_MB + max(values_mb - used, 0), notes)
     if heights is not None:
         facts["layers"]["u"] = layers.terrain(heights, "Height")
-    if clusters and som and data and np.count_nonzero(neurons[: len(data)] != OUTSIDE) > 1:
-        facts["clusters"] = schemes.of_neurons(esom.cluster(som, data).mask, grid)
+    placed = np.flatnonzero(neurons[: len(table)] != OUTSIDE)
+    if clusters and som and data and len(placed) > 1:
+        known = Bestmatches(
+            data.keys[placed], neurons[placed], grid.shape, numbering=data.numbering
+        )
+        # Given bestmatches may be inexact, and these clusters are to be those of `esom cluster`.
+        found = esom.cluster(som, data, bestmatches=None if bestmatches else known)
+        facts["clusters"] = schemes.of_neurons(found.mask, grid)
     for note in notes:
         log.info(note)
     return assemble(facts | {"notes": notes, "ids": _ids(facts)})
-
-
-def _grid(source: Map | Heights, topology: str | None, lattice: str | None) -> Grid:
-    if isinstance(source, Heights):
-        rows, columns = source.values.shape
-        return Grid(rows, columns, topology or "toroid", lattice or "rect")
-    if topology or lattice:
-        raise SettingsError("a map states its own grid; --lattice is for a .umx")
-    return source.grid
 
 
 def _epochs(

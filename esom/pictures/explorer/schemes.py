@@ -10,8 +10,8 @@ from esom.analysis.selection import STYLES
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.colours import UNCLASSED, Colour, class_colour
 from esom.core.grid import Grid
+from esom.pictures.coding import Coding
 from esom.pictures.explorer.packing import pack
-from esom.pictures.overlay import Coding
 from esom.pictures.palettes import PALETTES, gradient
 
 SPARE_COLOURS = 200  # for the classes that are made on the page
