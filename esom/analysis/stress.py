@@ -7,7 +7,8 @@ from scipy.spatial.distance import cdist
 from esom.core.choices import EMBEDDINGS
 
 MOST_STEPS = 400
-PLACING_STEPS = 25
+PLACING_STEPS = 14
+STRIDE = 1.8  # times majorization's own step; below 2 it still descends, and in half the steps
 BLOCK = 64  # points at a time, whose distances stay in the cache
 
 
@@ -51,7 +52,7 @@ def place(distances: np.ndarray, landmarks: np.ndarray, method: str) -> np.ndarr
     pull, centre = weight * distances, weight @ landmarks
     points = landmarks[distances.argmin(axis=1)]
     for _ in range(PLACING_STEPS):
-        points = centre + _pushes(pull, points, landmarks)
+        points += STRIDE * (centre + _pushes(pull, points, landmarks) - points)
     return points
 
 
