@@ -34,12 +34,12 @@ class Contrast:
         check_memory(100 * int(size) * values.shape[1], f"a profile of {size:,} classes")
         means, tests, explained = [], [], []
         for column in values.T:
-            known = ~np.isnan(column)
-            centre, spread = centre_and_spread(column, "z")
-            z, total = (column[known].astype(float) - centre) / spread, known.sum()
-            counts = np.bincount(groups[known], minlength=size)
+            known = ~np.isnan(column) if np.isnan(column).any() else slice(None)
+            z, own = column[known].astype(float), groups[known]
+            centre, spread = centre_and_spread(z, "z")
+            z, total, counts = (z - centre) / spread, len(z), np.bincount(own, minlength=size)
             with np.errstate(invalid="ignore", divide="ignore"):
-                shifts = np.bincount(groups[known], z, size) / counts
+                shifts = np.bincount(own, z, size) / counts
                 errors = np.sqrt((total - counts) / (total - 1) / counts)
                 tests.append(np.where((counts < total) & z.any(), shifts / errors, np.nan))
             means.append(centre + spread * shifts)

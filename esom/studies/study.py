@@ -76,13 +76,15 @@ class Study:
         sizes = np.bincount(found[found != GAP], minlength=count)
         tests = abs(contrast.test_values[np.isfinite(contrast.test_values)])
         share, test = float(sizes.min() / sizes.sum()), float(tests.min()) if tests.size else 0.0
+        within = raw = contrast_of(self.standard(self.raw) if self.apart else self.raw, found)
         # Differences between subjects survive any shuffle, so they must not count as timing.
-        stays = np.where(found == GAP, GAP, who * count + found)
-        within = contrast_of(self.standard(self.raw, apart=True), stays)
+        if len(self.series.subjects) > 1:
+            stays = np.where(found == GAP, GAP, who * count + found)
+            within = contrast_of(self.standard(self.raw, apart=True), stays)
         return {
             "states": count,
             "explained_variance": contrast.explained_variance,
-            "explained_raw": contrast_of(self.standard(self.raw), found).explained_variance,
+            "explained_raw": raw.explained_variance,
             "explained_within_subjects": within.explained_variance,
             "least_share": share,
             "least_test_value": test,
@@ -122,7 +124,8 @@ def marked(rows: list[dict[str, Any]]) -> int | None:
 
 
 def contrast_of(values: np.ndarray, found: np.ndarray) -> Contrast:
-    return Contrast.of(values[found != GAP], found[found != GAP])
+    listed = found != GAP if GAP in found else slice(None)
+    return Contrast.of(values[listed], found[listed])
 
 
 def tiny_map(scores: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
