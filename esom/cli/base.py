@@ -1,5 +1,7 @@
 """What every command shares: notes on stderr, --quiet, an example, refusals in one line."""
 
+import atexit
+import gc
 import logging
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -39,6 +41,7 @@ class Command(click.Command):
                 formatter.write_dl(entries)
 
     def invoke(self, ctx: click.Context) -> Any:
+        atexit.register(gc.freeze)  # or Python would spend 0.1 s on collecting numba and scipy
         log = logging.getLogger("esom")
         log.handlers = [Notes()]
         log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)
