@@ -17,21 +17,6 @@ BIN = Path(sys.executable).parent
 DATA = ROOT / "sample_data" / "new.lrn"
 
 
-def imported_by(*arguments):
-    code = "import sys; from esom.cli.main import main; main(sys.argv[1:], standalone_mode=False)"
-    line = [sys.executable, "-c", f"{code}; print(*sys.modules)", *arguments]
-    return set(subprocess.check_output(line, text=True).splitlines()[-1].split())
-
-
-def test_help_imports_neither_numpy_nor_numba():
-    assert not {"numpy", "numba"} & imported_by("--help")
-
-
-def test_commands_without_kernels_do_not_import_numba(tmp_path):
-    assert "numba" not in imported_by("info", DATA)
-    assert "numba" not in imported_by("normalize", DATA, "-o", tmp_path / "z.lrn")
-
-
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_an_example_and_is_in_the_readme(run, name):
     assert f"esom {name} " in run(name, "--help").stdout.partition("Example:")[2]

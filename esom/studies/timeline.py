@@ -15,8 +15,6 @@ from esom.core.columns import distinct_names
 from esom.core.errors import InputError
 from esom.core.labels import classes_for, classes_of
 from esom.core.table import Table, as_table
-from esom.studies.control import control
-from esom.studies.study import Study
 
 MOST_CLASSES = 100
 
@@ -95,6 +93,9 @@ def timeline(
         report["subjects"] = {name: moves(rows) for name, rows in series.subjects.items()}
         report["subject_tree"] = trajectory_tree(states, series.subjects)
     if compare or shuffles:
+        from esom.studies.control import control  # only these need numba
+        from esom.studies.study import Study
+
         study = Study.of(series, window, apart, seed)
         if compare:
             report["comparison"] = study.compare(compare)

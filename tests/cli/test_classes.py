@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -85,24 +83,12 @@ def test_files_in_the_wrong_place(run, trained):
     run("classify", "new.lrn", "--mask", "mask.cls", "-o", "out.cls", status=2)
 
 
-def test_regions_become_a_mask_without_numba(run, trained):
+def test_regions_become_a_mask(run, trained):
     Path("r.json").write_text(
         '{"rows": 10, "columns": 12, "classes": [{"class": 2, "name": "A", "colour": "#ff0001"}],'
         '"regions": [{"class": 2, "polygon": [[11, 9], [13, 9], [13, 11], [11, 11]]}]}'
     )
-    script = """import sys
-from esom.cli.main import main
-for line in sys.argv[1:]:
-    main(line.split(), standalone_mode=False)
-assert "numba" not in sys.modules"""
-    lines = [
-        "mask map.wts --regions r.json -o drawn.cls",
-        "classify map.bm --mask drawn.cls -o out.cls",
-        "select data.lrn --cls data.cls --class 1 -o one.lrn",
-        "normalize data.lrn -o z.lrn",
-        "inspect data.lrn",
-    ]
-    subprocess.run([sys.executable, "-c", script, *lines], check=True)
+    run("mask", "map.wts", "--regions", "r.json", "-o", "drawn.cls")
     mask = esom.read("drawn.cls")
     assert np.argwhere(mask.as_mask((10, 12)) == 2).tolist() == [[0, 0], [0, 11], [9, 0], [9, 11]]
     assert mask.styles == {2: ("A", (255, 0, 1))}

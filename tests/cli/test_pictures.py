@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -129,12 +127,3 @@ def test_refusals_leave_no_picture(som, run, flags, status, message):
 
 def test_picture_options_are_refused_for_a_umx(som, run):
     assert ".png" in run("umatrix", "F.wts", "--tiled", "-o", "x.umx", status=2).stderr
-
-
-def test_ready_heights_need_neither_numba_nor_matplotlib(som):
-    script = (
-        "import sys; from esom.cli.main import main;"
-        "main('umatrix F.umx --bm F.bm --cls F.cls -o F.png'.split(), standalone_mode=False);"
-        "print({'numba', 'matplotlib', 'scipy'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

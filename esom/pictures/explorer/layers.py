@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.analysis.heights import from_0_to_1, lowered, mean_neighbour_distance
 from esom.core.heights import Heights
 from esom.core.map import Map
 from esom.core.table import Table
@@ -35,6 +34,8 @@ def terrain(heights: Heights, title: str = "U-height", kind: str = "u") -> dict[
 def landscapes(
     som: Map, table: Table | None, radius: float | None, percentile: float | None
 ) -> dict[str, Any]:
+    from esom.analysis.heights import from_0_to_1, lowered, mean_neighbour_distance  # numba
+
     heights = mean_neighbour_distance(som)
     found = {"u": terrain(Heights(from_0_to_1(heights)))}
     if table is not None:
