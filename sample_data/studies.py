@@ -1,5 +1,6 @@
-"""Write survey.csv and series.csv beside this script. Both are made up."""
+"""Write the recipes' tables beside this script. All are made up."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,67 @@ def series(rows: int = 600) -> dict[str, list]:
     }
 
 
+def rounded(values: np.ndarray) -> list[float]:
+    return [float(f"{value:.3g}") for value in values]
+
+
+def lipids(count: int = 200, markers: int = 25) -> dict[str, list]:
+    """Log-normal markers in three groups, which the diagnosis tells nine times in ten."""
+    random = np.random.default_rng(4)
+    groups = random.integers(3, size=count)
+    logs = random.normal(size=(3, markers))[groups] + random.normal(0, 0.7, (count, markers))
+    told = np.where(random.random(count) < 0.9, groups, random.integers(3, size=count))
+    values = np.exp(logs + random.normal(2, 1.5, markers))
+    return {
+        "subject": [f"S{number + 1:03}" for number in range(count)],
+        "diagnosis": [("healthy", "early", "late")[each] for each in told],
+        **{f"L{number}": rounded(column) for number, column in enumerate(values.T, 1)},
+    }
+
+
+def cells(shares: tuple[float, ...], seed: int, count: int = 1000) -> dict[str, list]:
+    """Helper T, cytotoxic T, B and NK cells in these shares."""
+    markers = {"CD3": (1, 1, 0, 0), "CD4": (1, 0, 0, 0), "CD8": (0, 1, 0, 0)}
+    markers |= {"CD19": (0, 0, 1, 0), "CD56": (0, 0, 0, 1)}
+    random = np.random.default_rng(seed)
+    kinds = random.choice(4, count, p=shares)
+    return {
+        name: (5 * np.sinh(random.normal(3.5 * np.take(on, kinds), 0.5))).round(1).tolist()
+        for name, on in markers.items()
+    }
+
+
+def soil(count: int = 400) -> dict[str, list]:
+    """Three kinds of ground, with blank cells and arsenic under a detection limit."""
+    random = np.random.default_rng(5)
+    east, north = random.integers(10_000, size=(2, count))
+    ground = np.where(np.hypot(east - 7000, north - 3000) < 2500, 2, east < north)
+    table = {
+        "sample": [f"GS-{number + 1}" for number in range(count)],
+        "easting": (500_000 + east).tolist(),
+        "northing": (7_200_000 + north).tolist(),
+    }
+    usual = {"Cu": (12, 40, 160), "Zn": (45, 60, 210), "Pb": (25, 8, 70)}
+    usual |= {"Ni": (10, 120, 15), "Cr": (20, 300, 25), "As": (3, 1.5, 25)}
+    for name, levels in usual.items():
+        values = rounded(np.take(levels, ground) * random.lognormal(0, 0.3, count))
+        texts = ["<1" if value < 1 else f"{value:g}" for value in values]
+        table[name] = [None if random.random() < 0.05 else text for text in texts]
+    return table
+
+
 if __name__ == "__main__":
-    for name, columns in ("survey", survey()), ("series", series()):
-        esom.write(columns, Path(__file__).with_name(f"{name}.csv"))
+    here = Path(__file__).parent
+    esom.write(survey(), here / "survey.csv")
+    esom.write(series(), here / "series.csv")
+    keyless = {
+        "lipids": lipids(),
+        "soil": soil(),
+        "cells/before": cells((0.45, 0.25, 0.2, 0.1), seed=6),
+        "cells/after": cells((0.3, 0.45, 0.05, 0.2), seed=7),
+    }
+    (here / "cells").mkdir(exist_ok=True)
+    for name, columns in keyless.items():
+        with (here / f"{name}.csv").open("w", newline="") as file:
+            lines = [columns, *zip(*columns.values(), strict=True)]
+            csv.writer(file, lineterminator="\n").writerows(lines)

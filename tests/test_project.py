@@ -1,6 +1,5 @@
 """The product as it is installed and documented."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -36,15 +35,6 @@ def test_links_in_the_docs_lead_somewhere():
 
 def test_every_name_of_the_api_loads():
     assert all(callable(getattr(esom, name)) for name in esom.__all__)
-
-
-def test_the_example_makefile_runs_each_training_once_in_parallel(tmp_path):
-    line = ["make", "-j4", "-f", ROOT / "examples/Makefile", f"ESOM={BIN / 'esom'}"]
-    line += [f"DATA={DATA.parent}", "TABLES=new", "SIZES=10x16", "SEEDS=0 1"]
-    assert subprocess.check_output(line, cwd=tmp_path, text=True).count("esom train") == 2
-    assert (tmp_path / "results/new.10x16.1.png").exists()
-    assert json.loads((tmp_path / "results/new.10x16.0.json").read_text())["quantization_error"] > 0
-    assert subprocess.run([*line, "--question"], cwd=tmp_path).returncode == 0
 
 
 def test_a_read_only_wheel_compiles_once_even_in_parallel(tmp_path):

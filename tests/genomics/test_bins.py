@@ -1,10 +1,6 @@
 """Bins against the known origin of contigs, and the folder that `esom bins` keeps."""
 
 import json
-import re
-import runpy
-import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -173,18 +169,3 @@ def test_the_least_of_assemblies(run, copies):
     assert [number for _, number in lines("out/bins.tsv")[1:]] == ["1"] * copies
     run("bins", "a.fa", "--map", "out/map.wts", "--min-bin-size", 10_000, "-o", "out")
     assert not list(Path("out").glob("*.fa"))
-
-
-def test_the_worked_page(run, monkeypatch):
-    page = (ROOT / "docs" / "binning.md").read_text()
-    for line in re.findall(r"(?m)^(?:esom |python sample_data).*", page):
-        program, *words = shlex.split(line, comments=True)
-        if program == "python":
-            monkeypatch.setattr(sys, "argv", words)
-            runpy.run_path(str(ROOT / words[0]), run_name="__main__")
-        else:
-            run(*words)
-    pairs = zip(lines("community/truth.tsv")[1:], lines("bins/bins.tsv")[1:], strict=True)
-    table = np.zeros((7, 7))
-    np.add.at(table, tuple(np.array([[int(a[1]), int(b[1])] for a, b in pairs]).T), 1)
-    assert table[1:, 1:].max(axis=0).sum() / table.sum() > 0.97

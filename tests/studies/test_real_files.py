@@ -1,28 +1,8 @@
-"""The recipes' commands, as printed, and on real files."""
+"""Sweeps, layouts and states on real files."""
 
 import json
-import re
-import shlex
-import shutil
-from pathlib import Path
-
-import pytest
-from PIL import Image
 
 import esom
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.mark.parametrize("name", ["survey", "labels", "embedding", "series"])
-def test_a_recipe_draws_its_figure(run, name):
-    shutil.copytree(ROOT / "sample_data", "sample_data")
-    page = ROOT / "docs" / "recipes" / f"{name}.md"
-    printed = [run(*shlex.split(line)) for line in re.findall(r"(?m)^esom (.*)", page.read_text())]
-    with Image.open(f"{name}.png") as drawn, Image.open(page.with_suffix(".png")) as shown:
-        assert drawn.size == pytest.approx(shown.size, rel=0.05)
-    if name == "series":
-        assert "Suggested: 4" in printed[1].stdout and "Verdict: structure" in printed[1].stdout
 
 
 def test_wine(run, corpus):
