@@ -1,29 +1,23 @@
-"""Genome bins beside MetaBAT2 (Debian's metabat), and the speed of `kmers` and `bins`.
+"""Genome bins beside MetaBAT2 (Debian's metabat).
 
-python -m benchmarks.binning quality GENOMES [--seeds 0 1] [--cases even short]
-python -m benchmarks.binning speed FOLDER
+python -m benchmarks.binning GENOMES [--seeds 0 1] [--cases even short]
 
-GENOMES is a folder with a FASTA file for each genome. FOLDER keeps the 100 Mb input between runs.
+GENOMES is a folder with a FASTA file for each genome.
 """
 
 import argparse
-import os
 import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 import esom
-from benchmarks.workloads import WORKLOADS
 from esom.formats.fasta import read_fasta
 from sample_data import community
 from sample_data.community import Contig, cut
 
-ESOM = Path(sys.executable).with_name("esom")
 Random = np.random.Generator
 Community = tuple[list[Contig], np.ndarray | None]
 
@@ -108,49 +102,13 @@ def quality(genomes: Path, seeds: list[int], cases: list[str]) -> None:
             )
 
 
-def timed(folder: Path, *arguments: object) -> float:
-    start = time.perf_counter()
-    command = [ESOM, *map(str, arguments), "--quiet"]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    seconds = time.perf_counter() - start
-    print(f"{seconds:5.2f} s {usage.ru_maxrss / 1000:5.0f} MB  esom", *arguments, flush=True)
-    return seconds
-
-
-def speed(folder: Path) -> None:
-    large = WORKLOADS["L"]
-    if not (folder / "L.lrn").exists():
-        random = np.random.default_rng(0)
-        contigs = cut(random, community.genomes(random, 40, 2_500_000))
-        community.write(folder, contigs)
-        community.write(folder / "tiny", contigs[:2])
-        esom.write(large.data(), folder / "L.lrn")
-        print("The inputs are made; run again to time them.")
-        return
-    megabases = sum(len(contig.bases) for contig in read_fasta([folder / "contigs.fa"])) / 1e6
-    timed(folder, "bins", "tiny/contigs.fa", "-o", "tiny")  # compiles
-    start = timed(folder, "kmers", "tiny/contigs.fa", "-o", "tetra")
-    whole = timed(folder, "kmers", "contigs.fa", "-o", "tetra")
-    settings = [f"--{name.replace('_', '-')}={value}" for name, value in large.settings.items()]
-    training = timed(folder, "train", "L.lrn", "-o", "L", *settings)
-    binning = timed(folder, "bins", "contigs.fa", "-o", "bins")
-    print(f"{megabases:.0f} Mb; kmers, once started: {megabases / (whole - start):.0f} Mb a second")
-    print(f"bins / train on L: {binning / training:.2f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["quality", "speed"])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("genomes", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--cases", choices=CASES, nargs="+", default=list(CASES))
     chosen = parser.parse_args()
-    if chosen.what == "speed":
-        speed(chosen.folder)
-    else:
-        quality(chosen.folder, chosen.seeds, chosen.cases)
+    quality(chosen.genomes, chosen.seeds, chosen.cases)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import esom
 from benchmarks.shapes import FAMILIES
+from benchmarks.timing import print_row
 
 FCPS = "Atom Chainlink EngyTime GolfBall Hepta Lsun Target Tetra TwoDiamonds WingNut"
 
@@ -79,7 +80,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="FAMILY")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
-    print("| Set | Classes | Found, by seed | esom | Worst seed | HDBSCAN |\n" + "|---" * 6 + "|")
+    print_row("Set", "Classes", "Found, by seed", "esom", "Worst seed", "HDBSCAN", header=True)
     for family, sets in (real_sets(arguments.corpus) | FAMILIES).items():
         if family not in (arguments.only or [family]):
             continue
@@ -87,8 +88,8 @@ def main() -> None:
         for name, make in sets.items():
             count, found, scores = compare(make, seeds, family == "tetramers")
             means.append(scores.mean(axis=0))
-            figures = f"{means[-1][0]:.3f} | {scores[:, 0].min():.3f} | {means[-1][1]:.3f}"
-            print(f"| {name} | {count} | {' '.join(map(str, found))} | {figures} |", flush=True)
+            figures = (f"{each:.3f}" for each in (means[-1][0], scores[:, 0].min(), means[-1][1]))
+            print_row(name, count, " ".join(map(str, found)), *figures)
         print("| **Mean: {}** | | | **{:.3f}** | | **{:.3f}** |".format(family, *np.mean(means, 0)))
 
 

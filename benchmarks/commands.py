@@ -28,7 +28,7 @@ from sample_data.studies import phases
 SIZES = {
     "small": Workload(1_000, 6, 50, 82, 10, 24),
     "large": Workload(50_000, 20, 60, 100, 10, 29),
-    "huge": Workload(500_000, 20, 200, 300, 10, 50),
+    "huge": Workload(500_000, 20, 150, 200, 10, 50),
 }
 BASES = 200  # of sequence for each row
 FRAMES = 3
@@ -60,6 +60,7 @@ def jobs(work: Workload) -> dict[str, tuple[str, Callable[..., Any]]]:
             "normalize data.lrn --method robust -o out.lrn",
             partial(esom.normalize, method="robust"),
         ),
+        "shuffle": ("shuffle data.lrn -o out.parquet", esom.shuffle),
         "select, outliers": (
             "select data.lrn --map map.wts --outliers 8 -o out.cls",
             lambda data, som: esom.outlier_scores(som, data),

@@ -12,6 +12,7 @@ from sklearn.datasets import load_wine
 from sklearn.neighbors import KNeighborsClassifier
 
 import esom
+from benchmarks.timing import print_row
 
 SEEDS = 5
 TRAINED = 0.7
@@ -42,13 +43,15 @@ def accuracies(data: np.ndarray, labels: np.ndarray, seed: int) -> Iterator[floa
 
 
 def main(corpus: str) -> None:
-    print("| Data | Mask | 1-NN | Mask, a tenth labelled | 1-NN, a tenth labelled |")
+    print_row(
+        "Data", "Mask", "1-NN", "Mask, a tenth labelled", "1-NN, a tenth labelled", header=True
+    )
     results = {
         name: np.mean([list(accuracies(data, labels, seed)) for seed in range(SEEDS)], axis=0)
         for name, data, labels in sets(Path(corpus))
     }
     for name, figures in (results | {"mean": np.mean(list(results.values()), axis=0)}).items():
-        print(f"| {name} |", *(f"{100 * figure:.1f} |" for figure in figures))
+        print_row(name, *(f"{100 * figure:.1f}" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -5,22 +5,23 @@ python -m benchmarks.scaling commands [ROWS SUFFIX]            each command's pe
 python -m benchmarks.scaling dask [ROWS]                       one worker against two
 """
 
-import multiprocessing
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import esom
+from benchmarks.timing import process, timed
 from esom.core.piles import ALWAYS, counted, stacked
 
-WIDTH, PARTITIONS, EPOCHS = 32, 8, 10
-ESOM = Path(sys.executable).with_name("esom")
+WIDTH, PARTITIONS = 32, 8
+KOHONEN = {"algorithm": "kohonen", "epochs": 10}
 
 
 def mixture(count: int) -> Iterator[np.ndarray]:
@@ -36,30 +37,16 @@ def table_of(count: int) -> esom.Table:
     return esom.Table(counted(range(1, count + 1), ALWAYS), stacked(mixture(count), ALWAYS))
 
 
-def write_data(count: int, path: str) -> None:
-    """In a process of its own, as the commands would inherit this one's peak memory."""
-    writer = multiprocessing.get_context("fork").Process(
-        target=lambda: esom.write(table_of(count), path)
-    )
-    writer.start()
-    writer.join()
-
-
 def measure(name: str, command: str, **environment: str) -> float:
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [ESOM, *command.split(), "-q"], env=os.environ | environment, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    assert status == 0, command
-    print(f"{name:30} {seconds:6.1f} s {usage.ru_maxrss * 1024 / 1e6:6.0f} MB", flush=True)
+    with mock.patch.dict(os.environ, environment):
+        seconds, peak = process(f"esom {command} -q")
+    print(f"{name:30} {seconds:6.1f} s {peak:6.0f} MB", flush=True)
     return seconds
 
 
 def stream(count: int = 20_000_000, algorithm: str = "kohonen", epochs: int = 5) -> None:
     """The whole command: reading, training, projecting all rows, writing."""
-    write_data(count, "data.npy")
+    esom.write(table_of(count), "data.npy")
     train = f"train data.npy --algorithm {algorithm} --epochs {epochs} -o"
     held = measure("in memory", f"{train} held", ESOM_TABLE_MB="1000000")
     streamed = measure("streamed", f"{train} streamed")
@@ -68,7 +55,7 @@ def stream(count: int = 20_000_000, algorithm: str = "kohonen", epochs: int = 5)
 
 
 def commands(count: int = 20_000_000, suffix: str = ".parquet") -> None:
-    write_data(count, data := f"data{suffix}")
+    esom.write(table_of(count), data := f"data{suffix}")
     esom.write(esom.Classes(np.arange(120), np.arange(120) % 5 + 1, shape=(10, 12)), "mask.cls")
     train = f"train {data} --rows 10 --columns 12 -o map"
     for name, command in {
@@ -90,14 +77,12 @@ def dask(count: int = 3_000_000) -> None:
         esom.write(table.take(rows), f"parts/part-{number}.parquet")
     times = []
     for workers in 1, 2:
-        marks = [time.perf_counter()]
-        with esom.scatter("parts", "local", workers) as parts:
-            marks.append(time.perf_counter())
-            model = esom.train(parts, algorithm="kohonen", epochs=EPOCHS)
-            marks.append(time.perf_counter())
-            esom.project(model, parts)
-            marks.append(time.perf_counter())
-        times.append(np.append(np.diff(marks), marks[-1] - marks[0]))
+        with ExitStack() as stack:
+            scattered = esom.scatter("parts", "local", workers)
+            reading, parts = timed(partial(stack.enter_context, scattered), budget=0)
+            training, model = timed(partial(esom.train, parts, **KOHONEN), budget=0)
+            projecting, _ = timed(partial(esom.project, model, parts), budget=0)
+        times.append(np.array([reading, training, projecting, reading + training + projecting]))
         line = "start and read {:.1f} s, train {:.1f} s, project {:.1f} s, all {:.1f} s"
         print(f"{workers} worker(s): {line.format(*times[-1])}", flush=True)
     print("speed-up: {:.2f}, {:.2f}, {:.2f}, {:.2f}".format(*times[0] / times[1]))

@@ -1,17 +1,14 @@
-"""Speed of sweeps, embeddings and series, and how often known phases are recovered.
+"""What a sweep costs beside its trainings, and how often known phases are recovered.
 
-Usage: python -m benchmarks.studies [speed] [recovery] [control]
+Usage: python -m benchmarks.studies [sweeps] [recovery] [control]
 """
 
 import itertools
 import logging
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from scipy.signal import lfilter
@@ -20,19 +17,11 @@ from sklearn.datasets import load_digits, load_iris
 from sklearn.metrics import adjusted_rand_score
 
 import esom
+from benchmarks.timing import timed
 from esom.analysis.series import Series
 from esom.studies.control import control
 from esom.studies.study import Study, contrast_of
 from sample_data.studies import phases
-
-
-def seconds(work: Callable[[], object], repeats: int = 2) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def study_of(values: np.ndarray) -> Study:
@@ -42,7 +31,7 @@ def study_of(values: np.ndarray) -> Study:
 def sweep_cost(name: str, data: np.ndarray, **options: object) -> None:
     runs = list(itertools.product(("normal", "pca"), ("kohonen", "online"), range(3)))
 
-    def alone(kept: bool) -> None:
+    def alone(kept: bool = False) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for init, algorithm, seed in runs:
                 model = esom.train(data, init=init, algorithm=algorithm, seed=seed, **options)
@@ -54,40 +43,19 @@ def sweep_cost(name: str, data: np.ndarray, **options: object) -> None:
         with tempfile.TemporaryDirectory() as folder:
             esom.sweep(data, folder=folder, seed=range(3), **options)
 
-    bare, kept, whole = seconds(lambda: alone(False)), seconds(lambda: alone(True)), seconds(swept)
+    swept()  # compiles
+    bare, kept, whole = (timed(run)[0] for run in (alone, lambda: alone(kept=True), swept))
     print(
         f"sweep, {name}: {whole:.2f} s, {whole / bare:.2f} x its {len(runs)} bare trainings, "
         f"{whole / kept:.2f} x the same projected and saved"
     )
 
 
-def command_cost() -> None:
-    def command(*words: str) -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            line = [Path(sys.executable).with_name("esom"), *words, "-q", "-o", f"{folder}/out"]
-            return seconds(lambda: subprocess.run(line, check=True, capture_output=True), 1)
-
-    common = str(Path(__file__).parents[1] / "sample_data/data.lrn"), "--size", "classic"
-    command("sweep", *common)  # compiles
-    whole, one = command("sweep", *common, "--seed", "0-2"), command("train", *common)
-    print(f"esom sweep, 12 runs: {whole:.2f} s, {whole / one / 12:.2f} x 12 of esom train")
-
-
-def speed() -> None:
-    random = np.random.default_rng(0)
+def sweeps() -> None:
     sweep_cost("iris, classic", load_iris().data, size="classic")
     sweep_cost("digits, classic", load_digits().data, size="classic")
     sweep_cost("digits, 50 x 82", load_digits().data)
     sweep_cost("20,000 x 50, 50 x 82", phases(20, 20_000, 50, seed=0)[0])
-    command_cost()
-    for width in 1, 10:
-        long = random.normal(size=(100_000, width))
-        print(f"smooth 100,000 x {width}: {seconds(lambda: esom.smooth(long)):.2f} s")  # noqa: B023
-    values, _ = phases(4, 1000, 10, seed=0)
-    print(f"control 1,000 x 10: {seconds(lambda: control(study_of(values), 4, 15, 15)):.2f} s")
-    weights = phases(8, 20_000, 20, seed=0)[0].reshape(100, 200, 20)
-    model = esom.Map(esom.Grid(100, 200, "planar"), weights)
-    print(f"embed 20,000 winners: {seconds(lambda: esom.embed(model, model.vectors), 1):.2f} s")
 
 
 def recovery() -> None:
@@ -123,6 +91,6 @@ def verdicts() -> None:
 
 if __name__ == "__main__":
     logging.disable()
-    parts = {"speed": speed, "recovery": recovery, "control": verdicts}
+    parts = {"sweeps": sweeps, "recovery": recovery, "control": verdicts}
     for part in sys.argv[1:] or parts:
         parts[part]()

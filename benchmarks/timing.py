@@ -14,7 +14,7 @@ from typing import Any
 def timed(task: Callable[[], Any], budget: float = 2) -> tuple[float, Any]:
     """The median seconds of up to seven runs, stopping once the budget is spent, and the result."""
     times: list[float] = []
-    while len(times) < 7 and sum(times) < budget:
+    while len(times) < 7 and sum(times) <= budget:
         start = time.perf_counter()
         result = task()
         times.append(time.perf_counter() - start)
