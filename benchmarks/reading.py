@@ -35,7 +35,7 @@ READERS = {
     "polars": ("import polars", "polars.read_csv(path, skip_rows=skip, separator=mark)"),
 }
 MAP = """
-import esom, esom.formats.files, esom.formats.arrow, numpy
+import esom, esom.formats.files, pyarrow.csv, numpy
 weights = numpy.random.default_rng(0).standard_normal((230, 460, 136), numpy.float32)
 model = esom.Map(esom.Grid(230, 460), weights)
 """

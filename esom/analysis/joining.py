@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from esom.analysis.filling import fill_gaps
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
-from esom.core.columns import as_levels, as_text, distinct_names, is_text
+from esom.core.columns import distinct_names, each_distinct, is_text
 from esom.core.errors import SettingsError
 from esom.core.heights import Heights
 from esom.core.keys import ABSENT, join_keys
 from esom.core.map import Map
 from esom.core.names import Names
-from esom.core.provenance import check_run
 from esom.core.rekeying import keyed_like
 from esom.core.table import Table, as_table
 
@@ -46,7 +46,7 @@ def join(*values: Any, fill: Map | None = None) -> Table:
         table = Table(first.keys, empty, origin=first.origin, numbering=first.numbering)
     if fill is not None:
         given = next((each for each in results if isinstance(each, Bestmatches)), None)
-        table = _filled(table, fill, given)
+        table = fill_gaps(table, fill, given)
     for result in results:
         table = _with(table, keyed_like(result, table))
     return table
@@ -62,7 +62,7 @@ def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
     else:
         fields = {"class": result.numbers}
         if result.styles:
-            fields["class_name"] = np.array(list(map(result.name, result.numbers.tolist())), object)
+            fields["class_name"] = each_distinct(result.name, result.numbers)
     places = join_keys(table.keys, result.keys, result.origin)
     absent = places == ABSENT
     source = result.origin.file if result.origin else type(result).__name__
@@ -82,61 +82,13 @@ def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
     return replace(table, extras=extras, label=label)
 
 
-def _filled(table: Table, model: Map, bestmatches: Bestmatches | None) -> Table:
-    model.prepare(table)  # refuses data without the map's columns
-    if bestmatches is None:
-        from esom.analysis.projection import project
-
-        bestmatches = project(model, table)
-    check_run(model, bestmatches)
-    bestmatches = keyed_like(bestmatches, table)
-    places = join_keys(table.keys, bestmatches.keys, bestmatches.origin)
-    neurons, matched = bestmatches.neurons[places], places != ABSENT
-    weights = _original_units(model)
-    levels = model.scaler.levels if model.scaler else {}
-    width = model.dimensions - sum(map(len, levels.values()))
-    estimates = dict(zip(_dimension_names(model)[:width], weights.T, strict=False))
-    if not set(estimates) <= set(table.fields()) or table.columns is None:
-        estimates = dict(zip(table.names, weights.T[:width], strict=True))
-    for name, each in levels.items():
-        estimates[name] = np.array(each, object)[weights[:, width : width + len(each)].argmax(1)]
-        width += len(each)
-
-    def filled(name: str, column: np.ndarray) -> np.ndarray:
-        if name not in estimates:
-            return column
-        column = as_text(column) if is_text(estimates[name]) else column
-        gaps = matched & (as_levels(column) == "" if is_text(column) else np.isnan(column))
-        counts.append(int(gaps.sum()))
-        return np.where(gaps, estimates[name][neurons], column) if gaps.any() else column
-
-    counts: list[int] = []
-    values = table.values.copy()
-    for place, name in enumerate(table.names):
-        values[:, place] = filled(name, values[:, place])
-    categories, extras = (
-        {name: filled(name, column) for name, column in part.items()}
-        for part in (table.categories, table.extras)
-    )
-    log.info("Filled %d gaps from the rows' bestmatches.", sum(counts))
-    return replace(table, values=values, categories=categories, extras=extras)
-
-
-def _original_units(model: Map) -> np.ndarray:
-    return model.scaler.invert(model.vectors) if model.scaler else model.vectors
-
-
-def _dimension_names(model: Map) -> tuple[str, ...]:
-    return Table(np.empty(0), model.vectors, model.columns).names
-
-
 def _neuron_table(values: tuple[Any, ...]) -> Table:
     """Keyed by neuron, as a mask is."""
     model, *others = values
     if others:
         raise SettingsError("a .wts or .umx has no keys to join; a map fills gaps with --fill")
     if isinstance(model, Map):
-        shape, numbers, names = model.grid.shape, _original_units(model), _dimension_names(model)
+        shape, numbers, names = model.grid.shape, model.original_vectors, model.names
     else:
         shape, numbers, names = model.values.shape, model.values.reshape(-1, 1), ("height",)
     keys = np.arange(len(numbers))

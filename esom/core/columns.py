@@ -1,9 +1,11 @@
 """A table as its source holds it, before its columns have roles."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +32,10 @@ class Columns:
     def width(self) -> int:
         return self.numbers.shape[1] + len(self.others)
 
+    @cached_property
+    def names(self) -> list[str]:
+        return distinct_names(self.titles or [""] * self.width)
+
     def separate(self) -> list[np.ndarray]:
         numbers = iter(self.numbers.T)
         return [self.others[j] if j in self.others else next(numbers) for j in range(self.width)]
@@ -41,7 +47,7 @@ class Columns:
 
     def check_keys(self, keys: np.ndarray) -> np.ndarray:
         """These keys of the rows, unless one is repeated."""
-        if not ascends(keys) and not all_distinct(keys):
+        if not all_distinct(keys):
             _, first, group = np.unique(keys, return_index=True, return_inverse=True)
             row = np.argmax(first[group] != np.arange(len(keys)))
             earlier = first[group[row]]
@@ -51,6 +57,8 @@ class Columns:
 
 
 def all_distinct(column: np.ndarray) -> bool:
+    if ascends(column):
+        return True
     ordered = np.sort(column)
     release(column)
     return ascends(ordered)
@@ -112,8 +120,16 @@ def as_text(column: np.ndarray) -> np.ndarray:
 
 def as_levels(column: np.ndarray) -> np.ndarray:
     """Text as a category holds it: trimmed, and empty for any word that means missing."""
-    cells = map(str.strip, as_text(column).tolist())
-    return np.array(["" if cell.lower() in UNKNOWN else cell for cell in cells], object)
+    return each_distinct(
+        lambda c: "" if c.strip().lower() in UNKNOWN else c.strip(), as_text(column)
+    )
+
+
+def each_distinct(function: Callable[[Any], Any], column: Any, dtype: Any = object) -> np.ndarray:
+    """The function's value for each cell, worked out once for equal cells and in their order."""
+    cells = column.tolist() if isinstance(column, np.ndarray) else column
+    known = {cell: function(cell) for cell in dict.fromkeys(cells)}
+    return np.fromiter(map(known.__getitem__, cells), dtype, len(cells))
 
 
 def as_integers(column: np.ndarray) -> np.ndarray | None:

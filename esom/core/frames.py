@@ -21,6 +21,10 @@ def from_arrow_column(column: Any) -> np.ndarray:
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         batch = pa.RecordBatch.from_arrays([column], [""])
         return np.asarray(batch.to_tensor(null_to_nan=column.null_count > 0))[:, 0]
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        coded = column.dictionary_encode(null_encoding="encode")  # so equal cells are one object
+        cells = [cell or "" for cell in coded.dictionary.to_pylist()]
+        return np.array(cells, object)[from_arrow_column(coded.indices)]
     return np.array(["" if cell is None else str(cell) for cell in column.to_pylist()], object)
 
 

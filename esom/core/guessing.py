@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from esom.core.blocks import ascends, blocks, each_block, in_memory
+from esom.core.blocks import blocks, each_block, in_memory
 from esom.core.columns import Columns, all_distinct, as_integers, as_levels, is_text
 from esom.core.piles import ALWAYS, stacked
 
@@ -100,7 +100,7 @@ def as_keys(column: np.ndarray) -> np.ndarray | None:
 
 def are_keys(column: np.ndarray) -> bool:
     keys = as_keys(column)
-    return keys is not None and (ascends(keys) or all_distinct(keys))
+    return keys is not None and all_distinct(keys)
 
 
 def _has_fractions(column: np.ndarray) -> bool:

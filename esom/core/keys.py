@@ -11,8 +11,10 @@ def find_keys(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """The position in `keys` of each wanted key, or ABSENT."""
     if not len(keys):
         return np.full(len(wanted), ABSENT)
+    if np.array_equal(wanted, keys):
+        return np.arange(len(keys))
     order = np.argsort(keys, kind="stable")
-    found = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
+    found = order.take(keys[order].searchsorted(wanted), mode="clip")
     return np.where(keys[found] == wanted, found, ABSENT)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from esom.core.arguments import wrong_kind
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
-from esom.core.columns import UNKNOWN, as_integers, as_text, is_text, one_line
+from esom.core.columns import UNKNOWN, as_integers, as_text, each_distinct, is_text, one_line
 from esom.core.errors import InputError
 from esom.core.keys import ABSENT, join_keys
 from esom.core.names import Names
@@ -24,10 +24,10 @@ def classes_of(table: Table) -> Classes:
     numbers = None if is_text(labels) else as_integers(np.nan_to_num(labels, nan=NO_CLASS))
     if numbers is not None:
         return Classes(table.keys, numbers, origin=table.origin, numbering=table.numbering)
-    names = [one_line(name) for name in as_text(labels).tolist()]
-    levels = sorted(name for name in set(names) if name.lower() not in UNKNOWN)
+    names = each_distinct(one_line, as_text(labels))
+    levels = sorted(name for name in set(names.tolist()) if name.lower() not in UNKNOWN)
     numbering = {name: number for number, name in enumerate(levels, 1)}
-    numbers = np.array([numbering.get(name, NO_CLASS) for name in names])
+    numbers = each_distinct(lambda name: numbering.get(name, NO_CLASS), names, np.int64)
     styles = {number: ClassStyle(name) for name, number in numbering.items()}
     return Classes(table.keys, numbers, styles, origin=table.origin, numbering=table.numbering)
 
@@ -61,5 +61,5 @@ def texts_of(source: Classes | Names, rows: Rows) -> np.ndarray:
     if isinstance(source, Names):
         texts = as_text(source.names)[places]
     else:
-        texts = np.array([source.name(number) for number in source.of(keys).tolist()], object)
+        texts = each_distinct(source.name, source.of(keys))
     return np.where(places == ABSENT, "", texts)

@@ -13,6 +13,9 @@ MAX_LINE = 16_000_000  # characters
 MAX_EXPANSION = 400  # of gzip data, whose own limit is about 1000
 MAX_NEURONS = 25_000_000
 MAX_PIXELS = 250_000_000
+MAX_OUTLINE_SPAN = 100_000  # cells that one region's polygon spans, each way
+MAX_CONFUSED_CLASSES = 2_000
+MAX_CORRELATED_COLUMNS = 2_000
 
 
 @cache
@@ -50,8 +53,3 @@ def check_size(rows: int, columns: int, origin: Origin | None, cell: int = 8) ->
         if count > limit:
             raise InputError(f"{count:,} {what} are more than the limit of {limit:,}", origin)
     check_memory(rows * columns * cell, f"{rows:,} x {columns:,} values", origin)
-
-
-MAX_OUTLINE_SPAN = 100_000  # cells that one region's polygon spans, each way
-MAX_CONFUSED_CLASSES = 2_000
-MAX_CORRELATED_COLUMNS = 2_000

@@ -41,6 +41,11 @@ class Map:
         return self.weights.reshape(self.grid.size, -1)
 
     @property
+    def original_vectors(self) -> np.ndarray:
+        """Those in the units of the raw data."""
+        return self.scaler.invert(self.vectors) if self.scaler else self.vectors
+
+    @property
     def frame(self) -> dict[str, Any]:
         """The grid and the distance, as options of `esom.train`."""
         grid = self.grid

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from esom.core.columns import as_levels, is_text, one_line
+from esom.core.columns import as_levels, each_distinct, is_text, one_line
 from esom.core.errors import InputError
 from esom.core.piles import like, side_by_side
 from esom.core.table import Table
@@ -84,7 +84,7 @@ def _numbers(column: np.ndarray, name: str, table: Table) -> np.ndarray:
     if not is_text(column):
         return column
     try:
-        return np.array([float(cell or "nan") for cell in as_levels(column)])
+        return each_distinct(lambda cell: float(cell or "nan"), as_levels(column), float)
     except ValueError as error:
         raise InputError(f"column {name!r} must hold numbers: {error}", table.origin) from error
 

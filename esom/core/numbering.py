@@ -52,11 +52,10 @@ def _digest(column: np.ndarray) -> Digest:
 
 
 def are_ids(column: np.ndarray) -> bool:
-    for cells in column[:1000], column:
-        distinct = set(cells.tolist())
-        if len(distinct) < len(cells) or "" in distinct or max(map(len, distinct)) > LONGEST_ID:
-            return False
-    return True
+    """Whether the text is short, and differs from row to row."""
+    some = column[:1000]
+    distinct = (len({"", *cells.tolist()}) > len(cells) for cells in (some, column))
+    return max(map(len, some)) <= LONGEST_ID and all(distinct)
 
 
 def continued(parts: Sequence[Numbering | None], lengths: Sequence[int]) -> Numbering:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from itertools import count, repeat
 from typing import TypeVar, cast
 
 import numpy as np
@@ -76,7 +77,7 @@ def _in_order(bestmatches: Bestmatches, rows: Rows) -> Bestmatches:
 
 
 def _keys_by_id(theirs: Numbering, rows: Rows) -> np.ndarray | None:
-    """The key that each row's id has in the other numbering; None if they share no id."""
+    """The key that each row's id has in the other numbering, or 0; None if they share no id."""
     own = rows.numbering.ids if rows.numbering else {}
     columns = {title: ids[rows.keys - 1] for title, ids in own.items()}
     columns |= rows.fields() if theirs.ids and isinstance(rows, Table) else {}
@@ -84,9 +85,14 @@ def _keys_by_id(theirs: Numbering, rows: Rows) -> np.ndarray | None:
     # A title may have been changed, but then only the first ids of each are taken to be the same.
     pairs += [(ids, columns[title]) for ids in [*theirs.ids.values()][:1] for title in [*own][:1]]
     for ids, column in pairs:
-        numbers = {cell: key for key, cell in enumerate(ids.tolist(), 1)}
-        keys = np.array([numbers.get(cell, ABSENT) for cell in as_text(column).tolist()], np.int64)
-        if (keys != ABSENT).any():
+        if np.array_equal(ids, column := as_text(column)):
+            return np.arange(1, len(ids) + 1)
+        numbers = dict(zip(map(str.strip, ids.tolist()), count(1)))
+        cells = map(str.strip, column.tolist())
+        keys = np.fromiter(map(numbers.get, cells, repeat(0)), np.int64, len(column))
+        if (repeated := np.flatnonzero(np.bincount(keys)[1:] > 1)).size:
+            raise InputError(f"id {ids[repeated[0]]!r} is repeated, so it is no key", rows.origin)
+        if keys.any():
             return keys
     return None
 

@@ -4,35 +4,11 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from esom.core.blocks import each_block, first_where
-from esom.core.columns import (
-    Columns,
-    as_levels,
-    as_text,
-    distinct_names,
-    find_columns,
-    is_missing,
-    is_text,
-    one_line,
-)
+from esom.core.assembly import assembled
+from esom.core.columns import Columns, find_columns, is_text, one_line
 from esom.core.errors import InputError, NoRows, SettingsError
-from esom.core.guessing import (
-    DATA,
-    IGNORED,
-    KEY,
-    LABEL,
-    ROW_NUMBER,
-    as_keys,
-    counts_rows,
-    guess_roles,
-    hint,
-    may_be_classes,
-)
-from esom.core.numbering import Numbering, are_ids, digests_of
-from esom.core.piles import counted, like, side_by_side, stacked
-from esom.core.table import Table, numbered
+from esom.core.guessing import DATA, IGNORED, KEY, LABEL, guess_roles, may_be_classes
+from esom.core.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -70,127 +46,28 @@ class Roles:
         """Without `train` the table is only passed on, so that its text stays as it is."""
         if not len(source):
             raise NoRows("no rows of data", source.origin)
-        titles = source.titles or ("",) * source.width
-        names, columns = distinct_names(titles), source.separate()
-        roles = self.chosen(names)
+        roles = self.chosen(source.names)
         for place, role in (declared or {}).items():
             taken = role in (KEY, LABEL) and role in roles.values()
             roles.setdefault(place, IGNORED if taken or (role == DATA and self.use) else role)
         guessed = guess and 0 not in roles
         roles = guess_roles(source, roles) if guess else roles
         roles = {j: roles.get(j, IGNORED if self.use else DATA) for j in range(source.width)}
-        table = _table(roles, source, names, columns, train, guessed)
+        table = assembled(source, roles, train, guessed)
         if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
-            _report(roles, source, names, train, unsure=guess and not self.use)
+            _report(source, roles, train, unsure=guess and not self.use)
         if train and not table.values.shape[1] and not table.categories:
             raise InputError("no column to train on; name some with --use", source.origin)
         return table
 
 
-def _table(
-    roles: dict[int, str],
-    source: Columns,
-    names: list[str],
-    columns: list[np.ndarray],
-    train: bool,
-    guessed: bool,
-) -> Table:
-    keys, key, label = None, "key", None
-    limit = like(source.numbers, *source.others.values())
-    numeric, categories, extras = [], {}, {}
-    for place, role in roles.items():
-        name, column = names[place], columns[place]
-        titled = bool(source.titles and source.titles[place])
-        if role == KEY:
-            if gap := first_where(is_missing, column):
-                raise source.fault(gap[0], f"no key in column {name!r}")
-            keys = as_keys(column)
-            source.check_keys(column if keys is None else keys)
-            if keys is None or is_text(column):  # as S12 or 007, which no ESOM file can hold
-                extras[name] = column
-            elif titled:
-                key = name
-        elif role == DATA and not is_text(column) and (train or not _outgrows_float(column)):
-            numeric.append(place)
-        elif role == DATA and train:
-            categories[name] = as_levels(column)
-        elif (
-            titled
-            or role == LABEL
-            or not (_is_blank(column) or (source.titles and counts_rows(column, 0)))
-        ):
-            extras[name] = column if place in source.others else _copy(column, limit)
-            label = name if role == LABEL else label
-    if numeric == [place for place in range(source.width) if place not in source.others]:
-        values = source.numbers
-    else:
-        kinds = {columns[place].dtype for place in numeric}
-        dtype = np.float32 if kinds == {np.dtype(np.float32)} else np.float64
-        chosen = [columns[place] for place in numeric]
-        values = side_by_side(chosen, len(source), dtype, limit)
-    if infinite := first_where(np.isinf, values):
-        row, j = infinite
-        raise source.fault(row, f"column {names[numeric[j]]!r} is infinite")
-    titles = tuple(names[place] for place in numeric) if source.titles else None
-    renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
-    order = tuple(renamed.get(place, name) for place, name in enumerate(names))
-    index = _index(source, roles) if guessed else None
-    numbering = None if index is None else Numbering(index=index)
-    if keys is None:
-        keys = counted(range(1, len(source) + 1), limit)
-        numbering = _numbering(roles, names, columns, index)
-    elif index:
-        keys = keys + index
-    return Table(
-        keys, values, titles, categories, extras, label, source.origin, key, order, numbering
-    )
-
-
-def _index(source: Columns, roles: dict[int, str]) -> int | None:
-    """What the keys exceed a first column of row numbers by, unless they are plainly its own."""
-    title, first = source.titles[0] if source.titles else None, source.separate()[0]
-    if title is None or hint(title, 0)[0] != ROW_NUMBER or (source.indexes and title):
-        return None
-    if roles[0] != KEY:
-        return 1 if KEY not in roles.values() and counts_rows(first, 0) else None
-    # pandas counts from 0. In a text file, R's count from 1 looks just the same.
-    return 1 if source.indexes else None if counts_rows(first, 1) else 0
-
-
-def _numbering(
-    roles: dict[int, str], names: list[str], columns: list[np.ndarray], index: int | None
-) -> Numbering:
-    texts = [j for j, role in roles.items() if role != LABEL and is_text(columns[j])]
-    texts.sort(key=lambda j: hint(names[j], j))
-    ids = {names[j]: as_text(columns[j]) for j, role in roles.items() if role == KEY}
-    ids |= {names[j]: columns[j] for j in texts if are_ids(columns[j])}
-    places = [j for j in range(bool(index), len(names)) if not is_text(columns[j])]
-    digests = digests_of({names[j]: columns[j] for j in places})
-    return Numbering(len(columns[0]), digests, ids, index)
-
-
-def _outgrows_float(column: np.ndarray) -> bool:
-    sizes = each_block(lambda block: max(int(block.max()), -int(block.min())), column)
-    return column.dtype.kind in "iu" and max(sizes) > 2**53
-
-
-def _is_blank(column: np.ndarray) -> bool:
-    return all(each_block(lambda block: is_missing(block).all(), column))
-
-
-def _copy(column: np.ndarray, limit: float) -> np.ndarray:
-    return stacked(each_block(np.copy, column), limit, len(column))
-
-
-def _report(
-    roles: dict[int, str], source: Columns, names: list[str], train: bool, unsure: bool
-) -> None:
+def _report(source: Columns, roles: dict[int, str], train: bool, unsure: bool) -> None:
     columns = source.separate()
     groups: dict[str, list[str]] = {KEY: [], LABEL: [], DATA: [], "categories": [], IGNORED: []}
     for place, role in roles.items():
         if role == DATA and is_text(columns[place]):
             role = "categories" if train else IGNORED
-        groups[role].append(one_line(names[place]))
+        groups[role].append(one_line(source.names[place]))
     if not train:
         groups["others"] = groups.pop(IGNORED)
     parts = [

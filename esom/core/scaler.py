@@ -10,7 +10,7 @@ import numpy as np
 
 from esom.core.blocks import in_memory
 from esom.core.choices import SCALINGS, check_choice
-from esom.core.columns import find_columns
+from esom.core.columns import each_distinct, find_columns
 from esom.core.errors import InputError, SettingsError
 from esom.core.limits import check_size
 from esom.core.matching import match_columns
@@ -216,13 +216,14 @@ def one_hot(column: np.ndarray, levels: Sequence[str]) -> np.ndarray:
     """A missing cell is missing in every level's column, and an unseen level is 0 in all."""
     unseen, missing = -1, -2
     places = {level: place for place, level in enumerate(levels)} | {"": missing}
-    codes = np.array([places.get(cell, unseen) for cell in column.tolist()])[:, None]
+    codes = each_distinct(lambda cell: places.get(cell, unseen), column, int)[:, None]
     return np.where(codes == missing, np.nan, codes == np.arange(len(levels)))
 
 
 def note_unseen(column: np.ndarray, name: str, levels: Sequence[str]) -> None:
     known = {*levels, ""}
-    if new := [cell for cell in column if cell not in known]:
+    if not known.issuperset(column.tolist()):
+        new = [cell for cell in column if cell not in known]
         logger.info(
             "Column %r has levels that the training data lacks, such as %r, in %d rows; "
             "they count as none of the known ones.",

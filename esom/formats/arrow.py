@@ -1,28 +1,15 @@
-"""Fast parsing and formatting of delimited text, by pyarrow.
-
-Arrays cross over as buffers, because `pyarrow.array` and `to_numpy` import pandas where it is
-installed, which takes longer than most jobs.
-"""
-
-import re
-from collections.abc import Sequence
-from typing import BinaryIO
+"""Fast parsing of regular delimited text, by pyarrow."""
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from esom.core.blocks import in_memory, release
-from esom.core.columns import is_text
 from esom.core.frames import from_arrow_column
 from esom.formats.cells import MISSING
 from esom.formats.layout import BLANKS, Kind, Layout
-from esom.formats.parallel import in_order
 from esom.formats.source import Block
 
 NULLS = sorted({case(word) for word in MISSING for case in (str, str.upper, str.title)})
-NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
-CELLS_AT_ONCE = 1 << 18
 
 
 def parse_regular(
@@ -95,52 +82,8 @@ def _parse(data: bytes, layout: Layout, nulls: list[str]) -> pa.RecordBatch | No
 
 def _exact_integers(text: pa.Array) -> pa.Array:
     try:
+        text[:10].cast(pa.int64())  # a cast takes long to fail, as it words each fault
         integers = text.cast(pa.int64())
     except pa.ArrowInvalid:
         return text
     return integers if integers.cast(pa.utf8()).equals(text) else text
-
-
-def to_arrow(column: np.ndarray) -> pa.Array:
-    """Numbers with null for NaN, or text with null for nothing."""
-    if column.dtype.kind in "fiu":
-        known = column == column
-        kind, buffers = pa.from_numpy_dtype(column.dtype), [np.ascontiguousarray(column)]
-    else:
-        cells = [str(cell).encode() for cell in column.tolist()]
-        ends = np.cumsum([0, *map(len, cells)], dtype=np.int64)
-        known = np.diff(ends) > 0
-        kind, buffers = pa.large_utf8(), [ends, np.frombuffer(b"".join(cells), np.uint8)]
-    valid = None if known.all() else pa.py_buffer(np.packbits(known, bitorder="little"))
-    return pa.Array.from_buffers(kind, len(column), [valid, *map(pa.py_buffer, buffers)])
-
-
-def write_rows(
-    file: BinaryIO, columns: Sequence[np.ndarray], delimiter: str = "\t", missing: str = "NaN"
-) -> None:
-    """Each number gets the fewest digits that read back the same in its own precision."""
-    step = max(CELLS_AT_ONCE // len(columns), 256)
-    names = [""] * len(columns)
-    texts = (cell for column in columns if is_text(column) for cell in column)
-    # pyarrow quotes all text or none, and none is kinder to cut and awk.
-    quoting = "needed" if any(map(NEEDS_QUOTES.search, texts)) else "none"
-    options = csv.WriteOptions(
-        include_header=False, batch_size=step, delimiter=delimiter, quoting_style=quoting
-    )
-
-    mapped = [column for column in columns if not in_memory(column)]
-
-    def formatted(start: int) -> pa.Buffer | bytes:
-        arrays = [to_arrow(column[start : start + step]) for column in columns]
-        gaps = missing and any(array.null_count for array in arrays)
-        if gaps:  # drop the validity bitmap, and the NaN under it show
-            arrays = [pa.Array.from_buffers(a.type, len(a), [None, a.buffers()[1]]) for a in arrays]
-        sink = pa.BufferOutputStream()
-        csv.write_csv(pa.RecordBatch.from_arrays(arrays, names), sink, options)
-        text = sink.getvalue()
-        for column in mapped:
-            release(column[start : start + step])
-        return text.to_pybytes().replace(b"nan", missing.encode()) if gaps else text
-
-    for text in in_order(formatted, range(0, len(columns[0]), step)):
-        file.write(text)

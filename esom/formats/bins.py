@@ -10,7 +10,7 @@ from esom.core.classes import NO_CLASS
 from esom.core.errors import InputError
 from esom.formats.atomic import AnyPath, check_distinct, outputs
 from esom.formats.fasta import fasta_paths, read_fasta, write_contig
-from esom.formats.header import one_line
+from esom.formats.header import untabbed
 
 
 def bin_name(number: int) -> str:
@@ -58,5 +58,5 @@ def write_lines(rows: Iterable[Iterable[Any]], path: Path) -> None:
     """Between tabs and never in quotes, as the tools that read contig names expect."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for row in rows:
-            cells = ("" if cell is None or cell != cell else one_line(cell) for cell in row)
+            cells = ("" if cell is None or cell != cell else untabbed(cell) for cell in row)
             file.write("\t".join(cells) + "\n")

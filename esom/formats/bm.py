@@ -11,6 +11,7 @@ from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, write_header
 from esom.formats.layout import BLANKS, Kind
 from esom.formats.source import open_text
+from esom.formats.writing import write_rows
 
 
 def read_bestmatches(path: AnyPath, encoding: str | None = None) -> Bestmatches:
@@ -42,8 +43,6 @@ def read_bestmatches(path: AnyPath, encoding: str | None = None) -> Bestmatches:
 
 
 def write_bestmatches(bestmatches: Bestmatches, file: BinaryIO) -> None:
-    from esom.formats.arrow import write_rows
-
     file.writelines(map(str.encode, numbering_comments(bestmatches.numbering)))
     write_header(file, ["{} {}".format(*bestmatches.shape)], [len(bestmatches)])
     delimiter = BLANKS if bestmatches.keyless else "\t"  # so that it stays known as somoclu's

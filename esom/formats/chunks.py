@@ -20,14 +20,11 @@ def joined(chunks: Iterable[Columns], empty: Columns, stream: bool, rows: int = 
         for chunk in filter(len, chunks):
             count += len(chunk)
             check_size(count, chunk.width, chunk.origin, 0 if stream else chunk.numbers.itemsize)
-            others = dict(chunk.others)
-            for place, column in chunk.others.items():
-                if is_text(column):
-                    others[place], size = _shared(column)
-                    text_size += size
+            for cells in (set(c.tolist()) for c in chunk.others.values() if is_text(c)):
+                text_size += 8 * len(chunk) + sys.getsizeof("") * len(cells) + sum(map(len, cells))
             check_memory(text_size, "the text so far", chunk.origin)
             lines = {} if chunk.lines is None else {"lines": chunk.lines}
-            yield {"numbers": chunk.numbers, **lines, **others}
+            yield {"numbers": chunk.numbers, **lines, **chunk.others}
 
     found = piled(arrays(), largest_in_memory() if stream else NEVER, rows)
     if not found:
@@ -35,10 +32,3 @@ def joined(chunks: Iterable[Columns], empty: Columns, stream: bool, rows: int = 
     return replace(
         empty, numbers=found.pop("numbers"), lines=found.pop("lines", None), others=found
     )
-
-
-def _shared(column: np.ndarray) -> tuple[np.ndarray, int]:
-    """Text in which equal cells are one object, as a label's mostly are; and its bytes."""
-    distinct: dict[str, str] = {}
-    shared = np.array([distinct.setdefault(cell, cell) for cell in column.tolist()], object)
-    return shared, shared.nbytes + sum(map(sys.getsizeof, distinct))

@@ -22,6 +22,7 @@ from esom.formats.layout import BLANKS, Kind
 from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.source import open_text, suffix_of
 from esom.formats.tables import read_table
+from esom.formats.writing import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -102,8 +103,6 @@ def _style(line: Line, delimiter: str) -> tuple[int, ClassStyle] | None:
 
 
 def write_classes(classes: Classes, file: BinaryIO) -> None:
-    from esom.formats.arrow import write_rows
-
     keys, numbers, styles = classes.keys, classes.numbers, dict(classes.styles)
     if classes.shape:
         name, colour = styles.get(NO_CLASS, UNASSIGNED)

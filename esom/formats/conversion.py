@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.columns import each_distinct
 from esom.formats.cells import Spelling
 from esom.formats.layout import Kind
 
@@ -26,13 +27,13 @@ def convert(cells: Sequence[str], kind: Kind, spelling: Spelling) -> np.ndarray:
         with suppress(CellError):
             return convert(cells, Kind.NUMBER, spelling)
     if kind in (Kind.TEXT, Kind.LOOSE):
-        return np.array(cells, object)
+        return each_distinct(str, cells)  # so equal cells are one object
     joined = "\n".join(cells) + "\n"
     if kind != Kind.NUMBER and _EXACT_INTEGERS.fullmatch(joined):
         with suppress(OverflowError, ValueError):
             return np.array(cells, np.int64)
     if kind == Kind.CODE:
-        return np.array(cells, object)
+        return each_distinct(str, cells)
     if kind == Kind.WHOLE:
         return _each(cells, spelling.whole, np.int64)
     plain = "_" not in joined and not (spelling.decimal == "," and "." in joined)
@@ -45,13 +46,13 @@ def convert(cells: Sequence[str], kind: Kind, spelling: Spelling) -> np.ndarray:
 
 
 def _each(cells: Sequence[str], read: Callable[[str], Any], dtype: type) -> np.ndarray:
-    known = {}
-    for cell in dict.fromkeys(cells):
+    def placed(cell: str) -> Any:
         try:
-            known[cell] = read(cell)
+            return read(cell)
         except ValueError as error:
             raise CellError(cells.index(cell), str(error)) from None
-    return np.array([known[cell] for cell in cells], dtype)
+
+    return each_distinct(placed, cells, dtype)
 
 
 def as_float32(values: np.ndarray, cells: Sequence[str]) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
 
 from esom.core.blocks import each_block
-from esom.core.columns import Columns, is_text
+from esom.core.columns import Columns, each_distinct, is_text
 from esom.core.errors import InputError, NoRows, Origin
 from esom.core.limits import check_size
 from esom.core.table import Table
@@ -20,12 +21,13 @@ from esom.formats.options import Options
 from esom.formats.rows import read_rows
 from esom.formats.sniffing import Sample, find_delimiter
 from esom.formats.source import Text
+from esom.formats.writing import needs_quotes, write_rows
 
 log = logging.getLogger(__name__)
 
 # A spreadsheet would run such text as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[\t\r ]*(=.|[-+@].*\w)", re.DOTALL)
-
+FORMULA_START = re.compile(r"\0[-+@='\t\r ]")  # finds suspects among many cells at once
 SUMMARY = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|mean|average):?\s*", re.IGNORECASE)
 
 
@@ -53,7 +55,7 @@ def read_delimited(text: Text, options: Options) -> Columns:
     text.skip(sample.lines[first])
     layout = options.layout(sample.rows[first:], sample.width, delimiter, titles)
     rows = options.settle(_without_total(read_rows(text, layout, origin)), layout, {})
-    return replace(rows, others={j: _unguarded(column) for j, column in rows.others.items()})
+    return replace(rows, others={j: _each_formula(_unguard, c) for j, c in rows.others.items()})
 
 
 def _titles(sample: Sample, header: int, origin: Origin) -> tuple[str, ...]:
@@ -126,19 +128,16 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _guard(cell[1:]) == cell else cell
 
 
-def _unguarded(column: np.ndarray) -> np.ndarray:
-    guarded = is_text(column) and "'" in "".join(column.tolist())
-    return np.array(list(map(_unguard, column)), object) if guarded else column
+def _each_formula(change: Callable[[str], str], column: np.ndarray) -> np.ndarray:
+    suspect = is_text(column) and FORMULA_START.search("\0".join(["", *column.tolist()]))
+    return each_distinct(change, column) if suspect else column
 
 
 def write_delimited(table: Table, file: BinaryIO, delimiter: str) -> None:
-    from esom.formats.arrow import NEEDS_QUOTES, write_rows
-
     fields = table.fields()
-    titles = [in_quotes(t) if NEEDS_QUOTES.search(t) else t for t in map(_guard, fields)]
+    titles = [in_quotes(title) if needs_quotes([title]) else title for title in map(_guard, fields)]
     file.write(f"{delimiter.join(titles)}\n".encode())
     columns = [
-        np.array([_guard(str(cell)) for cell in column], object) if is_text(column) else column
-        for column in fields.values()
+        np.array([*map(str, c.tolist())], object) if is_text(c) else c for c in fields.values()
     ]
-    write_rows(file, columns, delimiter, missing="")
+    write_rows(file, [_each_formula(_guard, column) for column in columns], delimiter, missing="")

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from esom.core.columns import Columns, distinct_names
+from esom.core.columns import Columns, as_text, is_text
 from esom.core.errors import InputError
+from esom.core.guessing import IGNORED, hint
+from esom.core.roles import Roles
 from esom.formats.atomic import AnyPath
-from esom.formats.header import finite
-from esom.formats.layout import BLANKS, Kind, Layout, split, trimmed
-from esom.formats.rows import read_rows
+from esom.formats.delimited import read_delimited
+from esom.formats.options import Options
 from esom.formats.source import open_text
 
 # MetaBAT's titles, as `_role` spells them.
-LENGTH, TOTAL, VARIANCE = "contiglen", "totalavgdepth", "var"
+NAME, LENGTH, TOTAL, VARIANCE = "contigname", "contiglen", "totalavgdepth", "var"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,27 +30,25 @@ class Depths:
 def read_depths(path: AnyPath) -> Depths:
     """A line of titles, then a contig's name and numbers; lengths and variances are optional."""
     with open_text(path) as text:
-        origin, top = text.origin(), text.peek(1)
-        delimiter = next((mark for mark in "\t;," if mark in "".join(top)), BLANKS)
-        titles = tuple(title for _, cells in split(top, delimiter) for title in trimmed(cells))
-        roles = [_role(title) for title in titles[1:]]
-        places = [j for j, role in enumerate(roles) if role not in (LENGTH, VARIANCE)]
-        places = [j for j in places if roles[j] != TOTAL] or places
-        if not places:
-            raise InputError("expected titles: contigName, then a column for each sample", origin)
-        text.skip(1)
-        kinds = (Kind.TEXT, *[Kind.NUMBER] * (len(titles) - 1))
-        layout = Layout(kinds, delimiter, titles=titles, comments=False)
-        rows = read_rows(text, layout, origin)
-    values = finite(rows, "number")[:, places]
-    if (negative := np.flatnonzero((values < 0).any(axis=1))).size:
-        raise rows.fault(negative[0], "a depth is below 0")
-    contigs = np.array(["".join(cell.split()[:1]) for cell in rows.others[0]], object)
+        rows = read_delimited(text, Options(Roles(ignore=1), header=True))
+    names, columns, roles = rows.names, rows.separate(), list(map(_role, rows.names))
+    first = roles.index(NAME) if NAME in roles else 0
+    remarks = [j for j, c in enumerate(columns) if is_text(c) and hint(names[j], j)[1] == IGNORED]
+    numeric = [j for j, role in enumerate(roles) if role != VARIANCE and j not in (first, *remarks)]
+    for j in numeric:
+        cells = np.full(len(rows), np.nan) if is_text(columns[j]) else columns[j]
+        if (bad := np.flatnonzero(~(cells >= 0))).size:
+            cause = "a depth is below 0" if cells[bad[0]] < 0 else "expected a number"
+            raise rows.fault(bad[0], f"column {names[j]!r}: {cause}")
+    places = [j for j in numeric if roles[j] != LENGTH]
+    if not (places := [j for j in places if roles[j] != TOTAL] or places):
+        raise InputError("expected titles: contigName, then a column for each sample", rows.origin)
+    contigs = np.array(["".join(cell.split()[:1]) for cell in as_text(columns[first])], object)
     return Depths(
         rows.check_keys(contigs).tolist(),
-        tuple(distinct_names([titles[j + 1] for j in places])),
-        values,
-        rows.numbers[:, roles.index(LENGTH)] if LENGTH in roles else None,
+        tuple(names[j] for j in places),
+        np.column_stack([columns[j] for j in places]).astype(float),
+        columns[roles.index(LENGTH)] if LENGTH in roles else None,
         rows,
     )
 

@@ -22,7 +22,7 @@ from esom.core.neuron_labels import NeuronLabels
 from esom.core.page import Page
 from esom.core.regions import Regions
 from esom.core.table import Table, as_table
-from esom.formats import binary, bm, cls, names, regions, umx, workbook, wts
+from esom.formats import bm, cls, names, npy, parquet, regions, umx, workbook, wts
 from esom.formats.atomic import AnyPath, outputs
 from esom.formats.delimited import write_delimited
 from esom.formats.film import write_film
@@ -49,8 +49,8 @@ TABLE_WRITERS: dict[str, Writer] = {
     ".tsv": partial(write_delimited, delimiter="\t"),
     ".txt": partial(write_delimited, delimiter="\t"),
     ".xlsx": workbook.write_xlsx,
-    ".parquet": binary.write_parquet,
-    ".npy": binary.write_npy,
+    ".parquet": parquet.write_parquet,
+    ".npy": npy.write_npy,
     ".cls": lambda table, file: cls.write_classes(classes_of(table), file),
     ".names": lambda table, file: names.write_names(names_of(table), file),
 }

@@ -141,14 +141,14 @@ class Header:
         return InputError(cause, self.text.origin(-1))
 
 
-def one_line(text: object) -> str:
+def untabbed(text: object) -> str:
     """The formats have no way to hold a tab or a line end within a name."""
     return re.sub(r"[\t\r\n]+", " ", str(text))
 
 
 def write_header(file: BinaryIO, *lines: Iterable[object]) -> None:
     for cells in lines:
-        texts = [one_line(cell) for cell in cells]
+        texts = [untabbed(cell) for cell in cells]
         quoted = [in_quotes(t) if t.startswith('"') else t for t in texts]
         file.write("%{}\n".format("\t".join(quoted)).encode())
 

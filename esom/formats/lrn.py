@@ -13,6 +13,7 @@ from esom.formats.header import Header, write_header
 from esom.formats.layout import BLANKS, Kind, split, trimmed
 from esom.formats.options import Options
 from esom.formats.source import Text
+from esom.formats.writing import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +62,6 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
 
 
 def write_lrn(table: Table, file: BinaryIO) -> None:
-    from esom.formats.arrow import write_rows
-
     fields = table.fields()
     numeric = {name: column for name, column in fields.items() if not is_text(column)}
     if text := [name for name in fields if name not in numeric]:

@@ -10,7 +10,7 @@ from esom.core.labels import names_of
 from esom.core.names import Names
 from esom.formats.atomic import AnyPath
 from esom.formats.comments import numbering_comments, read_numbering
-from esom.formats.header import Header, one_line, write_header
+from esom.formats.header import Header, untabbed, write_header
 from esom.formats.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.source import open_text, suffix_of
@@ -65,5 +65,5 @@ def write_names(names: Names, file: BinaryIO) -> None:
 
 
 def _protected(cell: str) -> str:
-    cell = one_line(cell).strip()
+    cell = untabbed(cell).strip()
     return in_quotes(cell) if QUOTED.fullmatch(cell) else cell

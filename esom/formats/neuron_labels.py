@@ -2,21 +2,21 @@
 
 import json
 from collections import Counter
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from esom.core.errors import InputError, Origin
+from esom.core.errors import Origin
 from esom.core.limits import MAX_ROWS
 from esom.core.neuron_labels import NeuronLabels
 from esom.formats.atomic import AnyPath
-from esom.formats.source import name_of, open_bytes
+from esom.formats.source import read_json
 
 
 def read_labels(path: AnyPath, encoding: str | None = None) -> NeuronLabels:
-    origin = Origin(name_of(path))
-    with open_bytes(path) as stream:
-        content = stream.read()
+    return read_json(path, _labels, encoding)
+
+
+def _labels(stored: Any, origin: Origin) -> NeuronLabels:
     try:
-        stored = json.loads(content.decode(encoding) if encoding else content)
         rows, columns, counts = int(stored["rows"]), int(stored["columns"]), {}
         for entry in stored["neurons"]:
             row, column, labels = int(entry["row"]), int(entry["column"]), entry["labels"]
@@ -30,7 +30,7 @@ def read_labels(path: AnyPath, encoding: str | None = None) -> NeuronLabels:
         return NeuronLabels(counts, (rows, columns), stored["checksum"], origin)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         cause = f"{error} is absent" if isinstance(error, KeyError) else error
-        raise InputError(f"not labels as `esom label` writes them: {cause}", origin) from error
+        raise ValueError(f"not labels as `esom label` writes them: {cause}") from error
 
 
 def write_labels(labels: NeuronLabels, file: BinaryIO) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from esom.core.columns import Columns, distinct_names, is_text
-from esom.core.errors import SettingsError
+from esom.core.errors import Origin, SettingsError
 from esom.core.guessing import DATA, hint
+from esom.core.limits import check_size, largest_in_memory
 from esom.core.roles import Roles
 from esom.formats.cells import Spelling, find_decimal, looks_numeric
 from esom.formats.conversion import CellError, convert
@@ -35,6 +36,11 @@ class Options:
         if not 0 <= (self.below_limit or 0) <= 1:
             raise SettingsError(f"the share of a limit is from 0 to 1, not {self.below_limit}")
 
+    def streams(self, rows: int, width: int, cell: int, origin: Origin) -> bool:
+        """Whether a table of this size stays on disk; refused if it fits nowhere."""
+        check_size(rows, width, origin, 0 if self.stream else cell)
+        return self.stream and rows * width * cell > largest_in_memory()
+
     def layout(
         self,
         sample: Sequence[Sequence[str]],
@@ -46,8 +52,7 @@ class Options:
         """Columns of data are parsed as numbers. The others may be codes, whose digits matter."""
         spelling = Spelling(missing=self.missing, below_limit=self.below_limit)
         rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
-        columns = list(zip(*rows, strict=True))
-        columns = columns or [()] * width
+        columns = list(zip(*rows, strict=True)) or [()] * width
         data = self.data_columns(titles, width, declared or {})
         kinds = []
         numeric: list[str] = []
@@ -72,7 +77,6 @@ class Options:
 
     def settle(self, source: Columns, layout: Layout, declared: dict[int, str]) -> Columns:
         """Make numbers of the columns that were kept as text and, seen whole, need not be."""
-        names = distinct_names(source.titles or [""] * source.width)
         data = self.data_columns(source.titles, source.width, declared)
         others = dict(source.others)
         for place, column in source.others.items():
@@ -88,7 +92,7 @@ class Options:
                     others[place] = convert(cells, Kind.NUMBER, layout.spelling)
                 except CellError as error:
                     if place in data:
-                        cause = f"column {names[place]!r}: {error.cause}{ADVICE}"
+                        cause = f"column {source.names[place]!r}: {error.cause}{ADVICE}"
                         raise source.fault(error.row, cause) from None
         return replace(source, others=others)
 

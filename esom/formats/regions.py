@@ -8,26 +8,18 @@ import numpy as np
 
 from esom.core.choices import LATTICES, TOPOLOGIES
 from esom.core.classes import ClassStyle
-from esom.core.errors import InputError, Origin
+from esom.core.errors import Origin
 from esom.core.regions import Region, Regions
 from esom.formats.atomic import AnyPath
-from esom.formats.source import name_of, open_bytes
+from esom.formats.source import read_json
 
 VERSION = 1
 MODES = ("add", "subtract")
 FARTHEST = 1e9  # for a corner; beyond it the spacing of floats would move an outline
 
 
-def read_regions(path: AnyPath) -> Regions:
-    origin = Origin(name_of(path))
-    with open_bytes(path) as stream:
-        text = stream.read()
-    try:
-        return _regions(json.loads(text), origin)
-    except json.JSONDecodeError as error:
-        raise InputError(f"not JSON: {error.msg}", Origin(origin.file, error.lineno)) from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(str(error), origin) from error
+def read_regions(path: AnyPath, encoding: str | None = None) -> Regions:
+    return read_json(path, _regions, encoding)
 
 
 def write_regions(regions: Regions, file: BinaryIO) -> None:

@@ -2,13 +2,14 @@
 
 import gzip
 import io
+import json
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO, TypeVar
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from esom.core.limits import MAX_EXPANSION, MAX_LINE, MAX_ROWS
 from esom.formats.atomic import STANDARD_STREAM, AnyPath
 
 HEAD = 1 << 20  # the bytes that decide a file's type and encoding
-BLOCK = 1 << 20
+BLOCK = 1 << 19
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+
+Value = TypeVar("Value")
 
 
 def name_of(path: AnyPath) -> str:
@@ -98,7 +101,7 @@ class Text:
     def peek(self, count: int) -> list[str]:
         """The next lines, without their ends; fewer if they are very long."""
         size = sum(map(len, self._ahead))
-        while len(self._ahead) < count and (size < BLOCK // 4 or len(self._ahead) < 6):
+        while len(self._ahead) < count and (size < BLOCK // 2 or len(self._ahead) < 6):
             line = self._read(0, self.line + len(self._ahead))
             if not line:
                 break
@@ -167,3 +170,33 @@ class Text:
 def open_text(path: AnyPath, encoding: str | None = None) -> Iterator[Text]:
     with open_bytes(path) as stream:
         yield Text.decode(stream, name_of(path), encoding)
+
+
+@contextmanager
+def refusing(what: str, origin: Origin) -> Iterator[None]:
+    """Libraries report damage with errors of every class."""
+    try:
+        yield
+    except (InputError, SettingsError, MemoryError):
+        raise
+    except Exception as error:
+        cause, *_address = " ".join(str(error).split())[:200].split(": <")
+        raise InputError(f"not a readable {what}: {cause}", origin) from error
+
+
+def read_json(path: AnyPath, make: Callable[[Any, Origin], Value], encoding: str | None) -> Value:
+    """`make` raises ValueError with the cause if the document is not what it should be."""
+    origin = Origin(name_of(path))
+    with open_text(path, encoding) as text:
+        content = b"".join(block.data for block in text.blocks(quoted=False))
+    try:
+        return make(json.loads(content, parse_float=_number), origin)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not JSON: {error.msg}", origin._replace(line=error.lineno)) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(str(error), origin) from error
+
+
+def _number(digits: str) -> float:
+    """To JSON, 3.0 is as whole as 3."""
+    return int(number) if (number := float(digits)).is_integer() else number

@@ -15,13 +15,14 @@ from esom.core.errors import InputError, Origin
 from esom.core.limits import check_memory
 from esom.core.roles import Roles
 from esom.core.table import Table
-from esom.formats import binary
 from esom.formats.atomic import AnyPath
 from esom.formats.delimited import read_delimited
 from esom.formats.header import CONTENTS, PADDING, SAMPLE
 from esom.formats.layout import COMMENT
 from esom.formats.lrn import read_lrn
+from esom.formats.npy import read_npy
 from esom.formats.options import DELIMITER_NAMES, Options
+from esom.formats.parquet import read_parquet
 from esom.formats.partitions import files_of, read_files, with_file
 from esom.formats.source import BLOCK, Text, name_of, open_bytes, suffix_of
 from esom.formats.workbook import read_sheet
@@ -90,7 +91,7 @@ def read_any_table(
         if not kind and suffix in (".xlsx", ".parquet", ".npy"):
             raise InputError(f"its content is not that of a {suffix} file", origin)
         if kind in ("parquet", "npy"):
-            reader = binary.read_npy if kind == "npy" else binary.read_parquet
+            reader = read_npy if kind == "npy" else read_parquet
             source = reader(_seekable(file, origin), origin, options)
         else:
             if kind:

@@ -8,6 +8,7 @@ from esom.formats.atomic import AnyPath
 from esom.formats.header import Header, finite, write_header
 from esom.formats.layout import Kind
 from esom.formats.source import open_text
+from esom.formats.writing import write_rows
 
 
 def read_heights(path: AnyPath, encoding: str | None = None) -> Heights:
@@ -20,7 +21,5 @@ def read_heights(path: AnyPath, encoding: str | None = None) -> Heights:
 
 
 def write_heights(heights: Heights, file: BinaryIO) -> None:
-    from esom.formats.arrow import write_rows
-
     write_header(file, ["{} {}".format(*heights.values.shape)])
     write_rows(file, list(heights.values.T))

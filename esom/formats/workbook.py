@@ -17,9 +17,8 @@ from esom.core.columns import as_text
 from esom.core.errors import InputError, Origin, SettingsError
 from esom.core.limits import check_memory, check_size
 from esom.core.table import Table
-from esom.formats.binary import refusing
 from esom.formats.header import SAMPLE
-from esom.formats.source import Text
+from esom.formats.source import Text, refusing
 
 log = logging.getLogger(__name__)
 

@@ -22,6 +22,7 @@ from esom.formats.comments import OURS, blaming, comment, settings
 from esom.formats.header import Header, finite, write_header
 from esom.formats.layout import Kind
 from esom.formats.source import open_text
+from esom.formats.writing import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +38,6 @@ SCHEDULES = {"rc": "radius", "lc": "rate"}
 
 
 def write_map(model: Map, file: BinaryIO) -> None:
-    from esom.formats.arrow import write_rows
-
     grid = model.grid
     weights = (
         model.vectors if model.vectors.dtype == np.float32 else np.asarray(model.vectors, float)

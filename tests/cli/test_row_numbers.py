@@ -79,10 +79,12 @@ def test_pictures_do_not_depend_on_the_order(run, start):
         assert esom.render(model, bestmatches=bm, **given).tobytes() == expected
 
 
-def test_other_ids_are_refused(run, start):
+def test_other_or_repeated_ids_are_refused(run, start):
     start(FRAME)
     FRAME.assign(sample="T" + FRAME["sample"], x=-FRAME.x, y=0.5).to_csv("new.csv", index=False)
     assert "other ids" in run("convert", "new.csv", "map.bm", "-o", "-", status=1).stderr
+    FRAME.iloc[[0, 1, 1]].to_csv("new.csv", index=False)
+    assert "is repeated" in run("convert", "new.csv", "map.bm", "-o", "-", status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,13 @@ def test_lengths_and_variances_are_never_taken_for_samples(run, titles):
     assert esom.kmers("a.fa", depth="depth.csv").depths.tolist() == [[4]]
 
 
+def test_depths_after_a_spreadsheet(run):
+    Path("a.fa").write_text(f">a\n{dna(3000)}\n>b\n{dna(3000)}\n")
+    rows = "S;contigName;contigLen;Remarks\n1,5;a;3.000;new\n2;b;3.000;\n3,5;Total;6.000;\n"
+    Path("depth.csv").write_text(f"Run of March\n\n{rows}")
+    assert esom.kmers("a.fa", depth="depth.csv").depths.tolist() == [[1.5], [2]]
+
+
 def test_depths_are_joined_by_name(run):
     Path("a.fa").write_text(f">007\n{dna(10_000)}\n>7\n{dna(3000)}\n")
     Path("reference.fa").write_text(f">r\n{dna(3000)}\n")
@@ -112,11 +119,11 @@ def test_depths_are_joined_by_name(run):
         (">b\nAC\n>\nAC\n", None, "b.fa, line 3: a header needs a name"),
         (">b\nMELK\n", None, "b.fa, line 1: contig 'b' is not DNA"),
         (">b\nAC>c\nAC\n", None, "it holds '>'"),
-        (">b\nAC\n", "", "d.tsv, line 1: expected titles"),
-        (">b\nAC\n", DEPTHS, "d.tsv, line 1: it lists no"),
+        (">b\nAC\n", "", "d.tsv, line 1: the file is empty"),
+        (">b\nAC\n", DEPTHS, "d.tsv, line 1: no rows of data"),
         (">b\nAC\n", "name\ts\nz\t1\n", "it lists none of the contigs"),
         (">b\nAC\n", "name\ts\na\t1\na\t2\n", "d.tsv, line 3: key 'a' is repeated"),
-        (">b\nAC\n", "name\ts\na\t-1\n", "d.tsv, line 2: a depth is below 0"),
+        (">b\nAC\n", "name\ts\na\t-1\n", "line 2: column 's': a depth is below 0"),
         (">b\nAC\n", "name\ts\na\tdeep\n", "d.tsv, line 2: column 's'"),
         (">b\nAC\n", DEPTHS + "a\t2999\t1\t1\t1\t1\t1\n", "line 2: contig 'a' has 2,999 bases"),
     ],

@@ -1,0 +1,62 @@
+"""Parquet tables."""
+
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from esom.core.blocks import BLOCK
+from esom.core.columns import Columns, is_text
+from esom.core.errors import Origin
+from esom.core.frames import from_arrow, with_range_index
+from esom.core.piles import NEVER, side_by_side
+from esom.core.table import Table
+from esom.formats.chunks import joined
+from esom.formats.options import Options
+from esom.formats.source import refusing
+from esom.formats.writing import to_arrow
+
+
+def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
+    from pyarrow import parquet
+
+    with refusing("Parquet file", origin):
+        source = parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
+        rows, width = source.metadata.num_rows, source.metadata.num_columns
+        if not options.streams(rows, width, 8, origin):
+            return with_range_index(from_arrow(source.read(), origin), source.schema_arrow)
+        empty = from_arrow(source.schema_arrow.empty_table(), origin)
+        # The columns to train on go to disk side by side. The first two may yet prove to be keys.
+        places = [
+            place
+            for place in sorted(options.data_columns(empty.titles, empty.width, {}))
+            if empty.others[place].dtype.kind in ("f" if place < 2 else "fiu")
+        ]
+        dtype = (
+            np.float32 if all(empty.others[j].dtype == np.float32 for j in places) else np.float64
+        )
+
+        def chunk(batch: Any) -> Columns:
+            others = from_arrow(batch).others
+            numbers = side_by_side([others.pop(j) for j in places], len(batch), dtype, NEVER)
+            return replace(empty, numbers=numbers, others=others)
+
+        batches = source.iter_batches(max(BLOCK // 8 // width, 256))
+        found = joined(map(chunk, batches), empty, stream=True, rows=rows)
+        return with_range_index(found, source.schema_arrow)
+
+
+def write_parquet(table: Table, file: BinaryIO) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    fields = table.fields()
+    texts = [name for name in fields if is_text(fields[name])]
+
+    def group(block: Table) -> pa.Table:
+        return pa.Table.from_arrays(list(map(to_arrow, block.fields().values())), list(fields))
+
+    schema = group(table.take(np.arange(0))).schema
+    with parquet.ParquetWriter(file, schema, use_dictionary=texts) as writer:
+        for rows in table.each_block(group, size=4 * BLOCK):
+            writer.write_table(rows)

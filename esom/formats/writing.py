@@ -1,0 +1,70 @@
+"""Rows as delimited text, formatted by pyarrow on several cores.
+
+Arrays cross over as buffers, because `pyarrow.array` imports pandas where it is installed, which
+takes longer than most jobs.
+"""
+
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from esom.core.blocks import in_memory, release
+from esom.core.columns import is_text
+from esom.formats.parallel import in_order
+
+CELLS_AT_ONCE = 1 << 18
+
+
+def needs_quotes(cells: Sequence[str]) -> bool:
+    text = "\0".join(["", *cells])
+    return any(mark in text for mark in (*'",;\t\r\n', "\0 "))
+
+
+def to_arrow(column: np.ndarray) -> Any:
+    """Numbers with null for NaN, or text with null for nothing."""
+    import pyarrow as pa
+
+    if column.dtype.kind in "fiu":
+        known = column == column
+        kind, buffers = pa.from_numpy_dtype(column.dtype), [np.ascontiguousarray(column)]
+    else:
+        cells = [b"", *map(str.encode, map(str, column.tolist()))]
+        ends = np.fromiter(map(len, cells), np.int64, len(cells)).cumsum()
+        known = np.diff(ends) > 0
+        kind, buffers = pa.large_utf8(), [ends, np.frombuffer(b"".join(cells), np.uint8)]
+    valid = None if known.all() else pa.py_buffer(np.packbits(known, bitorder="little"))
+    return pa.Array.from_buffers(kind, len(column), [valid, *map(pa.py_buffer, buffers)])
+
+
+def write_rows(
+    file: BinaryIO, columns: Sequence[np.ndarray], delimiter: str = "\t", missing: str = "NaN"
+) -> None:
+    """Each number gets the fewest digits that read back the same in its own precision."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    step = max(CELLS_AT_ONCE // len(columns), 256)
+    names = [""] * len(columns)
+    texts = (column.tolist() for column in columns if is_text(column))
+    # pyarrow quotes all text or none, and none is kinder to cut and awk.
+    quoting = "needed" if any(map(needs_quotes, texts)) else "none"
+    options = csv.WriteOptions(
+        include_header=False, batch_size=step, delimiter=delimiter, quoting_style=quoting
+    )
+    mapped = [column for column in columns if not in_memory(column)]
+
+    def formatted(start: int) -> pa.Buffer | bytes:
+        arrays = [to_arrow(column[start : start + step]) for column in columns]
+        gaps = missing and any(array.null_count for array in arrays)
+        if gaps:  # drop the validity bitmap, and the NaN under it show
+            arrays = [pa.Array.from_buffers(a.type, len(a), [None, a.buffers()[1]]) for a in arrays]
+        sink = pa.BufferOutputStream()
+        csv.write_csv(pa.RecordBatch.from_arrays(arrays, names), sink, options)
+        text = sink.getvalue()
+        for column in mapped:
+            release(column[start : start + step])
+        return text.to_pybytes().replace(b"nan", missing.encode()) if gaps else text
+
+    for text in in_order(formatted, range(0, len(columns[0]), step)):
+        file.write(text)
