@@ -33,6 +33,10 @@ READERS = {
         "csv.read_csv(path, csv.ReadOptions(skip_rows=skip), csv.ParseOptions(delimiter=mark))",
     ),
     "polars": ("import polars", "polars.read_csv(path, skip_rows=skip, separator=mark)"),
+    "polars to an array": (
+        "import polars, numpy",
+        "polars.read_csv(path, skip_rows=skip, separator=mark)[:, 1:].to_numpy(order='c')",
+    ),
 }
 MAP = """
 import esom, esom.formats.files, pyarrow.csv, numpy
@@ -52,13 +56,13 @@ def compare(path: Path, rows: int) -> float:
     found = {
         name: measure(*reader, path)
         for name, reader in READERS.items()
-        if importlib.util.find_spec(name)
+        if importlib.util.find_spec(name.split()[0])
     }
     seconds, peak = found.pop("esom")
-    peers = ", ".join(f"{name} {time:.2f} s" for name, (time, _) in found.items())
+    peers = ", ".join(f"{seconds / time:.2f}x {name}" for name, (time, _) in found.items())
     print(
-        f"{path.name}: {seconds:.2f} s, {seconds / min(found.values())[0]:.2f}x the fastest "
-        f"({peers}); peak {peak / 1e6:.0f} MB, {peak / (rows * COLUMNS * 8):.2f}x the array"
+        f"{path.name}: {seconds:.2f} s, {peers}; "
+        f"peak {peak / 1e6:.0f} MB, {peak / (rows * COLUMNS * 8):.2f}x the array"
     )
     return seconds
 

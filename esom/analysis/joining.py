@@ -16,7 +16,7 @@ from esom.core.heights import Heights
 from esom.core.keys import ABSENT, join_keys
 from esom.core.map import Map
 from esom.core.names import Names
-from esom.core.rekeying import keyed_like
+from esom.core.rekeying import keyed_like, table_about
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -41,9 +41,7 @@ def join(*values: Any, fill: Map | None = None) -> Table:
     if tables:
         table = tables[0]
     else:
-        first = min(results, key=lambda value: getattr(value, "keyless", False))
-        empty = np.empty((len(first), 0))
-        table = Table(first.keys, empty, origin=first.origin, numbering=first.numbering)
+        table = table_about(min(results, key=lambda value: getattr(value, "keyless", False)))
     if fill is not None:
         given = next((each for each in results if isinstance(each, Bestmatches)), None)
         table = fill_gaps(table, fill, given)

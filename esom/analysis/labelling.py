@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from esom.core.labels import classes_for, texts_of
 from esom.core.map import Map
 from esom.core.names import Names
 from esom.core.neuron_labels import NeuronLabels, checksum
-from esom.core.rekeying import keyed_like
+from esom.core.rekeying import keyed_like, table_about
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -68,4 +69,5 @@ def apply_labels(map: Map, data: Any, labels: NeuronLabels) -> Table:
     extras = {name: column[which] for name, column in fields.items()}
     if unlabelled := np.isnan(extras["share"]).sum():
         log.info("%d rows lie on neurons without labels; `esom mask` fills those in.", unlabelled)
-    return Table(bestmatches.keys, np.empty((len(which), 0)), extras=extras, label="label")
+    table = table_about(bestmatches)
+    return replace(table, extras=table.extras | extras, label="label")

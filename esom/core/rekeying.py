@@ -28,17 +28,13 @@ def keyed_like(result: Keyed, rows: Rows) -> Keyed:
     """The result, ready to join to the rows by key; refused if its row numbers are not theirs."""
     if isinstance(result, Bestmatches) and result.keyless:
         return cast(Keyed, _in_order(result, rows))
-    if result.numbering is rows.numbering or result.keys is rows.keys:
+    is_mask = isinstance(result, Classes) and result.shape
+    if result.numbering is rows.numbering or result.keys is rows.keys or is_mask:
         return result
     ours, theirs = rows.numbering or Numbering(), result.numbering or Numbering()
     keys = _keys_by_id(theirs, rows)
-    if (
-        keys is None
-        and ours.index is not None
-        and theirs.index is not None
-        and ours.index != theirs.index
-    ):
-        keys = rows.keys + (theirs.index - ours.index)
+    if keys is None and {ours.index, theirs.index} == {0, 1}:
+        keys = rows.keys + (1 if theirs.index else -1)
     if keys is not None:
         places = find_keys(keys, result.keys)
         found = places != ABSENT
@@ -49,8 +45,8 @@ def keyed_like(result: Keyed, rows: Rows) -> Keyed:
     if cause := _mismatch(rows, ours, result, theirs):
         source = f" of {rows.origin.file}" if rows.origin else ""
         raise InputError(f"cannot be joined to the rows{source}: {cause}", result.origin)
-    if (ours.ids or theirs.ids) and not ours.same_order(theirs):
-        log.info("With no ids in common, rows are joined by their number in the first table.")
+    if (ours.ids or theirs.ids or (ours.count and theirs.count)) and not ours.same_order(theirs):
+        log.info("With no keys or ids in common, the rows are taken to be in their first order.")
     return replace(result, numbering=rows.numbering)
 
 
@@ -61,6 +57,20 @@ def same_rows(bestmatches: Bestmatches, table: Table) -> bool:
     except InputError:
         return False
     return listed.sum() == len(bestmatches) and bool(np.isnan(table.values[~listed]).all())
+
+
+def ids_of(rows: Rows) -> dict[str, np.ndarray]:
+    """The text that names each row, by its title, if the keys are row numbers."""
+    known = rows.numbering.ids if rows.numbering else {}
+    return {title: ids[rows.keys - 1] for title, ids in known.items()}
+
+
+def table_about(rows: Rows) -> Table:
+    """Only the keys and ids of these rows, to add results to."""
+    empty = np.empty((len(rows), 0))
+    return Table(
+        rows.keys, empty, extras=ids_of(rows), origin=rows.origin, numbering=rows.numbering
+    )
 
 
 def _in_order(bestmatches: Bestmatches, rows: Rows) -> Bestmatches:
@@ -78,9 +88,10 @@ def _in_order(bestmatches: Bestmatches, rows: Rows) -> Bestmatches:
 
 def _keys_by_id(theirs: Numbering, rows: Rows) -> np.ndarray | None:
     """The key that each row's id has in the other numbering, or 0; None if they share no id."""
-    own = rows.numbering.ids if rows.numbering else {}
-    columns = {title: ids[rows.keys - 1] for title, ids in own.items()}
-    columns |= rows.fields() if theirs.ids and isinstance(rows, Table) else {}
+    if not theirs.ids:
+        return None
+    own = ids_of(rows)
+    columns = own | (rows.fields() if isinstance(rows, Table) else {})
     pairs = [(ids, columns[title]) for title, ids in theirs.ids.items() if title in columns]
     # A title may have been changed, but then only the first ids of each are taken to be the same.
     pairs += [(ids, columns[title]) for ids in [*theirs.ids.values()][:1] for title in [*own][:1]]

@@ -40,13 +40,12 @@ def parse_regular(
     if np.isinf(numbers).any() or (may_be_empty and delimiter * (width - 1) + b"\n" in data):
         return None
     others = {}
-    spaced = b" " in data and (delimiter + b" " in data or b"\n " in data or data.startswith(b" "))
     for index, kind in enumerate(layout.kinds):
         if kind != Kind.NUMBER:
             column = _exact_integers(batch[index]) if kind == Kind.CODE else batch[index]
             # Python's parser finds the gap's line, and drops the spaces after a delimiter.
             gaps = kind == Kind.WHOLE and column.null_count
-            if gaps or (column.type == pa.utf8() and spaced):
+            if gaps or (column.type == pa.utf8() and _spaced(column)):
                 return None
             others[index] = from_arrow_column(column).copy()
             if kind == Kind.LOOSE and np.isinf(others[index]).any():
@@ -78,6 +77,12 @@ def _parse(data: bytes, layout: Layout, nulls: list[str]) -> pa.RecordBatch | No
     except pa.ArrowInvalid:
         return None
     return next(iter(table.combine_chunks().to_batches()), None)
+
+
+def _spaced(text: pa.Array) -> bool:
+    from pyarrow import compute
+
+    return compute.any(compute.starts_with(text, " ")).as_py()
 
 
 def _exact_integers(text: pa.Array) -> pa.Array:

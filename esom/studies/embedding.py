@@ -11,6 +11,7 @@ from esom.core.bestmatches import Bestmatches
 from esom.core.choices import LANDMARKS
 from esom.core.errors import SettingsError
 from esom.core.map import Map
+from esom.core.rekeying import ids_of
 from esom.core.table import Table, as_table
 from esom.studies.layout import Layout
 from esom.training.settings import without_idle
@@ -32,7 +33,7 @@ class Embedding:
     def table(self) -> Table:
         """The x and y of each row: those of its winner."""
         points = self.points[self.winners.searchsorted(self.bestmatches.neurons)]
-        return Table(self.bestmatches.keys, points, ("x", "y"))
+        return Table(self.bestmatches.keys, points, ("x", "y"), extras=ids_of(self.bestmatches))
 
 
 def embed(

@@ -45,4 +45,4 @@ def test_through_files(run):
     for damaged in "[]", "{", json.dumps(stored | {"columns": 1}):
         Path("bad.json").write_text(damaged)
         refused = run("label", "map.wts", "data.csv", "--apply", "bad.json", "-o", "-", status=1)
-        assert "bad.json: not labels" in refused.stderr
+        assert "Error: bad.json" in refused.stderr

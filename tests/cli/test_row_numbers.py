@@ -69,6 +69,13 @@ def test_results_of_two_orders_meet_without_the_data(run, start, change):
     assert np.count_nonzero(pd.crosstab(joined["class"], joined["two class"])) == 2
 
 
+def test_tables_of_results_name_their_rows(run, start):
+    start(FRAME)
+    assert converted(run, "map.bm")["sample"].tolist() == FRAME["sample"].tolist()
+    run("embed", "map.wts", "data.csv", "-o", "xy.csv")
+    assert pd.read_csv("xy.csv")["sample"].tolist() == FRAME["sample"].tolist()
+
+
 def test_pictures_do_not_depend_on_the_order(run, start):
     start(FRAME)
     labelled = CHANGES["sorted"](FRAME.assign(label=SIDE))
