@@ -40,7 +40,10 @@ def test_long_integers_keep_their_digits(run):
 
 def test_keys_of_other_rows_are_refused(run):
     Path("other.cls").write_text("%1\n99\t1\n")
-    assert "key 99 is of another" in run("convert", "data.csv", "other.cls", "-o", "-", status=1).stderr
+    assert (
+        "key 99 is of another"
+        in run("convert", "data.csv", "other.cls", "-o", "-", status=1).stderr
+    )
 
 
 def test_text_stays_text_in_a_workbook(run):
