@@ -47,7 +47,8 @@ def command(
     somoclu's .bm give a .bm with the keys restored.
     """
     from esom.core.rekeying import keyed_like
-    from esom.formats.files import READERS, companions
+    from esom.formats.files import READERS
+    from esom.formats.lrn import companions
     from esom.formats.source import suffix_of
 
     suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 Rows = Table | Bestmatches | Classes | Names
 Keyed = TypeVar("Keyed", bound=Rows)
 
-ADVICE = "`esom convert DATA -o KEYED.csv` gives a table keys that survive sorting and filtering"
+ADVICE = "give the table that this file was made from, or make the file again from this one"
 
 
 def keyed_like(result: Keyed, rows: Rows) -> Keyed:

@@ -33,7 +33,8 @@ def read_depths(path: AnyPath) -> Depths:
         rows = read_delimited(text, Options(Roles(ignore=1), header=True))
     names, columns, roles = rows.names, rows.separate(), list(map(_role, rows.names))
     first = roles.index(NAME) if NAME in roles else 0
-    remarks = [j for j, c in enumerate(columns) if is_text(c) and hint(names[j], j)[1] == IGNORED]
+    spare = [not title or hint(title, j)[1] == IGNORED for j, title in enumerate(rows.titles or ())]
+    remarks = [j for j, column in enumerate(columns) if is_text(column) and spare[j]]
     numeric = [j for j, role in enumerate(roles) if role != VARIANCE and j not in (first, *remarks)]
     for j in numeric:
         cells = np.full(len(rows), np.nan) if is_text(columns[j]) else columns[j]

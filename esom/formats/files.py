@@ -1,18 +1,14 @@
 """Reading any file into its value, and writing any value to its file."""
 
 import gzip
-import logging
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from inspect import signature
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from esom.core.bestmatches import Bestmatches
 from esom.core.classes import Classes
-from esom.core.columns import is_text
 from esom.core.errors import SettingsError
 from esom.core.heights import Heights
 from esom.core.labels import classes_of, names_of
@@ -30,8 +26,6 @@ from esom.formats.lrn import write_lrn
 from esom.formats.neuron_labels import write_labels
 from esom.formats.source import suffix_of
 from esom.formats.tables import read_table
-
-log = logging.getLogger(__name__)
 
 READERS: dict[str, Callable[..., Any]] = {
     ".wts": wts.read_map,
@@ -123,23 +117,3 @@ def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Wr
     if suffix not in writers and (format or suffix in KNOWN_SUFFIXES):
         raise SettingsError(f"this result is written as {', '.join(writers)}, not as {suffix}")
     return writers.get(suffix, next(iter(writers.values())))
-
-
-def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | Names]]:
-    """Split off the text that a .lrn cannot hold, for the files beside it that do not exist yet."""
-    table = replace(table, numbering=None)  # the .lrn holds their keys
-    stem = Path(str(lrn).removesuffix(".gz"))
-    text = [name for name, column in table.extras.items() if is_text(column)]
-    beside: dict[Path, Classes | Names] = {}
-    for suffix, titles in (
-        (".cls", set(text) & {table.label}),
-        (".names", set(text) - {table.label}),
-    ):
-        if titles and (path := stem.with_suffix(suffix)).exists():
-            log.info("%s exists, and is left as it is.", path)
-        elif titles:
-            rest = {name: column for name, column in table.extras.items() if name not in titles}
-            beside[path] = classes_of(table) if suffix == ".cls" else names_of(table)
-            log.info("%s holds %s.", path, ", ".join(name for name in text if name in titles))
-            table = replace(table, extras=rest)
-    return table, beside

@@ -1,6 +1,7 @@
 """A list of keys: plain text, or the keys of an ESOM file."""
 
 import logging
+import re
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from esom.formats.source import name_of, open_text, suffix_of
 log = logging.getLogger(__name__)
 
 KEYED = (".lrn", ".cls", ".bm", ".names")
+GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
 
 
 def read_keys(path: AnyPath, table: Table | None = None) -> np.ndarray:
@@ -38,12 +40,7 @@ def read_keys(path: AnyPath, table: Table | None = None) -> np.ndarray:
 
 def _read_list(path: AnyPath) -> Names:
     with open_text(path) as text:
-        lines = [
-            Line(entry, Origin(text.name, number))
-            for block in text.blocks(quoted=False)
-            for number, line in enumerate(block.data.decode().split("\n"), block.line)
-            if (entry := line.strip(' \t"'))
-        ]
+        lines = [Line(entry, at) for line, at in text.lines() if (entry := line.strip('"'))]
     comments = [Line(text[1:], origin) for text, origin in lines if text.startswith("#")]
     keys = _keys([line for line in lines if not line.text.startswith("#")])
     numbering = None if is_text(keys) else read_numbering(comments, keys)
@@ -54,6 +51,10 @@ def _keys(lines: list[Line]) -> np.ndarray:
     worded = [line for line in lines if any(map(str.isalpha, line.text))]
     if 2 * len(worded) > len(lines):
         return np.array([line.text for line in lines], object)
+    commas = [line for line in lines if "," in line.text]
+    if commas and lines[1:] and all(GROUPED.fullmatch(line.text) for line in commas):
+        cause = f"{commas[0].text!r} may be one key or several; part keys with blanks"
+        raise InputError(cause, commas[0].origin)
     keys, whole = [], Spelling().whole
     for text, origin in lines[bool(lines and lines[0].text.isidentifier()) :]:
         try:

@@ -2,13 +2,18 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 from typing import BinaryIO
 
+from esom.core.classes import Classes
 from esom.core.columns import Columns, is_text
 from esom.core.errors import InputError
 from esom.core.guessing import DATA, IGNORED, KEY, LABEL, are_keys
+from esom.core.labels import classes_of, names_of
 from esom.core.limits import check_size
+from esom.core.names import Names
 from esom.core.table import Table
+from esom.formats.atomic import AnyPath
 from esom.formats.header import Header, write_header
 from esom.formats.layout import BLANKS, Kind, split, trimmed
 from esom.formats.options import Options
@@ -71,3 +76,23 @@ def write_lrn(table: Table, file: BinaryIO) -> None:
     titles = ["Key" if key == "key" else key, *names]
     write_header(file, [len(table)], [len(numeric)], [9, *types], titles)
     write_rows(file, list(numeric.values()))
+
+
+def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | Names]]:
+    """Split off the text that a .lrn cannot hold, for the files beside it that do not exist yet."""
+    table = replace(table, numbering=None)  # the .lrn holds their keys
+    stem = Path(str(lrn).removesuffix(".gz"))
+    text = [name for name, column in table.extras.items() if is_text(column)]
+    beside: dict[Path, Classes | Names] = {}
+    for suffix, titles in (
+        (".cls", set(text) & {table.label}),
+        (".names", set(text) - {table.label}),
+    ):
+        if titles and (path := stem.with_suffix(suffix)).exists():
+            log.info("%s exists, and is left as it is.", path)
+        elif titles:
+            rest = {name: column for name, column in table.extras.items() if name not in titles}
+            beside[path] = classes_of(table) if suffix == ".cls" else names_of(table)
+            log.info("%s holds %s.", path, ", ".join(name for name in text if name in titles))
+            table = replace(table, extras=rest)
+    return table, beside

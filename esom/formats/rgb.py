@@ -12,14 +12,13 @@ def read_palette(path: AnyPath, encoding: str | None = None) -> list[list[int]]:
     """The colours from the lowest height to the highest."""
     colours = []
     with open_text(path, encoding) as text:
-        while lines := text.peek(1):
-            if (line := lines[0].strip()) and line[0] not in "#%":
+        for line, origin in text.lines():
+            if line[0] not in "#%":
                 match = re.fullmatch(r"[\s,]+".join([r"(\d{1,3})"] * 3), line, re.ASCII)
                 if not match or max(colour := list(map(int, match.groups()))) > 255:
                     cause = f"expected red, green and blue from 0 to 255, not {shown(line)}"
-                    raise InputError(cause, text.origin())
+                    raise InputError(cause, origin)
                 colours.append(colour)
-            text.skip(1)
     if len(colours) < 2:
         raise InputError("a palette needs at least two colours", Origin(text.name))
     return colours

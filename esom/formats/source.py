@@ -130,6 +130,13 @@ class Text:
             self._advance(length)
             text = ""
 
+    def lines(self) -> Iterator[tuple[str, Origin]]:
+        """Those that are left and not blank, trimmed."""
+        for block in self.blocks(quoted=False):
+            for number, line in enumerate(block.data.decode().split("\n"), block.line):
+                if line := line.strip():
+                    yield line, Origin(self.name, number)
+
     def _close_quote(self) -> str:
         lines = []
         for _ in range(1000):  # a lone quote, as in 5" nail, never closes

@@ -69,6 +69,14 @@ def test_results_of_two_orders_meet_without_the_data(run, start, change):
     assert np.count_nonzero(pd.crosstab(joined["class"], joined["two class"])) == 2
 
 
+def test_names_follow_their_ids(run, start):
+    start(FRAME)
+    CHANGES["sorted"](FRAME.assign(note=FRAME["sample"] + "!")).to_csv("new.csv", index=False)
+    run("convert", "new.csv", "-o", "new.names")
+    joined = converted(run, "data.csv", "new.names")
+    assert (joined.note == joined["sample"] + "!").all()
+
+
 def test_tables_of_results_name_their_rows(run, start):
     start(FRAME)
     assert converted(run, "map.bm")["sample"].tolist() == FRAME["sample"].tolist()

@@ -97,6 +97,14 @@ def test_lists_of_keys_that_would_mislead(run):
     assert "class 0 too" in run("select", "data.csv", "--keys", "chosen.cls", "-o", "-").stderr
 
 
+def test_keys_with_grouped_digits_are_not_split(tmp_path):
+    (path := tmp_path / "keys.txt").write_text("1,200\n3, 4\n")
+    assert esom.read_keys(path).tolist() == [1, 200, 3, 4]
+    path.write_text("7\n1,200\n")
+    with pytest.raises(esom.InputError, match="line 2: '1,200' may be one key or several"):
+        esom.read_keys(path)
+
+
 def test_tables_with_other_columns_are_not_stacked(run):
     refusal = run("convert", "labels.csv", "data.csv", "-o", "-", status=1).stderr
     assert "columns differ" in refusal

@@ -94,7 +94,7 @@ def test_lengths_and_variances_are_never_taken_for_samples(run, titles):
 def test_depths_after_a_spreadsheet(run):
     Path("a.fa").write_text(f">a\n{dna(3000)}\n>b\n{dna(3000)}\n")
     rows = "S;contigName;contigLen;Remarks\n1,5;a;3.000;new\n2;b;3.000;\n3,5;Total;6.000;\n"
-    Path("depth.csv").write_text(f"Run of March\n\n{rows}")
+    Path("depth.csv").write_text("Run of March\n\n" + rows.replace("\n", ";\n"))
     assert esom.kmers("a.fa", depth="depth.csv").depths.tolist() == [[1.5], [2]]
 
 

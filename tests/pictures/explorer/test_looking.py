@@ -210,3 +210,17 @@ def test_planes_that_do_not_fit_are_thinned_and_the_page_says_so(explore, monkey
     explorer.page.wait_for_selector("#bar-title:text-is('C2')")
     expected = weights[::2, ::2, 1].repeat(2, 0).repeat(2, 1)[:31, :41].ravel()
     assert explorer.call("state", "[...m.state.scene.values]") == pytest.approx(expected, abs=0.01)
+
+
+def test_downloads_find_their_rows_in_another_order(explore):
+    x = np.arange(30.0) / 2
+    data = {"sample": [f"S{n}" for n in range(30)], "x": x, "y": -x, "class": 1 + (x > 9)}
+    turned = esom.as_table({title: column[::-1] for title, column in data.items()})
+    model = esom.train(data, rows=6, columns=8, epochs=1)
+    page = esom.view(model, turned, bestmatches=esom.project(model, data), clusters=False)
+    esom.write(page, "page.html")
+    explorer = explore("page.html")
+    explorer.click("tbody tr:first-child")
+    assert esom.read_keys(explorer.download(".keys.txt"), esom.as_table(data)).tolist() == [30]
+    joined = esom.join(data, esom.read(explorer.download(".classes.cls")))
+    assert joined.extras[joined.label].tolist() == data["class"].tolist()
