@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.lines import Line2D
 from PIL import Image
@@ -18,6 +19,7 @@ MOST_CURVES = 6  # subjects, up to which each has its context drawn
 MOST_NAMED = 40  # subjects
 MOST_MARKS = 5000  # on one curve
 PAUSE = 10  # mean steps without a row, from which a strip is left blank
+STRIP = 0.45 * np.array([-1, 1, 1, -1])  # the heights of its corners
 MOST_CLASSES = 24  # in the legend
 
 
@@ -65,16 +67,19 @@ def _draw_curve(axes: Any, timeline: "Timeline", name: str, times: Any, colours:
 
 
 def _draw_strips(axes: Any, timeline: "Timeline", subjects: list, times: Any, colours: Any) -> None:
-    series = timeline.series
+    series, boxes, shades = timeline.series, [], []
     for place, name in enumerate(subjects):
         rows = series.subjects[name]
         own, steps = times[rows], np.diff(times[rows], append=times[rows][-1])
         paused = steps > PAUSE * np.ptp(own) / min(len(own), 1000)
         starts, ends = runs(timeline.states[rows], np.cumsum(paused) - paused)
         until = own + np.where(paused, np.median(steps), steps)
-        stays = np.column_stack([own[starts], until[ends - 1] - own[starts]])
-        shades = colours[timeline.states[rows][starts]]
-        axes.broken_barh(stays, (place - 0.45, 0.9), facecolors=shades, antialiased=False)
+        x = np.column_stack([own[starts], until[ends - 1]])[:, [0, 0, 1, 1]]
+        boxes.append(np.stack(np.broadcast_arrays(x, place + STRIP), axis=-1))
+        shades.append(colours[timeline.states[rows][starts]])
+    stays: Any = np.vstack(boxes)
+    axes.add_collection(PolyCollection(stays, facecolors=np.vstack(shades), antialiased=False))
+    axes.autoscale_view()
     named = subjects if 1 < len(subjects) <= MOST_NAMED else []
     axes.set_yticks(range(len(named)), [short(name, 20) for name in named])
     axes.set(ylim=(len(subjects) - 0.5, -0.5), xlabel=series.time or "row")

@@ -12,7 +12,7 @@ from esom.analysis.smoothing import smoothed
 from esom.analysis.transitions import GAP, mean_run
 from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
-from esom.core.preparation import normalize
+from esom.core.statistics import Moments
 from esom.kernels.search import nearest
 from esom.training.run import Run
 from esom.training.settings import Settings
@@ -52,7 +52,7 @@ class Study:
 
     def standard(self, values: np.ndarray, apart: bool = False) -> np.ndarray:
         parts = self.series.subjects.values() if apart or self.apart else [slice(None)]
-        return np.concatenate([normalize(values[rows]).values for rows in parts])
+        return np.concatenate([z_scores(values[rows]) for rows in parts])
 
     def fit(self, count: int) -> np.ndarray:
         """The state of each row, from 0."""
@@ -121,6 +121,11 @@ def marked(rows: list[dict[str, Any]]) -> int | None:
     """De Ruiter's choice: the most states with no tiny one, and every variable marking each."""
     fit = (r for r in rows if r["least_share"] >= LEAST_SHARE and r["least_test_value"] >= MARKED)
     return max((row["states"] for row in fit), default=None)
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    centres, spreads = np.transpose(Moments.of(values).scaling("z"))
+    return (values - centres) / spreads
 
 
 def contrast_of(values: np.ndarray, found: np.ndarray) -> Contrast:
