@@ -51,8 +51,10 @@ def main_axes(points: np.ndarray) -> tuple[np.ndarray, float]:
     points = points - points.mean(axis=0)
     some = points[:: len(points) // (2 * GLANCE) + 1]
     axes = some[np.argsort((some * some).sum(axis=1))[-3:]].T
-    for _ in range(6):
-        axes = np.linalg.qr(some.T @ (some @ axes)).Q
+    for _ in range(2):  # power iteration; straightening the axes costs more than three steps
+        for _ in range(3):
+            axes = some.T @ (some @ axes)
+        axes = np.linalg.qr(axes).Q
     view = points @ axes
     return view, float(np.square(view[:, 0]).sum() / (np.square(points).sum() or 1))
 
