@@ -12,7 +12,7 @@ from esom.cli import drawing, options
 from esom.cli.data import Reading, data_options
 from esom.cli.options import SHARED, file, for_use, value
 from esom.cli.progress import doing
-from esom.core.choices import VALUES_MB
+from esom.core.choices import SNAPSHOT_NAME, VALUES_MB
 from esom.core.errors import SettingsError
 from esom.formats.atomic import outputs
 
@@ -46,7 +46,7 @@ def page_options(command: Any) -> Any:
 
 def epoch_of(path: Path) -> float:
     """By a snapshot's name; any other map comes after all snapshots."""
-    named = re.search(r"\.e(\d+)\.wts(\.gz)?$", path.name)
+    named = re.search(SNAPSHOT_NAME, path.name)
     return int(named[1]) if named else math.inf
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from PIL import Image
 
 from esom.core.bestmatches import Bestmatches
+from esom.core.choices import SNAPSHOT_NAME
 from esom.core.errors import InputError, SettingsError
 from esom.core.map import Map
 from esom.pictures.marks import WHITE
@@ -50,7 +51,7 @@ def animate(
 
 
 def epoch_title(som: Map) -> str | None:
-    named = som.origin and re.search(r"\.e(\d+)\.wts(\.gz)?$", som.origin.file)
+    named = som.origin and re.search(SNAPSHOT_NAME, som.origin.file)
     epoch = int(named[1]) if named else som.training.get("epochs")
     return None if epoch is None else f"Epoch {epoch}"
 
