@@ -49,6 +49,7 @@ LISTED_BORDERS = 20
     show_default=True,
     help=options.meanings(CLUSTERINGS),
 )
+@options.shared("--bm", "They spare projecting DATA again.")
 @options.shared("--radius", "Only ustarc uses it.")
 @options.shared("--percentile")
 @options.as_json
@@ -59,6 +60,7 @@ def command(
     map_file: Path,
     data: list[Path],
     output: Path,
+    bm: Path | None,
     as_json: bool,
     topology: str | None,
     reading: Reading,
@@ -70,9 +72,10 @@ def command(
     structure is one class. `esom classify` applies the mask to new data.
     """
     paths = targets.prefixed(output, ".cls", ".mask.cls")
-    with outputs(paths, inputs=[map_file, *data]) as (classes, mask), doing("Clustering"):
+    with outputs(paths, inputs=[map_file, bm, *data]) as (classes, mask), doing("Clustering"):
         model = esom.read_map(map_file, topology=topology)
-        found = esom.cluster(model, esom.read_table(data, **reading), **settings)
+        known = esom.read_bestmatches(bm) if bm else None
+        found = esom.cluster(model, esom.read_table(data, **reading), bestmatches=known, **settings)
         esom.write(found.classes, classes)
         esom.write(found.mask, mask)
     print_report(found.report, worded, as_json)

@@ -208,4 +208,5 @@ def test_the_command_writes_what_classify_reproduces(run, tmp_path):
     assert sorted(border["between"] for border in report["borders"]) == [[1, 2], [1, 3], [2, 3]]
     assert "1 | 2" in run("cluster", "map.wts", "data.lrn", "-o", "b", "--threads", 1).stdout
     run("classify", "map.bm", "--mask", "a.mask.cls", "-o", "c.cls")
-    assert len({(tmp_path / f"{name}.cls").read_bytes() for name in "abc"}) == 1
+    run("cluster", "map.wts", "data.lrn", "--bm", "map.bm", "-o", "d")
+    assert len({(tmp_path / f"{name}.cls").read_bytes() for name in "abcd"}) == 1
