@@ -24,7 +24,8 @@ bool run(const dim3* shape, void (*thread)(), char* shared, char* shared_end);
 
 extern "C" {
 double sqrt(double), fmin(double, double), fmax(double, double);
-float sqrtf(float), fabsf(float), fminf(float, float), fmaxf(float, float), nextafterf(float, float);
+float sqrtf(float), fabsf(float), nextafterf(float, float);
+float fminf(float, float), fmaxf(float, float);
 }
 #pragma GCC visibility pop
 

@@ -72,7 +72,8 @@ void together(unsigned mask, void* operands, Instruction instruction) {
     Thread &own = threads[current], *warp = threads + current / 32 * 32;
     own.mask = mask, own.instruction = instruction, own.operands = operands;
     bool all = ((arrived[current / 32] |= 1u << current % 32) & mask) == mask;
-    if (all) LANES(lane, mask) all &= warp[lane].mask == mask && warp[lane].instruction == instruction;
+    if (all) LANES(lane, mask)
+        all &= warp[lane].mask == mask && warp[lane].instruction == instruction;
     if (all) {
         instruction(warp, mask);
         arrived[current / 32] &= ~mask;
