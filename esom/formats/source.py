@@ -18,7 +18,7 @@ from esom.core.limits import MAX_EXPANSION, MAX_LINE, MAX_ROWS
 from esom.formats.atomic import STANDARD_STREAM, AnyPath
 
 HEAD = 1 << 20  # the bytes that decide a file's type and encoding
-BLOCK = 1 << 19
+BLOCK = 1 << 20
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 Value = TypeVar("Value")
@@ -101,7 +101,7 @@ class Text:
     def peek(self, count: int) -> list[str]:
         """The next lines, without their ends; fewer if they are very long."""
         size = sum(map(len, self._ahead))
-        while len(self._ahead) < count and (size < BLOCK // 2 or len(self._ahead) < 6):
+        while len(self._ahead) < count and (size < BLOCK // 4 or len(self._ahead) < 6):
             line = self._read(0, self.line + len(self._ahead))
             if not line:
                 break
