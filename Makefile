@@ -70,5 +70,6 @@ $(BIN)/python:
 
 .peers/installed: benchmarks/peers.txt
 	$(PEER_PYTHON) -m venv .peers
-	.peers/bin/python -m pip install --quiet -r $<
+	.peers/bin/python -m pip install --quiet numpy setuptools wheel  # somoclu builds with them
+	CUDAHOME=/nonexistent .peers/bin/python -m pip install --quiet --no-build-isolation -r $<
 	touch $@

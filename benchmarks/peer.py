@@ -29,9 +29,17 @@ def python_som(data: np.ndarray, rows: int, columns: int, epochs: int, radius: i
     return som.get_weights()
 
 
+def somoclu(data: np.ndarray, rows: int, columns: int, epochs: int, radius: int) -> np.ndarray:
+    from somoclu import Somoclu
+
+    som = Somoclu(columns, rows, maptype="toroid")
+    som.train(data, epochs, radius0=radius, radiusN=1)
+    return som.codebook
+
+
 if __name__ == "__main__":
     name, source, target, *numbers = sys.argv[1:]
-    train = {"fastersom": fastersom, "python-som": python_som}[name]
+    train = {"fastersom": fastersom, "python-som": python_som, "somoclu": somoclu}[name]
     data, (rows, columns, epochs, radius) = np.load(source), map(int, numbers)
     train(data[:300], 8, 8, 1, 3)
     seconds, weights = timed(lambda: train(data, rows, columns, epochs, radius))

@@ -1,15 +1,18 @@
-"""Training beside fastersom, in one run: make bench, or with ARGS="S M --corpus FOLDER" a part.
+"""Training beside the peers, in one run: make bench, or ARGS="S M --corpus FOLDER" for a part.
 
 Times are of the training call alone, warm, on all cores, unless a table says file to file.
 """
 
 import argparse
+import statistics
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 import esom
 from benchmarks.timing import print_row, process, timed
@@ -17,6 +20,9 @@ from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, other_kind
 from esom.core.choices import DISTANCES
 from esom.training.choices import ALGORITHMS
 
+Times = dict[str, dict[str, float]]  # for each data set and trainer
+
+PEERS = "fastersom", "python-som", "somoclu"
 POWERS = "l3", "l4", "l1/2", "l1/4", "l1/3"
 SCGID = (
     "esomtrn --permute --out map.wts -b map.bm --lrn data.lrn --algorithm kbatch --rows 407 "
@@ -44,21 +50,50 @@ def errors(model: esom.Map, data: np.ndarray) -> list[str]:
     return [f"{report['quantization_error']:.4g}", f"{report['topographic_error']:.3f}"]
 
 
-def beside_peers(python: str, jobs: dict[str, tuple[Workload, np.ndarray]]) -> None:
+def beside_peers(python: str, jobs: dict[str, tuple[Workload, np.ndarray]]) -> Times:
     print_row("Data", "Trainer", "Seconds", "Against fastersom", "QE", "TE", header=True)
+    times = {}
     for name, (work, data) in jobs.items():
-        results = {"fastersom": peer(python, "fastersom", work, data)}
-        if name in ("S", "M"):  # it takes half an hour on L
-            results["python-som"] = peer(python, "python-som", work, data)
+        peers = PEERS[:1] if name == "L" else PEERS  # the others take half an hour or more on it
+        results = {each: peer(python, each, work, data) for each in reversed(peers)}
+        results["esom, default"] = ours(data, **work.settings)
         with like_fastersom(work) as options:
             results["esom, as fastersom"] = ours(data, **options)
-        results["esom, default"] = ours(data, **work.settings)
         if name in ("T", "L"):
-            results["esom, default, one thread"] = ours(data, **work.settings, threads=1)
             results["esom, kbatch"] = ours(data, **work.settings, algorithm="kbatch")
         for trainer, (seconds, model) in results.items():
             ratio = results["fastersom"][0] / seconds
-            print_row(name, trainer, f"{seconds:.3g}", f"{ratio:.1f}x", *errors(model, data))
+            print_row(name, trainer, f"{seconds:.3g}", f"{ratio:.3g}x", *errors(model, data))
+        times[name] = {trainer: seconds for trainer, (seconds, _) in results.items()}
+    return times
+
+
+def draw(times: Times, path: Path) -> None:
+    figure = Figure((8, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for trainer, marker in zip(
+        [*PEERS, "esom, as fastersom", "esom, default"], "sv^Do", strict=True
+    ):
+        names = [name for name in times if trainer in times[name]]
+        axes.plot([times[name][trainer] for name in names], names, marker, label=trainer)
+    axes.set(xscale="log", xlabel="Seconds to train; further left is faster")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.invert_yaxis()
+    axes.grid(color="0.9")
+    figure.legend(loc="outside upper center", ncols=5, frameon=False)
+    figure.savefig(path, dpi=100, metadata={"Software": None})
+
+
+def threads() -> None:
+    """Runs take turns, so that a busy spell of the machine slows both counts alike."""
+    print_row("Threads", "One, s", "Two, s", "Speed-up", header=True)
+    for name, rounds in ("M", 21), ("T", 21), ("L", 5):
+        work, data = WORKLOADS[name], WORKLOADS[name].data()
+        ours(data, **work.settings)
+        runs = [partial(esom.train, data, **work.settings, threads=count) for count in (1, 2)]
+        times = [[timed(run, budget=1e-9)[0] for run in runs] for _ in range(rounds)]
+        one, two = map(statistics.median, zip(*times, strict=True))
+        print_row(name, f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}x")
 
 
 def choices() -> None:
@@ -73,7 +108,7 @@ def choices() -> None:
             print_row(name, *(f"{seconds / default:.1f}x" for seconds in times))
 
 
-def file_to_file(python: str) -> None:
+def file_to_file() -> None:
     print_row("File to file", "Seconds", "MB", header=True)
     work = WORKLOADS["L"]
     for name, command in ("L", f"esom train data.lrn -o map {work.flags}"), ("SCGid", SCGID):
@@ -82,33 +117,57 @@ def file_to_file(python: str) -> None:
             process(f"{command} --rows 20 --columns 20 -q", folder)  # compiles
             seconds, peak = process(f"{command} -q", folder)
         print_row(name, f"{seconds:.3g}", f"{peak:.0f}")
-    work = WORKLOADS["SCGid"]
-    seconds, _ = peer(python, "fastersom", work._replace(epochs=2), work.data())
+
+
+def steps_on_l() -> None:
+    """What `esom train` does on L, call by call."""
+    work = WORKLOADS["L"]
+    with tempfile.TemporaryDirectory() as folder:
+        esom.write(work.data(), Path(folder, "data.lrn"))
+        reading, table = timed(lambda: esom.read(Path(folder, "data.lrn")))
+        training, model = timed(lambda: esom.train(table, **work.settings), budget=5)
+        projecting, bestmatches = timed(lambda: esom.project(model, table))
+
+        def write() -> None:
+            for suffix, value in {
+                "wts": model,
+                "bm": bestmatches,
+                "umx": esom.umatrix(model),
+            }.items():
+                esom.write(value, Path(folder, f"map.{suffix}"))
+
+        others = reading, projecting, timed(write, budget=5)[0]
     print_row(
-        "fastersom's training for SCGid, scaled from 2 epochs",
-        f"{seconds * work.epochs / 2:.3g}",
-        "",
+        "On L: train, s", "Read", "Project", "Write", "Those three against training", header=True
     )
+    print_row(*(f"{s:.2f}" for s in (training, *others)), f"{sum(others) / training:.2f}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["S", "M", "T", "L", "kinds", "choices", "files"]
+    parts = ["S", "M", "T", "L", "kinds", "threads", "choices", "files"]
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
     parser.add_argument("--corpus", type=Path, help="adds pendigits and real tetramers")
+    parser.add_argument("--chart", type=Path, help="draws the first table into this file")
     given = parser.parse_args()
     jobs = {name: (work, work.data()) for name, work in WORKLOADS.items() if name in given.parts}
     if "kinds" in given.parts:
         jobs |= other_kinds(given.corpus)
     if jobs:
-        beside_peers(given.peers, jobs)
-    if "choices" in given.parts:
-        print()
-        choices()
-    if "files" in given.parts:
-        print()
-        file_to_file(given.peers)
+        times = beside_peers(given.peers, jobs)
+        if given.chart:
+            draw(times, given.chart)
+    tables = (
+        ("threads", threads),
+        ("choices", choices),
+        ("files", file_to_file),
+        ("files", steps_on_l),
+    )
+    for part, table in tables:
+        if part in given.parts:
+            print()
+            table()
 
 
 if __name__ == "__main__":
