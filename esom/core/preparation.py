@@ -8,7 +8,7 @@ import numpy as np
 from esom.core.blocks import every
 from esom.core.matching import listed
 from esom.core.scaler import Scaler
-from esom.core.statistics import centre_and_spread
+from esom.core.statistics import Moments
 from esom.core.table import Table, as_table
 
 log = logging.getLogger(__name__)
@@ -43,10 +43,11 @@ def prepare_training(
 def note_deciding_columns(table: Table) -> None:
     """Say so if one column, or a few among many, hold nearly all the variance."""
     sample = every(max(1, len(table) // SAMPLED_ROWS), table.values)
-    varying = np.flatnonzero(np.fmax.reduce(sample) > np.fmin.reduce(sample))
+    moments = Moments.of(sample)
+    varying = np.flatnonzero(moments.high > moments.low)
     if len(varying) < 2:
         return
-    spreads = np.array([centre_and_spread(sample[:, j], "z")[1] for j in varying])
+    spreads = moments.sd[varying]
     order = np.argsort(-spreads)
     shares = np.cumsum((spreads[order] / spreads.max()) ** 2)
     shares /= shares[-1]

@@ -8,7 +8,7 @@ import numpy as np
 from esom.core.blocks import each_block, take
 from esom.core.grid import Grid
 
-SAMPLE = 20_000  # a start gains nothing from more rows
+SAMPLE = 5_000  # a start gains nothing from more rows
 
 
 class Summary:
