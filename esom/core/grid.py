@@ -69,8 +69,11 @@ class Grid:
         return self.columns, self.rows * self.row_height
 
     def locate(self, row: np.ndarray, column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The x and y of cells, also of those beyond the edge."""
-        return column + row % 2 * (self.hexagonal / 2), row * self.row_height
+        """The x and y of cells, also of those beyond the edge. They broadcast to one shape."""
+        return column + self._indent(row), row * self.row_height
+
+    def _indent(self, row: np.ndarray) -> np.ndarray | float:
+        return row % 2 / 2 if self.hexagonal else 0.0
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -97,17 +100,19 @@ class Grid:
     def around(self, width: float, height: float) -> tuple[np.ndarray, ...]:
         """The steps to all cells within this dx and dy, reaching none twice.
 
-        They come as rows and columns, then as dx and dy from an even and from an odd row.
+        They come as rows and columns, then as dx and dy, which broadcast to 2 x rows x columns:
+        from an even and from an odd row.
         """
         steps = []
         for side, reach in zip(self.shape, (height / self.row_height, width + 0.5), strict=True):
             back, on = ((side - 1) // 2, side // 2) if self.wraps else (side - 1, side - 1)
             cells = math.floor(reach + 1e-9)
             steps.append(np.arange(-min(cells, back), min(cells, on) + 1))
-        down, across = np.repeat(steps[0], len(steps[1])), np.tile(steps[1], len(steps[0]))
-        start = np.array([[0], [1]])
-        (x, y), (x0, y0) = self.locate(start + down, across), self.locate(start, 0 * start)
-        return down, across, *self._shortest(x - x0, y - y0)
+        down, across = steps
+        dx, dy = self.locate(down[None, :, None], across)
+        if self.hexagonal:  # an odd row is itself half a cell to the right
+            dx, dy = self._shortest(np.concatenate([dx, 2 * across - dx]), dy)
+        return down, across, dx, dy
 
     def _shortest(self, dx: np.ndarray, dy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if not self.wraps:
@@ -140,10 +145,8 @@ class Grid:
 
     def padded(self, rows: int, columns: int) -> np.ndarray:
         """The neuron in each cell of the map and of a margin around it, as `index` gives it."""
-        row, column = (
-            np.arange(-margin, side + margin, dtype=np.int32)
-            for margin, side in zip((rows, columns), self.shape, strict=True)
-        )
+        row = np.arange(-rows, self.rows + rows, dtype=np.int32)
+        column = np.arange(-columns, self.columns + columns, dtype=np.int32)
         return self.index(row[:, None], column)
 
     @cached_property
@@ -169,19 +172,15 @@ class Grid:
 
         It serves CuPy's arrays too.
         """
-        neurons, shares = [], []
-        for row, row_share in self._bracket(y / self.row_height, self.rows):
-            shift, _ = self.locate(row, np.zeros_like(row))
-            for column, share in self._bracket(x - shift, self.columns):
-                neurons.append(row * self.columns + column)
-                shares.append(row_share * share)
-        return np.stack(neurons, -1), np.stack(shares, -1)
+        rows, row_shares = self._bracket(y / self.row_height, self.rows)
+        columns, shares = self._bracket(x[..., None] - self._indent(rows), self.columns)
+        neurons = (rows * self.columns)[..., None] + columns
+        four = (*neurons.shape[:-2], 4)
+        return neurons.reshape(four), (row_shares[..., None] * shares).reshape(four)
 
-    def _bracket(self, at: np.ndarray, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The two cells of one axis around each place, with their shares."""
+    def _bracket(self, at: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The two cells of one axis around each place, and their shares, along a new last axis."""
         below = np.floor(at)
-        lower, beyond = below.astype(np.intp), at - below
-        return [
-            (cell % count if self.wraps else cell.clip(0, count - 1), share)
-            for cell, share in ((lower, 1 - beyond), (lower + 1, beyond))
-        ]
+        cells = np.stack([below, below + 1], -1)
+        shares, cells = 1 - abs(at[..., None] - cells), cells.astype(np.intp)
+        return cells % count if self.wraps else cells.clip(0, count - 1), shares

@@ -6,7 +6,7 @@ from esom.kernels.arrays import aligned, contiguous, copy_row, has_gaps, precisi
 from esom.kernels.jit import kernel
 from esom.kernels.lanes import WIDTH
 from esom.kernels.metric import Metric, get_metric, pair_cost
-from esom.kernels.scans import all_costs, interleave
+from esom.kernels.queues import all_costs
 from esom.kernels.threads import in_parallel
 
 
@@ -36,7 +36,7 @@ def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
         np.arange(len(a)),
     )
     panels = aligned((whole_vectors(len(b)) // WIDTH, a.shape[1], WIDTH), dtype)
-    interleave(contiguous(b, dtype), panels)
+    panels.swapaxes(1, 2)[np.divmod(np.arange(len(b)), WIDTH)] = b
     costs = np.empty((len(a), len(panels) * WIDTH), dtype)
     in_parallel(
         lambda at: _cross_costs(metric, probes, rows[at], panels, costs[at]),

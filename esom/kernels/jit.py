@@ -5,14 +5,17 @@ import hashlib
 import logging
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
 from numba.core import caching
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 log = logging.getLogger(__name__)
 
@@ -20,18 +23,31 @@ log = logging.getLogger(__name__)
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Parts of kernels borrow their arrays, so they count no references.
 PART_OPTIONS = {**OPTIONS, "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+# Kernels bring their own vectors, so LLVM's costlier passes would only delay the first run.
+PLAIN = {"OPT": type(numba.config.OPT)(1), "LOOP_VECTORIZE": False}
 
-part: Callable[[Callable[..., Any]], Any] = numba.njit(**PART_OPTIONS)
+part: Callable[[Callable[..., Any]], Any] = register_jitable(**PART_OPTIONS)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls: on first use, without the GIL, cached on disk."""
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled.compile = global_compiler_lock(_configured(**PLAIN)(compiled.compile))
     if folder := _cache_folder():
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        compiled._cache = _Cache(function)
-        numba.config.CACHE_DIR = users_folder
+        with _configured(CACHE_DIR=str(folder)):
+            compiled._cache = _Cache(function)
     return compiled
+
+
+@contextmanager
+def _configured(**settings: Any) -> Iterator[None]:
+    """numba has these only for the whole process, whose other code must not see ours."""
+    users = {name: getattr(numba.config, name) for name in settings}
+    vars(numba.config).update(settings)
+    try:
+        yield
+    finally:
+        vars(numba.config).update(users)
 
 
 class _Cache(caching.FunctionCache):

@@ -21,6 +21,7 @@ class Stencil(NamedTuple):
     shifts: np.ndarray  # from a neuron's place to those of its neighbourhood
     strengths: np.ndarray  # for each shift, as seen from an even and from an odd row
     columns: int
+    reach: int  # in rows of the map
     # The data's lowest and highest values, padded. A negative strength pushes no further than
     # that, or a neuron that wins no row would be pushed on without end.
     bounds: np.ndarray
@@ -44,15 +45,20 @@ class Windows(NamedTuple):
 
 
 @part
-def _pull(
+def pull_around(
     weights: np.ndarray, stencil: Stencil, target: np.ndarray, winner: int, rate: float, own: Any
 ) -> None:
-    cells, _, shifts, strengths, _, bounds = stencil
-    place, parity, width = stencil.places[winner], winner // stencil.columns & 1, len(target)
+    place, shifts, bounds, width = (
+        stencil.places[winner],
+        stencil.shifts,
+        stencil.bounds,
+        len(target),
+    )
+    strengths = stencil.strengths[winner // stencil.columns & 1]
     for entry in range(len(shifts)):
-        neuron = cells[np.uintp(place + shifts[entry])]
+        neuron = stencil.cells[np.uintp(place + shifts[entry])]
         if own[0] <= neuron < own[1]:
-            step = rate * strengths[parity, entry]
+            step = rate * strengths[entry]
             for at in range(0, width, WIDTH):
                 x, w = load(target, at), load(weights, neuron * width + at)
                 w = w + if_known(x, x - w) * step
@@ -78,31 +84,47 @@ def pull(
     target = np.zeros(weights.shape[1], weights.dtype)
     for i in range(len(rows)):
         copy_row(targets, rows[i], target)
-        _pull(weights, stencil, target, winners[i], rate, own)
+        pull_around(weights, stencil, target, winners[i], rate, own)
+
+
+@part
+def search_square(
+    metric: Metric,
+    weights: np.ndarray,
+    probe: np.ndarray,
+    cells: np.ndarray,
+    columns: int,
+    centre: int,
+    reach: int,
+) -> tuple[int, float]:
+    """The best neuron within `reach` cells of the centre, or as far as `cells` is padded."""
+    best, lowest = 0, np.inf
+    margin_down = (cells.shape[0] - len(weights) // columns) // 2
+    margin_across = (cells.shape[1] - columns) // 2
+    down, across = min(reach, margin_down), min(reach, margin_across)
+    centre_row, centre_column = divmod(centre, columns)
+    for r in range(margin_down - down, margin_down + down + 1):
+        for c in range(margin_across - across, margin_across + across + 1):
+            neuron = cells[centre_row + r, centre_column + c]
+            if neuron != OUTSIDE:
+                cost = pair_cost(metric, probe, weights, neuron)
+                if (cost, neuron) < (lowest, best):
+                    best, lowest = neuron, cost
+    return best, lowest
 
 
 @part
 def _search_window(
     metric: Metric, weights: np.ndarray, probe: np.ndarray, windows: Windows, row: int
 ) -> tuple[int, float]:
+    cells, centres, reaches, columns = windows
+    if reaches[row] != WHOLE_MAP:
+        return search_square(metric, weights, probe, cells, columns, centres[row], reaches[row])
     best, lowest = 0, np.inf
-    if windows.reaches[row] == WHOLE_MAP:
-        for neuron in range(len(weights)):
-            cost = pair_cost(metric, probe, weights, neuron)
-            if cost < lowest:
-                best, lowest = neuron, cost
-        return best, lowest
-    margin_down = (windows.cells.shape[0] - len(weights) // windows.columns) // 2
-    margin_across = (windows.cells.shape[1] - windows.columns) // 2
-    down, across = min(windows.reaches[row], margin_down), min(windows.reaches[row], margin_across)
-    centre_row, centre_column = divmod(windows.centres[row], windows.columns)
-    for r in range(margin_down - down, margin_down + down + 1):
-        for c in range(margin_across - across, margin_across + across + 1):
-            neuron = windows.cells[centre_row + r, centre_column + c]
-            if neuron != OUTSIDE:
-                cost = pair_cost(metric, probe, weights, neuron)
-                if (cost, neuron) < (lowest, best):
-                    best, lowest = neuron, cost
+    for neuron in range(len(weights)):
+        cost = pair_cost(metric, probe, weights, neuron)
+        if cost < lowest:
+            best, lowest = neuron, cost
     return best, lowest
 
 
@@ -141,7 +163,7 @@ def search_and_pull(
         copy_row(probes, rows[i], probe)
         winners[i], costs[i] = _search_window(metric, weights, probe, windows, rows[i])
         copy_row(targets, rows[i], probe)
-        _pull(weights, stencil, probe, winners[i], rate, (0, len(weights)))
+        pull_around(weights, stencil, probe, winners[i], rate, (0, len(weights)))
 
 
 @kernel

@@ -70,7 +70,12 @@ class MetricType(types.Phantom):
     def __init__(self, metric: Metric) -> None:
         self.gaps, self.power, self.order = metric.gaps, metric.power, metric.order
         self.angular, self.centred = metric.angular, metric.centred
+        self.distance = metric.distance
         super().__init__(f"Metric({metric.power or metric.distance}, {metric.gaps})")
+
+    @property
+    def with_gaps(self) -> "MetricType":
+        return MetricType(Metric(self.distance, True))
 
 
 register_model(MetricType)(models.OpaqueModel)
@@ -89,6 +94,28 @@ def order(_: Any, metric: MetricType) -> Any:
     return types.float64(metric), lambda context, *_: context.get_constant(
         types.float64, metric.order
     )
+
+
+@intrinsic
+def with_gaps(_: Any, metric: MetricType) -> Any:
+    return metric.with_gaps(metric), lambda context, *_: context.get_dummy_value()
+
+
+@_for_each_metric
+def make_probe(metric: Metric, vector: np.ndarray) -> Any:
+    """What `Metric.probes` does, in place, for a vector without gaps."""
+    centred = metric.centred
+
+    def direction(metric: Any, vector: Any) -> None:
+        mean, squares = 0.0, 0.0
+        for k in range(len(vector) * centred):
+            mean += vector[k] / len(vector)
+        for k in range(len(vector)):
+            squares += (vector[k] - mean) ** 2
+        for k in range(len(vector)):
+            vector[k] = (vector[k] - mean) / math.sqrt(squares) if squares else 0
+
+    return direction if metric.angular else lambda metric, vector: None
 
 
 @_for_each_metric
@@ -167,6 +194,12 @@ def pair_cost(metric: Metric, probe: np.ndarray, weights: np.ndarray, neuron: in
 
 
 @part
+def unsigned(at: Any) -> Any:
+    """Four indices that need no check for counting from the end."""
+    return np.uintp(at[0]), np.uintp(at[1]), np.uintp(at[2]), np.uintp(at[3])
+
+
+@part
 def _add_column(
     metric: Metric, sums: Any, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any, k: int
 ) -> Any:
@@ -188,6 +221,6 @@ def panel_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarra
     none, width = no_sums(metric, like(load(panels, 0), 0)), panels.shape[1]
     sums = none, none, none, none
     for k in range(width):
-        sums = _add_column(metric, sums, probes, rows, panels, at, k)
+        sums = _add_column(metric, sums, probes, unsigned(rows), panels, at, k)
     a, b, c, d = sums
     return costs_of(metric, a), costs_of(metric, b), costs_of(metric, c), costs_of(metric, d)

@@ -38,6 +38,10 @@ def thread_count() -> int:
     return int(_threads.get())
 
 
+def pool() -> ThreadPoolExecutor:
+    return _pool(thread_count())
+
+
 def in_parallel(task: Callable[[slice], object], count: int, work: float) -> None:
     """Call `task` on slices that cover range(count). It must not matter where they are cut."""
     if work < 2 * WORTH_A_THREAD:
@@ -49,7 +53,7 @@ def in_parallel(task: Callable[[slice], object], count: int, work: float) -> Non
         for piece in pieces:
             task(piece)
     else:
-        list(_pool(_threads.get()).map(task, pieces))
+        list(pool().map(task, pieces))
 
 
 def in_order(count: int, work: float) -> list[slice]:

@@ -86,7 +86,7 @@ class View:
     def _pixels(self) -> tuple[np.ndarray, np.ndarray]:
         """In the window widened by REACH: where the pixels lie along each row, and among rows."""
         rows = np.arange(-REACH, len(self.cells) + REACH)
-        left, top = self._centres(rows, np.array(-REACH))
+        left, top = self._centres(rows, np.full(len(rows), -REACH))
         x, y = ((np.arange(count) + 0.5) / self.zoom for count in self.size)
         # A picture has at least one pixel, whose middle may lie beyond a very small map.
         x, y = np.minimum(x, self._extent[0]), np.minimum(y, self._extent[1])

@@ -1,14 +1,16 @@
 """The weights under training, and the steps that algorithms are made of."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from esom.kernels import learning
+from esom.kernels import learning, online
 from esom.kernels.arrays import aligned, padded, whole_vectors
 from esom.kernels.learning import Stencil, Windows
 from esom.kernels.metric import Metric, get_metric
-from esom.kernels.threads import in_order, in_parallel
+from esom.kernels.online import Steps
+from esom.kernels.threads import LONGEST_CALL, in_order, in_parallel
 from esom.kernels.tiles import Tiles
 from esom.training.stage import Stage
 
@@ -26,7 +28,7 @@ class Learner:
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
         self.data, self.probes, self.metric = data, metric.probes(data), metric
         self.width = data.shape[1]
-        self._audited = audited_rows(len(data))
+        self._audited, self._until_audit = audited_rows(len(data)), 0
         self.place(stage, vectors)
 
     def place(self, stage: Stage, vectors: np.ndarray) -> None:
@@ -74,10 +76,29 @@ class Learner:
             self._slack = self.metric.exact_slack
         elif self._until_audit <= 0:  # measure how much slack the map needs as it is now
             _, _, needed = self._tiles.search(self.probes, self._audited, self.metric.exact_slack)
-            self._slack = float(np.sort(needed)[int(found * AUDITED_ROWS)])
+            self._slack = min(
+                float(np.sort(needed)[int(found * AUDITED_ROWS)]), self.metric.exact_slack
+            )
             self._until_audit = ROWS_PER_AUDIT
         self._until_audit -= count
         return self._tiles
+
+    def learn_in_blocks(
+        self, rows: np.ndarray, size: int, found: float, steps: Steps
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Online learning, in which a block of rows is searched on the map as it was before."""
+        step_work, done = self._update_work(1, steps.stencil), 0
+        size = min(size, math.ceil(LONGEST_CALL / step_work))
+        while done < len(rows):
+            # The map settles as the epoch goes on, so audits may grow rarer.
+            some = rows[done : done + math.ceil(max(done, ROWS_PER_AUDIT) / size) * size]
+            lesson = online.Lesson.of(self.probes, self.data, some, size)
+            tiles = self._prepare_search(len(some), found)
+            work = len(some) * (tiles.search_work(self._slack) + step_work)
+            work += lesson.blocks * tiles.fill_work
+            online.learn(self.metric, self.weights, tiles.layout, self._slack, steps, lesson, work)
+            yield lesson.searched, lesson.winners[:, 0], lesson.costs[:, 0]
+            done += len(some)
 
     def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
         winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))

@@ -1,5 +1,6 @@
 """The one epoch loop's body, for every algorithm."""
 
+import operator
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from esom.core.grid import Grid
 from esom.kernels.arrays import contiguous, has_gaps, padded, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
+from esom.kernels.online import Steps
 from esom.training.backends import BatchLearner
 from esom.training.batches import Batch, batches
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
@@ -103,8 +105,10 @@ class Run:
         if self._local:
             self._local.follow(plan.stage, np.concatenate(rows), np.concatenate(winners))
         self.done += 1
-        errors = (self.learner.metric.distances(each).mean(dtype=np.float64) for each in costs)
-        return float(np.average(list(map(float, errors)), weights=list(map(len, rows))))
+        # A streamed batch has one cost that stands for all its rows.
+        means = (self.learner.metric.distances(each).sum(dtype=float) / len(each) for each in costs)
+        lengths = list(map(len, rows))
+        return float(sum(map(operator.mul, means, lengths)) / sum(lengths))
 
     def _plan(self, epoch: int) -> Plan:
         return plan_epoch(
@@ -123,8 +127,11 @@ class Run:
         if self._windows:
             assert isinstance(self.learner, Learner)
             return self.learner.search_windows(rows, self._windows)
+        return self.learner.search(rows, self._found(plan, total))
+
+    def _found(self, plan: Plan, total: int) -> float:
         exact = self.settings.exact or self.settings.search != "auto" or total <= FEW_ROWS
-        return self.learner.search(rows, 1 if exact else plan.care.found)
+        return 1 if exact else plan.care.found
 
     def _few_win(self, plan: Plan) -> bool:
         winners, _ = self._search(self._all.rows, plan, self.count)
@@ -162,21 +169,10 @@ class Run:
         count = self.count
         if self.settings.permute and not self._local:
             count = int(min(count, max(plan.care.epoch_turns * turn, SHORTEST_EPOCH)))
-        nearby = Windows.around(grid, np.zeros(self.count), 1) if plan.care.look_again else None
+        rows, steps = self._order(count), Steps.on(grid, *step, plan.care.look_again)
         size = max(int(plan.care.block_turns * turn), SHORTEST_BLOCK)
-        for rows in _blocks(self._order(count), size):
-            winners, costs = self._search(rows, plan, count)
-            if nearby:
-                nearby.centres[rows] = winners
-                winners, costs = learner.search_and_pull(rows, nearby, *step)
-            else:
-                learner.pull_to_rows(rows, winners, *step)
-            yield rows, winners, costs
+        yield from learner.learn_in_blocks(rows, size, self._found(plan, count), steps)
 
 
 def _rows_per_turn(grid: Grid, stencil: Stencil, rate: float) -> float:
     return grid.size / (max(rate, 1e-9) * np.abs(stencil.strengths[0]).sum())
-
-
-def _blocks(rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    return (rows[first : first + size] for first in range(0, len(rows), size))

@@ -52,7 +52,7 @@ class Stage:
         They are computed where `arange` puts its arrays.
         """
         x, y = self.grid.locate(arange(self.grid.rows)[:, None], arange(self.grid.columns))
-        across, down = np.divide(self.scale, other.scale)
+        across, down = (own / others for own, others in zip(self.scale, other.scale, strict=True))
         sources, shares = other.grid.blend(x * across, y * down)
         return sources.reshape(-1, 4), shares.reshape(-1, 4)
 
@@ -69,16 +69,17 @@ class Stage:
         else:
             scaled = distance / (radius + 1)
         strengths = np.where(distance <= reach + 1e-9, kernel.shape(scaled), 0)
-        used = strengths.any(axis=0)
-        down, across = down[used], across[used]
-        margin_down, margin_across = np.abs(down).max(), np.abs(across).max()
+        rows, columns = np.nonzero(strengths.any(axis=0))
+        down, across = down[rows], across[columns]
+        margin_down, margin_across = int(abs(down).max()), int(abs(across).max())
         cells = grid.padded(margin_down, margin_across)
         places = np.arange(cells.size).reshape(cells.shape)[margin_down:, margin_across:]
         return Stencil(
             cells.ravel(),
             places[: grid.rows, : grid.columns].flatten(),
             down * cells.shape[1] + across,
-            np.ascontiguousarray(strengths[:, used]),
+            strengths[[[0], [-1]], rows, columns],
             grid.columns,
+            margin_down,
             bounds,
         )

@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 
 import esom
 from esom.kernels.distances import cross_distances
-from esom.kernels.search import count_within, nearest
+from esom.kernels.metric import get_metric
+from esom.kernels.queues import FEW_GROUPS
+from esom.kernels.search import BLUR, count_within, nearest
+from esom.kernels.tiles import Tiles
 from tests import naive
 from tests.training.test_definitions import DISTANCES
 
@@ -48,6 +51,36 @@ def test_counts_and_tables_of_distances(distance):
     np.testing.assert_allclose(
         cross_distances(rows, vectors, distance), table, rtol=1e-5, atol=1e-12
     )
+
+
+@pytest.mark.parametrize("shape", [(90, 101), (1, 8300), (4200, 2)])
+@pytest.mark.parametrize(
+    ("distance", "count"),
+    [("euclidean", 1), ("euclidean", 40), ("euclidean", 300), ("manhattan", 2), ("cosine", 2)],
+)
+def test_a_map_of_many_groups_is_searched_exactly(shape, distance, count):
+    random, grid = np.random.default_rng(0), esom.Grid(*shape)
+    assert grid.size > FEW_GROUPS * 256
+    vectors = sheet(grid, 6, 0.02, random)
+    rows = vectors[random.integers(grid.size, size=700)] + random.normal(0, 0.1, (700, 6))
+    table = check(rows, vectors, grid, distance, count)
+    if distance == "euclidean":
+        radius = np.quantile(table, 0.01)
+        counts = count_within(rows, vectors, grid, distance, radius)
+        assert (counts >= (table <= radius * (1 - BLUR)).sum(0)).all()
+        assert (counts <= (table <= radius * (1 + BLUR)).sum(0)).all()
+
+
+@pytest.mark.parametrize("shape", [(40, 50), (90, 101)])
+def test_the_slack_that_most_rows_needed_finds_their_best(shape):
+    random, grid = np.random.default_rng(0), esom.Grid(*shape)
+    rows, every = random.normal(0, 0.5, (2000, 6)), np.arange(2000)
+    tiles = Tiles(grid, 6, rows.dtype, get_metric("euclidean", False))
+    tiles.fill(sheet(grid, 6, 0.02, random))
+    best, _, needed = tiles.search(rows, every, 1.001)
+    slack = np.quantile(needed, 0.9)
+    right = (tiles.search(rows, every, slack)[0] == best)[:, 0]
+    assert right.mean() == pytest.approx(0.9, abs=0.01)
 
 
 @given(

@@ -1,0 +1,129 @@
+"""Threads that run one kernel together, for steps too short to hand out from Python.
+
+All members walk through the same steps. Each piece of a step goes to whoever claims it first:
+
+    for turn in range(pieces):
+        piece = claim(member, turn, pieces)
+        if piece != TAKEN:
+            ...
+    meet(member, pieces)
+
+They wait for pieces and never for each other, so a member that gets no core holds nobody up.
+"""
+
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from esom.kernels.jit import part
+from esom.kernels.threads import LONGEST_CALL, WORTH_A_THREAD, pool, thread_count
+
+WORTH_A_MEETING = 1e6  # multiply-adds, for each member
+MOST_PIECES = 4096
+TAKEN = -1
+PATIENCE = 20_000  # looks at the board, some microseconds, before a member gives up its core
+
+# The board, in cache lines of their own: the count of finished pieces, whether to stop, and for
+# each piece the step that claimed it last. A member's notes: the pieces of all earlier steps, and
+# those that it has claimed in this one.
+FINISHED, STOP, CLAIMS = 0, 16, 32
+EARLIER, CLAIMED = 0, 1
+
+_give_way = types.ExternalFunction(
+    "SwitchToThread" if os.name == "nt" else "sched_yield", types.int32()
+)
+
+
+class Member(NamedTuple):
+    number: int
+    size: int  # of the team
+    board: np.ndarray
+    notes: np.ndarray
+
+
+def as_team(task: Callable[[Member], object], work: float, rounds: int) -> None:
+    """Call `task` once for each member. The work is spread over this many rounds of steps."""
+    worth = min(work / WORTH_A_THREAD, work / rounds / WORTH_A_MEETING)
+    size, board = (
+        max(min(thread_count(), int(worth), MOST_PIECES // 2), 1),
+        np.zeros(CLAIMS + MOST_PIECES, np.int64),
+    )
+
+    def take_part(number: int) -> None:
+        try:
+            task(Member(number, size, board, np.zeros(16, np.int64)))
+        finally:
+            board[STOP] = 1  # all is done, or this member's piece never will be
+
+    brief = work < LONGEST_CALL  # or else this thread stays out, to answer Ctrl-C
+    try:
+        others = [pool().submit(take_part, number) for number in range(brief, size)]
+        if brief:
+            take_part(0)
+        for other in others:
+            other.result()
+    finally:
+        board[STOP] = 1
+
+
+def _slot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return cgutils.gep(builder, data, values[1])
+
+
+def _atomic(operation: str) -> Any:
+    """Change a number on the board at one stroke, and return what it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = _slot(context, builder, signature, values)
+        return builder.atomic_rmw(operation, slot, values[2], "acq_rel")
+
+    return intrinsic(
+        lambda _, board, at, value: (types.int64(board, types.intp, types.int64), generate)
+    )
+
+
+_raise_to, _add = _atomic("max"), _atomic("add")
+
+
+@intrinsic
+def _read(_: Any, board: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = _slot(context, builder, signature, values)
+        return builder.load_atomic(slot, "acquire", 8, typ=ir.IntType(64))
+
+    return types.int64(board, types.intp), generate
+
+
+@part
+def claim(member: Member, turn: int, pieces: int) -> int:
+    """Each member begins with a range of its own, whose data its cache still holds."""
+    piece, step = (turn + member.number * pieces // member.size) % pieces, member.notes[EARLIER] + 1
+    if _read(member.board, STOP) or _raise_to(member.board, CLAIMS + piece, step) >= step:
+        return TAKEN
+    member.notes[CLAIMED] += 1
+    return piece
+
+
+@part
+def meet(member: Member, pieces: int) -> None:
+    """Wait until all pieces of this step are finished."""
+    board, notes, looks = member.board, member.notes, 0
+    _add(board, FINISHED, notes[CLAIMED])
+    notes[EARLIER], notes[CLAIMED] = notes[EARLIER] + pieces, 0
+    while _read(board, FINISHED) < notes[EARLIER] and not _read(board, STOP):
+        looks += 1
+        if looks > PATIENCE:
+            _give_way()
+
+
+@part
+def share(piece: int, pieces: int, first: int, count: int) -> slice:
+    """A piece of so many things from `first` on."""
+    return slice(first + piece * count // pieces, first + (piece + 1) * count // pieces)
