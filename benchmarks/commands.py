@@ -3,8 +3,9 @@
 python -m benchmarks.commands [WORD...] [--sizes small large huge L] [--folder FOLDER]
 
 The floor is a process that only imports esom and reads the command's inputs. The API call is warm,
-and reads and writes nothing. Words choose the jobs whose names hold them. A FOLDER keeps the inputs
-for the next run.
+on values that are read already, and writes nothing. For each row of the table there is one of a
+series of 5 columns, and 200 bases of contigs. Words choose the jobs whose names hold them. A FOLDER
+keeps the inputs for the next run.
 """
 
 import argparse
