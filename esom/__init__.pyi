@@ -37,6 +37,7 @@ from .core.regions import Regions as Regions
 from .core.scaler import Scaler as Scaler
 from .core.table import Table as Table
 from .core.table import as_table as as_table
+from .core.threads import limit_threads as limit_threads
 from .formats.bins import write_bins as write_bins
 from .formats.bm import read_bestmatches as read_bestmatches
 from .formats.cls import read_classes as read_classes
@@ -57,7 +58,6 @@ from .genomics.binning import Binning as Binning
 from .genomics.binning import bins as bins
 from .genomics.windows import Windows as Windows
 from .genomics.windows import kmers as kmers
-from .kernels.threads import limit_threads as limit_threads
 from .pictures.animation import animate as animate
 from .pictures.embedding import embedding_chart as embedding_chart
 from .pictures.explorer.page import view as view

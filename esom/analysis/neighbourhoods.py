@@ -3,8 +3,9 @@
 import numpy as np
 
 from esom.core.grid import Grid
+from esom.core.threads import limit_threads
 from esom.kernels.distances import cross_distances
-from esom.kernels.threads import in_parallel, limit_threads
+from esom.kernels.threads import in_parallel
 
 BLOCK = 1 << 20  # distances that a thread holds at a time
 

@@ -11,8 +11,8 @@ from esom.core.errors import SettingsError
 from esom.core.map import Map
 from esom.core.piles import like, piled
 from esom.core.table import Table
+from esom.core.threads import limit_threads
 from esom.kernels.devices import searches
-from esom.kernels.threads import limit_threads
 
 GPU_BLOCK = 1 << 31  # bytes
 

@@ -4,15 +4,14 @@ import atexit
 import gc
 import logging
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 import click
 
-import esom
 from esom.cli.progress import Notes
 from esom.core.errors import InputError, SettingsError
+from esom.core.threads import limit_threads
 
 
 class Option(click.Option):
@@ -45,9 +44,8 @@ class Command(click.Command):
         log = logging.getLogger("esom")
         log.handlers = [Notes()]
         log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)
-        threads = ctx.params.pop("threads", None)
         try:
-            with esom.limit_threads(threads) if threads else nullcontext():  # it imports numba
+            with limit_threads(ctx.params.pop("threads", None)):
                 return super().invoke(ctx)
         except SettingsError as error:
             raise click.UsageError(str(error), ctx) from error

@@ -12,6 +12,7 @@ from typing import Any
 
 import esom
 from esom.core.provenance import stamped
+from esom.core.threads import thread_count
 from esom.formats.bins import bin_name, staged_bins, write_lines
 from esom.genomics.binning import Binning
 from esom.genomics.votes import SUMMARY
@@ -55,7 +56,10 @@ class BinWriter:
                 task.result()
 
     def _later(self, task: Callable[..., None], *arguments: Any) -> None:
-        self.pending.append(self.pool.submit(copy_context().run, task, *arguments))  # --threads
+        if thread_count() == 1:
+            task(*arguments)
+        else:  # the context holds --threads
+            self.pending.append(self.pool.submit(copy_context().run, task, *arguments))
 
     def _write(self, values: dict[str, Any]) -> None:
         for name in values.keys() & self.staged.keys():

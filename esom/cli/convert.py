@@ -30,6 +30,7 @@ from esom.formats.atomic import outputs
     help="Fill each gap in the data from its row's bestmatch on this map.",
 )
 @click.option("--file-column", metavar="NAME", help="Add a column with each row's file.")
+@options.threads
 @data_options
 def command(
     files: tuple[Path, ...],

@@ -17,6 +17,7 @@ from esom.cli.reports import print_report
 @click.argument("file", type=options.FILE)
 @options.as_json
 @options.topology
+@options.threads
 @data_options
 def command(file: Path, as_json: bool, topology: str | None, reading: Reading) -> None:
     """Check a table or an ESOM file, and say what it holds."""

@@ -29,6 +29,7 @@ MOST_PAIRS = 20
     help="List the pairs of columns that are at least this strongly correlated.",
 )
 @options.as_json
+@options.threads
 @data_options
 def command(
     data: list[Path], output: Path | None, correlation: float, as_json: bool, reading: Reading

@@ -30,6 +30,7 @@ fasta_argument = click.argument("fasta", type=options.FILE, nargs=-1, required=T
 @fasta_argument
 @targets.output("PREFIX", "Write PREFIX.lrn, PREFIX.names and PREFIX.cls.")
 @options.declare(COUNTING)
+@options.threads
 def command(fasta: tuple[Path, ...], output: Path, **counting: Any) -> None:
     """Turn sequences into a table of k-mer frequencies.
 

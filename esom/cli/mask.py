@@ -29,6 +29,7 @@ from esom.formats.atomic import outputs
 )
 @options.shared("--regions")
 @options.topology
+@options.threads
 def command(
     map_file: Path,
     output: Path,

@@ -30,6 +30,7 @@ from esom.formats.atomic import outputs
 )
 @options.shared("--like")
 @options.declare(preparation.OPTIONS, preparation.SECTION)
+@options.threads
 @data_options
 def command(
     data: list[Path],

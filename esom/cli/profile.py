@@ -35,6 +35,7 @@ FILE_COLUMN = "file of origin"
 @click.option("--by-file", is_flag=True, help="Or in each of DATA's files.")
 @results_option("A table with a row for each class, a .png of the test values", required=False)
 @options.as_json
+@options.threads
 @data_options
 def command(
     data: list[Path],

@@ -15,6 +15,7 @@ from esom.formats.atomic import outputs
 @data_argument()
 @targets.output("OUT", "The shuffled table, in the format of its suffix.")
 @options.seed
+@options.threads
 @data_options
 def command(data: list[Path], output: Path, seed: int, reading: Reading) -> None:
     """Permute each column by itself, for a control without structure.

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import esom
-from esom.cli import targets
+from esom.cli import options, targets
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
 from esom.cli.progress import doing
@@ -20,6 +20,7 @@ from esom.formats.atomic import outputs
 @data_argument()
 @targets.output("OUT", "The same rows and columns, in the format of its suffix.")
 @series_options
+@options.threads
 @data_options
 def command(data: list[Path], output: Path, reading: Reading, **settings: Any) -> None:
     """Smooth each column of numbers over time by LOESS, and fill its gaps."""

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import targets
+from esom.cli import options, targets
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
 from esom.cli.progress import doing
@@ -22,6 +22,7 @@ from esom.formats.atomic import outputs
 @targets.output("OUT.cls", "The state of each row.")
 @click.option("--count", type=int, help="Of states.  [default: the suggested one, from 2 to 8]")
 @study_options
+@options.threads
 @data_options
 def command(data: list[Path], output: Path, reading: Reading, **settings: Any) -> None:
     """Smooth and z-score a raw series, and cluster it with a tiny map.

@@ -36,6 +36,7 @@ from esom.formats.atomic import outputs
 )
 @options.as_json
 @study_options
+@options.threads
 @data_options
 def command(
     data: list[Path],

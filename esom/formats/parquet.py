@@ -11,6 +11,7 @@ from esom.core.errors import Origin
 from esom.core.frames import from_arrow, with_range_index
 from esom.core.piles import NEVER, side_by_side
 from esom.core.table import Table
+from esom.core.threads import CORES, thread_count
 from esom.formats.chunks import joined
 from esom.formats.options import Options
 from esom.formats.source import refusing
@@ -20,11 +21,13 @@ from esom.formats.writing import to_arrow
 def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
     from pyarrow import parquet
 
+    threaded = thread_count() >= CORES  # pyarrow's pool has one size for the whole process
     with refusing("Parquet file", origin):
         source = parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
         rows, width = source.metadata.num_rows, source.metadata.num_columns
         if not options.streams(rows, width, 8, origin):
-            return with_range_index(from_arrow(source.read(), origin), source.schema_arrow)
+            whole = from_arrow(source.read(use_threads=threaded), origin)
+            return with_range_index(whole, source.schema_arrow)
         empty = from_arrow(source.schema_arrow.empty_table(), origin)
         # The columns to train on go to disk side by side. The first two may yet prove to be keys.
         places = [
@@ -41,7 +44,7 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
             numbers = side_by_side([others.pop(j) for j in places], len(batch), dtype, NEVER)
             return replace(empty, numbers=numbers, others=others)
 
-        batches = source.iter_batches(max(BLOCK // 8 // width, 256))
+        batches = source.iter_batches(max(BLOCK // 8 // width, 256), use_threads=threaded)
         found = joined(map(chunk, batches), empty, stream=True, rows=rows)
         return with_range_index(found, source.schema_arrow)
 

@@ -22,7 +22,7 @@ from esom.core.errors import InputError, Origin, SettingsError
 from esom.core.limits import largest_in_memory
 from esom.core.piles import ALWAYS
 from esom.core.table import Table, concatenated
-from esom.kernels.threads import limit_threads, thread_count
+from esom.core.threads import limit_threads, thread_count
 
 try:
     import cloudpickle

@@ -15,12 +15,12 @@ from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.errors import InputError, SettingsError
 from esom.core.map import Map
 from esom.core.regions import Regions
+from esom.core.threads import limit_threads
 from esom.formats.bins import bin_name
 from esom.genomics.genomes import genomes
 from esom.genomics.settings import MAX_BINNING_K, MIN_BIN_SIZE, MIN_SHARE
 from esom.genomics.votes import contig_table, summary, vote
 from esom.genomics.windows import Windows
-from esom.kernels.threads import limit_threads
 from esom.training.train import train
 
 log = logging.getLogger(__name__)

@@ -3,39 +3,19 @@
 import functools
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 
-import numba
-
-from esom.core.errors import SettingsError
+from esom.core.threads import limit_threads as limit_threads
+from esom.core.threads import thread_count as thread_count
 
 # Work is counted in multiply-adds, of which a core does some ten billion a second.
 WORTH_A_THREAD = 4e6
 LONGEST_CALL = 2e9  # Python answers Ctrl-C only between calls
 
-_threads = ContextVar("threads", default=numba.config.NUMBA_NUM_THREADS)
 _pool = functools.cache(ThreadPoolExecutor)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-@contextmanager
-def limit_threads(count: int | None) -> Iterator[None]:
-    """Use this many threads inside the block; None changes nothing."""
-    if count is not None and count < 1:
-        raise SettingsError(f"threads must be at least 1, not {count}")
-    token = _threads.set(count or _threads.get())
-    try:
-        yield
-    finally:
-        _threads.reset(token)
-
-
-def thread_count() -> int:
-    return int(_threads.get())
 
 
 def pool() -> ThreadPoolExecutor:
@@ -47,7 +27,7 @@ def in_parallel(task: Callable[[slice], object], count: int, work: float) -> Non
     if work < 2 * WORTH_A_THREAD:
         task(slice(0, count))
         return
-    threads = min(_threads.get(), int(work / WORTH_A_THREAD))
+    threads = min(thread_count(), int(work / WORTH_A_THREAD))
     pieces = _slices(count, threads * math.ceil(work / threads / LONGEST_CALL))
     if threads == 1:
         for piece in pieces:

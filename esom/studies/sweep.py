@@ -18,10 +18,10 @@ from esom.core.errors import SettingsError
 from esom.core.map import Map
 from esom.core.neuron_labels import checksum
 from esom.core.table import Table, as_table
+from esom.core.threads import limit_threads, thread_count
 from esom.formats.atomic import AnyPath
 from esom.formats.runs import RunFolder
 from esom.kernels.distances import pair_distances
-from esom.kernels.threads import limit_threads, thread_count
 from esom.training.settings import Settings, idle
 from esom.training.train import PREPARATION, Epoch, train
 

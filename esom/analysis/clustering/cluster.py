@@ -22,9 +22,9 @@ from esom.core.map import Map
 from esom.core.provenance import check_run
 from esom.core.rekeying import keyed_like
 from esom.core.table import as_table
+from esom.core.threads import limit_threads
 from esom.kernels.distances import pair_distances
 from esom.kernels.search import nearest
-from esom.kernels.threads import limit_threads
 
 FENCE = 4  # quartile ranges of log radius; Tukey's 3 would cut the tails of a plain Gaussian
 
