@@ -9,6 +9,7 @@ import numpy as np
 
 from esom.analysis.masks import labelled
 from esom.analysis.neighbourhoods import neighbourhood_scores
+from esom.analysis.pairing import matching, paired_by_overlap
 from esom.analysis.projection import search_blocks
 from esom.core.blocks import blocks, take
 from esom.core.classes import Classes, majority
@@ -18,7 +19,7 @@ from esom.core.limits import MAX_CONFUSED_CLASSES
 from esom.core.map import Map
 from esom.core.piles import like, stacked
 from esom.core.table import Table, as_table
-from esom.kernels.threads import limit_threads
+from esom.core.threads import limit_threads
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def quality(
     if classes is not None:
         classes = classes_for(classes, table)
         classes = classes if mask is None else classes.numbered_like(mask)
-        report |= class_report(classes, *labelled(classes, keys, neurons), masked)
+        report |= class_report(classes, *labelled(classes, keys, neurons), mask, masked)
     return report
 
 
@@ -101,16 +102,22 @@ def neighbourhood_report(
 
 
 def class_report(
-    classes: Classes, neurons: np.ndarray, actual: np.ndarray, masked: np.ndarray | None
+    classes: Classes,
+    neurons: np.ndarray,
+    actual: np.ndarray,
+    mask: Classes | None,
+    masked: np.ndarray | None,
 ) -> dict[str, Any]:
     """Each row's class against its neuron's: by the mask if there is one, else by majority."""
     neurons, actual, counts = _distinct_pairs(neurons, actual)
     hit, commonest = majority(neurons, actual, counts)
     given = commonest[hit.searchsorted(neurons)]
     report: dict[str, Any] = {"purity": float(np.average(given == actual, weights=counts))}
-    if masked is not None:
-        given = masked[neurons]
-        report["accuracy"] = float(np.average(given == actual, weights=counts))
+    if mask is not None and masked is not None:
+        given, way = masked[neurons], matching(classes, mask)
+        if way == "overlap":
+            classes, given = paired_by_overlap(classes, mask, actual, given, counts)
+        report |= {"accuracy": float(np.average(given == actual, weights=counts)), "matching": way}
     numbers = np.union1d(actual, given)
     if (size := len(numbers)) > MAX_CONFUSED_CLASSES:
         log.info("%d classes are too many for a confusion table.", size)

@@ -22,7 +22,9 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
 @options.map_argument
 @data_argument()
 @options.shared("--cls", "For purity and a confusion table.  [default: DATA's label]")
-@options.shared("--mask", "It is judged against the rows' classes.")
+@options.shared(
+    "--mask", "It is judged against the rows' classes, matched by name or else by overlap."
+)
 @click.option(
     "--neighbours", default=10, show_default=True, help="For trustworthiness and continuity."
 )

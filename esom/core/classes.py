@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from esom.core.numbering import Numbering
 log = logging.getLogger(__name__)
 
 NO_CLASS = 0
+# What `cluster`, `bins` and the explorer call classes that they only count.
+COUNTED = re.compile(r"(cluster |bin_|Class )\d+")
 
 
 class ClassStyle(NamedTuple):
@@ -42,6 +45,12 @@ class Classes:
     def name(self, number: int) -> str:
         return self.styles[number].name if number in self.styles else str(number)
 
+    @property
+    def names(self) -> set[str]:
+        """Those that tell a class in another file too."""
+        given = (name for number, (name, _) in self.styles.items() if number != NO_CLASS)
+        return {name for name in given if not COUNTED.fullmatch(name)}
+
     def of(self, keys: np.ndarray) -> np.ndarray:
         """The class of each of these rows; NO_CLASS for a key that is not listed."""
         if self.shape:
@@ -54,15 +63,10 @@ class Classes:
 
     def numbered_like(self, other: "Classes") -> "Classes":
         """With the other's numbers, if the two share names: each file numbers its own labels."""
+        if self.names.isdisjoint(other.names):
+            return self
         theirs = {name: number for number, (name, _) in other.styles.items() if number != NO_CLASS}
         ours = {number: name for number, (name, _) in self.styles.items() if number != NO_CLASS}
-        if theirs.keys().isdisjoint(ours.values()):
-            if theirs and ours:
-                log.warning(
-                    "The two sets of classes share no name, so they are matched by number; "
-                    "`esom profile --by` counts one against the other."
-                )
-            return replace(self, styles=other.styles | self.styles)
         unused = itertools.count(
             int(max(self.numbers.max(), other.numbers.max(), *other.styles)) + 1
         )

@@ -87,6 +87,8 @@ def render(
             classes = classes_of(table) if same_rows(bestmatches, table) else None
         classes = None if classes is None else classes_for(classes, bestmatches)
         names = None if names is None else keyed_like(names, bestmatches)
+    if classes is not None and mask is not None:
+        classes = classes.numbered_like(mask)  # a class has the colour of its region
     overlay = Overlay(grid.shape, style, background, bestmatches, classes, names, mask)
 
     planes = _planes(source, heights, background, table, options)

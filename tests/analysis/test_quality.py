@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -5,6 +7,7 @@ from sklearn.manifold import trustworthiness
 from sklearn.metrics import confusion_matrix
 
 import esom
+from esom.core.classes import ClassStyle
 
 
 def line(*weights):
@@ -116,3 +119,49 @@ def test_a_mask_is_judged_by_class_name():
     assert report["accuracy"] == 0.75
     assert report["confusion"]["names"] == ["ant", "bee", "cat", "elk"]
     assert report["confusion"]["counts"][3] == [1, 0, 0, 0]
+
+
+def judged(labels, numbers, names=(), shape=(1, 4)):
+    """Of two rows on each of four neurons."""
+    styles = {number: ClassStyle(name) for number, name in enumerate(names, 1)}
+    mask = esom.Classes(np.arange(4), np.array(numbers), styles, shape)
+    return esom.quality(line(0, 1, 2, 3), np.arange(8)[:, None] // 2, labels, mask=mask)
+
+
+CLUSTERS = [f"cluster {number}" for number in (1, 2, 3, 4)]
+
+
+@pytest.mark.parametrize("numbers", list(permutations([1, 2, 3, 4]))[::5])
+@pytest.mark.parametrize(
+    "labels", [[*"aabbccdd"], [0, 0, 1, 1, 2, 2, 3, 3], np.repeat(CLUSTERS, 2)]
+)
+def test_the_numbering_of_clusters_does_not_count(labels, numbers):
+    report = judged(labels, numbers, CLUSTERS)
+    assert (report["accuracy"], report["matching"]) == (1, "overlap")
+    assert report["confusion"]["counts"] == (2 * np.eye(4)).tolist()
+
+
+def test_a_class_is_paired_with_one_cluster_only():
+    report = judged([*"aaaaaabb"], [3, 3, 1, 2], CLUSTERS)
+    assert report["accuracy"] == 6 / 8
+    assert report["confusion"]["names"] == ["a", "b", "cluster 1 (unpaired)"]
+    assert report["confusion"]["counts"][0] == [4, 0, 2]
+
+
+def test_a_mask_that_swaps_known_classes_is_wrong():
+    by_name = judged([*"aaaabbbb"], [1, 1, 2, 2], "ba")
+    by_number = judged([1] * 4 + [2] * 4, [2, 2, 1, 1])
+    assert (by_name["accuracy"], by_name["matching"]) == (0, "name")
+    assert (by_number["accuracy"], by_number["matching"]) == (0, "number")
+    assert judged([1] * 4 + [2] * 4, [2, 2, 1, 1], shape=None)["accuracy"] == 1
+
+
+def test_a_class_is_drawn_in_the_colour_of_its_region():
+    model = line(0, 1, 2)
+    mask = esom.mask(model, [[0], [1], [2]], ["ant", "bee", "cat"])
+    alike = esom.Classes(np.array([1, 2]), np.array([2, 3]), mask.styles)
+    first, second = (
+        esom.render(model, data=[[1], [2]], classes=classes, mask=mask, zoom=20).tobytes()
+        for classes in (["bee", "cat"], alike)
+    )
+    assert first == second

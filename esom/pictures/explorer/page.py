@@ -74,10 +74,12 @@ def view(
     if som and bestmatches:
         check_run(som, bestmatches)
 
+    drawn = mask.mask(grid) if isinstance(mask, Regions) else mask
     notes: list[str] = []
     table, bestmatches = listed_rows(data, bestmatches, [classes, names], notes)
     if classes is None and table.label:
         classes = classes_of(table)
+        classes = classes.numbered_like(drawn) if drawn else classes  # for like colours
     classes = None if classes is None else classes_for(classes, table)
     facts: dict[str, Any] = schemes.colours(palette) | {
         "title": title,
@@ -85,7 +87,7 @@ def view(
         "settings": _settings(som, grid),
         "grid": _geometry(grid),
         "labels": schemes.of_rows(classes, table.keys),
-        "mask": schemes.of_neurons(mask.mask(grid) if isinstance(mask, Regions) else mask, grid),
+        "mask": schemes.of_neurons(drawn, grid),
         "sets": [rows.row_set(table, names, values_mb, notes)],
         "baseline": rows.baseline(table),
     }
