@@ -9,6 +9,7 @@ import numpy as np
 from esom.core.errors import InputError, Origin
 from esom.core.grid import Grid
 from esom.core.matching import match_columns
+from esom.core.misfit import note_misfit
 from esom.core.scaler import Scaler
 from esom.core.table import Table, as_table, numbered
 
@@ -59,9 +60,11 @@ class Map:
     def prepare(self, data: Any) -> Table:
         """Raw data in the space of the weights: the map's columns, scaled as in training."""
         scaler, names, width = self.scaler, self.columns, self.dimensions
-        if scaler:
-            return as_table(data).changed(scaler.apply)
-        return as_table(data).changed(lambda table: match_columns(table, names, width))
+        given = as_table(data)
+        table = given.changed(scaler.apply if scaler else lambda t: match_columns(t, names, width))
+        if self.distance not in ("cosine", "correlation"):
+            note_misfit(self.vectors, table, given if scaler else None)
+        return table
 
     def placeable(self, data: Any) -> Table:
         """The prepared rows that can have a bestmatch."""
