@@ -1,7 +1,7 @@
 """The DATA argument, and the options that say how to read it."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import esom
-from esom.cli.options import FILE, Decorator, declare, suggesting, value
+from esom.cli.options import FILE, Decorator, declare, refuse, suggesting, value
 from esom.core.errors import InputError
 
 Reading = dict[str, Any]  # keywords of `esom.read_table`
@@ -52,11 +52,24 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def gathered(**given: Any) -> Any:
         reading = {name: given.pop(name) for name in OPTIONS}
+        if reading["sheet"] and not _any_workbook(v for k, v in given.items() if k != "output"):
+            refuse(["sheet"], "is for a workbook, and no input is one")
         return command(reading={k: v for k, v in reading.items() if v not in (None, ())}, **given)
 
     flags = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
     flags["header"] += "/--no-header"
     return declare({flags[name]: each for name, each in OPTIONS.items()}, SECTION)(gathered)
+
+
+def _any_workbook(arguments: Iterable[Any]) -> bool:
+    """The options serve all of a command's tables, which may be of several formats."""
+    from esom.formats.tables import may_be_workbook
+
+    return any(
+        may_be_workbook(each) if isinstance(each, Path) else _any_workbook(each)
+        for each in arguments
+        if isinstance(each, Path | list | tuple)
+    )
 
 
 def _files(ctx: click.Context, param: click.Parameter, paths: Sequence[Path]) -> list[Path]:

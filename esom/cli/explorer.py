@@ -33,7 +33,8 @@ OPTIONS = {
     "--values-mb": value(
         float,
         "MB",
-        "The room for a table's values; beyond it they are rounded, then sampled.",
+        "The room for a table's values; beyond it they are rounded, then sampled. "
+        "The component planes get what is left.",
         default=VALUES_MB,
     ),
     **{name: SHARED[name] for name in ("--radius", "--percentile", "--topology", "--threads")},
@@ -52,12 +53,15 @@ def epoch_of(path: Path) -> float:
 
 def build(maps: Sequence[Path], output: Path, reading: Reading, **chosen: Any) -> None:
     from esom.formats.files import check_suffix
+    from esom.formats.source import suffix_of
 
     check_suffix(esom.Page, output)
     source = max(maps, key=epoch_of)
     snapshots = sorted((path for path in maps if path != source), key=epoch_of)
     if chosen["mask"] and chosen["regions"]:
         raise SettingsError("the regions start from a mask or from outlines, not from both")
+    if suffix_of(source) == ".umx" and not (chosen["data"] or chosen["new"]):
+        options.refuse(["values_mb"], "needs --data, or the component planes of a .wts")
     if not (chosen["data"] or chosen["bm"]) and (beside := _bm_beside(source)):
         log.info("The bestmatches are those of %s.", beside)
         chosen["bm"] = beside

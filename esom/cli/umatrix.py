@@ -1,5 +1,6 @@
 """`esom umatrix`"""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from esom.core.choices import HEIGHTS
 from esom.core.errors import SettingsError
 from esom.formats.atomic import outputs
 from esom.pictures.backgrounds import DENSITY
+
+log = logging.getLogger(__name__)
 
 
 @subcommand(
@@ -40,6 +43,8 @@ def command(source: Path, output: Path, kind: str, reading: Reading, **chosen: A
     if suffix_of(output) not in (".umx", ""):
         raise SettingsError(f"the output is a .umx or a .png, not a {suffix_of(output)}")
     options.refuse(chosen.keys() - {*DENSITY, "topology"}, "needs a .png output")
+    if kind == "u" and chosen["data"]:  # no refusal: scripts pass it with every --kind
+        log.info("U-heights come from the map alone; --data is for --kind p and ustar.")
     with outputs([output], [source, *drawing.files_in(chosen)]) as (staged,), doing("Computing"):
         model = esom.read_map(source, chosen.pop("topology"))
         esom.write(esom.umatrix(model, kind, **drawing.load(chosen, reading)), staged)

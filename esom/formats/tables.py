@@ -85,9 +85,7 @@ def read_any_table(
     origin = Origin(name_of(path))
     declared: dict[int, str] = {}
     with open_bytes(path) as file:
-        head = file.peek()
-        kind = next((kind for mark, kind in SIGNATURES.items() if head.startswith(mark)), "")
-        suffix = suffix_of(path)
+        kind, suffix = _kind(file), suffix_of(path)
         if not kind and suffix in (".xlsx", ".parquet", ".npy"):
             raise InputError(f"its content is not that of a {suffix} file", origin)
         if kind in ("parquet", "npy"):
@@ -115,6 +113,19 @@ def read_any_table(
             for at in blocks(values):
                 values[at][values[at] == number] = np.nan
     return kind, table
+
+
+def may_be_workbook(path: Path) -> bool:
+    """A pipe cannot be asked without using it up."""
+    if not path.is_file():
+        return True
+    with open_bytes(path) as file:
+        return _kind(file).startswith("xls")
+
+
+def _kind(file: io.BufferedReader) -> str:
+    head = file.peek()
+    return next((kind for mark, kind in SIGNATURES.items() if head.startswith(mark)), "")
 
 
 def _has_esom_header(text: Text, suffix: str) -> bool:

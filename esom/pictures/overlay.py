@@ -39,6 +39,8 @@ class Overlay:
             raise SettingsError("--majority and --per-class need classes (--cls)")
         if style.majority and self.names is not None:
             raise SettingsError("a neuron is labelled by --names or by --majority, not both")
+        if style.dot_size and (self.bestmatches is None or self.background == "hits"):
+            raise SettingsError("--dot-size is for the dots of --bm, and this picture has none")
         if self.bestmatches is not None:
             self.bestmatches.check(self.shape)
             if not len(self.bestmatches):

@@ -2,9 +2,12 @@
 
 import json
 import logging
+import os
 import shlex
+import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +16,7 @@ import pytest
 import esom
 from esom.cli import progress
 from esom.cli.main import COMMANDS, load
-from esom.kernels.threads import thread_count
+from esom.core.threads import thread_count
 
 
 @pytest.fixture
@@ -59,6 +62,10 @@ def test_a_file_is_no_folder(run, files, line):
         ("sweep d.lrn --radius-cooling none --end-radius 1,2 -o x", "end radius"),
         ("umatrix m.wts --bm m.bm -o x.umx", "--bm"),
         ("render m.wts --below-limit 1 -o x.png", "--below-limit"),
+        ("convert d.lrn --sheet 1 -o x.xlsx", "--sheet"),
+        ("render m.wts --dot-size 3 -o x.png", "--dot-size"),
+        ("render m.wts --data d.lrn --background hits --dot-size 3 -o x.png", "--dot-size"),
+        ("view m.umx --values-mb 3 -o x.html", "--values-mb"),
         ("select d.lrn --class 1 --topology planar -o x.lrn", "--topology"),
         ("timeline d.lrn --shuffles 0 --block 5 -o x.csv", "--block"),
     ],
@@ -135,3 +142,25 @@ def test_a_shuffle_keeps_each_column_and_parts_them(run):
         assert sorted(after[name]) == sorted(column)
         assert (after[name] == column).all() == (name in ("key", "id", "truth"))
     assert abs(np.corrcoef(after["x"], after["y"])[0, 1]) < 0.25
+
+
+@pytest.mark.parametrize(
+    "line", ["convert d.lrn -o x.csv", "kmers c.fa -o x", "bins long.fa --epochs 1 -o x"]
+)
+def test_one_thread_starts_no_pool(run, files, monkeypatch, line):
+    bases = np.random.default_rng(0).choice([*"ACGT"], (12, 10_000))
+    Path("long.fa").write_text("".join(f">{n}\n{''.join(b)}\n" for n, b in enumerate(bases)))
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", lambda *_: pytest.fail("a second thread"))
+    run(*line.split(), "--threads", 1)
+
+
+def test_the_environment_limits_threads_without_numba():
+    code = "import sys, esom.core.threads as t; print(t.thread_count(), 'numba' in sys.modules)"
+    environment = os.environ | {"NUMBA_NUM_THREADS": "5"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"5 False\n"
+
+
+def test_options_that_serve_a_part_of_the_job_stay(run, files):
+    run("convert", "d.lrn", "-o", "d.xlsx")
+    run("normalize", "d.lrn", "--like", "d.xlsx", "--sheet", 1, "-o", "z.lrn")
+    assert "map alone" in run("umatrix", "m.wts", "--data", "d.lrn", "-o", "x.umx").stderr
