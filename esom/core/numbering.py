@@ -43,7 +43,8 @@ def _digest(column: np.ndarray) -> Digest:
     content = order = 0
     for at in blocks(column):
         with np.errstate(over="ignore"):
-            single = np.nan_to_num(column[at].astype(np.float32) + np.float32(0), copy=False)
+            single = column[at].astype(np.float32)
+        single[~(abs(single) > 0)] = 0  # NaN and -0 have several bit patterns
         hashes = single.view(np.uint32) * SCRAMBLE
         hashes ^= hashes >> 32
         content += int(hashes.sum())

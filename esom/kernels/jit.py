@@ -27,6 +27,8 @@ PART_OPTIONS = {**OPTIONS, "forceinline": True, "_nrt": False, "no_cpython_wrapp
 PLAIN = {"OPT": type(numba.config.OPT)(1), "LOOP_VECTORIZE": False}
 
 part: Callable[[Callable[..., Any]], Any] = register_jitable(**PART_OPTIONS)
+# A part that a kernel uses once, and with many arrays: pasted in, it compiles faster than alone.
+section: Callable[[Callable[..., Any]], Any] = numba.njit(inline="always", **OPTIONS)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, whole_vectors
-from esom.kernels.jit import kernel, part
+from esom.kernels.jit import kernel, part, section
 from esom.kernels.lanes import WIDTH, greatest, load, power, total
 from esom.kernels.metric import Metric, make_probe, order, panel_costs
 
@@ -84,7 +84,7 @@ def fill(metric: Metric, layout: Layout, vectors: np.ndarray, first: int, end: i
         group_radii[group] = greatest(power(costs[0], root) + load(tile_radii, group * WIDTH))
 
 
-@part
+@section
 def _gather(vectors: np.ndarray, members: np.ndarray, tile: int, tiles: np.ndarray) -> None:
     neuron = np.uint32(0)
     for place in range(WIDTH):

@@ -10,7 +10,7 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.arrays import copy_row
-from esom.kernels.jit import kernel, part
+from esom.kernels.jit import kernel, section
 from esom.kernels.layout import Layout, fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, with_gaps
@@ -140,7 +140,7 @@ def _learn(
         meet(member, member.size)
 
 
-@part
+@section
 def _sort(
     rows: np.ndarray, homes: np.ndarray, starts: np.ndarray, places: np.ndarray, out: np.ndarray
 ) -> None:
@@ -158,7 +158,7 @@ def _sort(
         out[places[i]] = rows[i]
 
 
-@part
+@section
 def _step(
     metric: Metric,
     weights: np.ndarray,

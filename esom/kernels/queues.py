@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from esom.kernels.jit import part
+from esom.kernels.jit import part, section
 from esom.kernels.lanes import WIDTH, at_most, least, load, minimum, power, store
 from esom.kernels.layout import Layout, four
 from esom.kernels.metric import Metric, order, panel_costs, unsigned
@@ -22,8 +22,10 @@ class Scratch(NamedTuple):
     to_tiles: np.ndarray  # for each visit, the costs of the tiles' centres
     group_queues: np.ndarray  # of rows
     group_lengths: np.ndarray
-    tile_queues: np.ndarray  # of visits to one group
-    tile_lengths: np.ndarray
+    visitors: np.ndarray  # of one group, the rows that need some of its tiles
+    wishes: np.ndarray  # for each of these, a bit for each tile
+    visits: np.ndarray  # each row's visit to that group
+    tile_queue: np.ndarray  # of rows
     nearest: np.ndarray  # for each row, the tile with the nearest centre so far
     lowest: np.ndarray  # that centre's cost
     spans: np.ndarray  # within which each row looks: first for groups, then for tiles
@@ -33,18 +35,22 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, layout: Layout) -> "Scratch":
         groups, dtype = len(layout.group_radii), layout.tiles.dtype
+        visitors, wishes, visits, tile_queue, nearest, leaders = np.empty((6, CHUNK), np.intp)
+        lowest, to_leaders = np.empty((2, CHUNK), dtype)
         return cls(
             np.empty((CHUNK, groups), dtype),
             np.empty((CHUNK * groups, WIDTH), dtype),
             np.empty((groups, CHUNK), np.uint16),
             np.empty(groups, np.intp),
-            np.empty((WIDTH, CHUNK), np.uint16),
-            np.empty(WIDTH, np.intp),
-            np.empty(CHUNK, np.intp),
-            np.empty(CHUNK, dtype),
+            visitors,
+            wishes,
+            visits,
+            tile_queue,
+            nearest,
+            lowest,
             np.empty((2, CHUNK)),
-            np.empty(CHUNK, np.intp),
-            np.empty(CHUNK, dtype),
+            leaders,
+            to_leaders,
         )
 
 
@@ -95,16 +101,7 @@ def _within(metric: Metric, costs: Any, radii: Any, span: float, slack: float) -
     return at_most(costs, power(radii * slack + span * (1 + 1e-5), order(metric)))
 
 
-@part
-def _enqueue(entry: int, lanes: int, first: int, queues: np.ndarray, lengths: np.ndarray) -> None:
-    while lanes:
-        queue = np.uintp(first + trailing_zeros(lanes))
-        lanes &= lanes - 1
-        queues[queue, np.uintp(lengths[queue])] = entry
-        lengths[queue] += 1
-
-
-@part
+@section
 def queue_groups(metric: Metric, layout: Layout, work: Scratch, count: int, slack: float) -> None:
     size = len(layout.group_radii)
     if len(layout.groups) <= FEW_GROUPS:
@@ -119,7 +116,11 @@ def queue_groups(metric: Metric, layout: Layout, work: Scratch, count: int, slac
         for first in range(0, size, WIDTH):
             costs, radii = load(work.to_groups, row * size + first), load(layout.group_radii, first)
             lanes = _within(metric, costs, radii, work.spans[GROUPS, row], slack)
-            _enqueue(row, lanes, first, work.group_queues, work.group_lengths)
+            while lanes:
+                group = first + trailing_zeros(lanes)
+                lanes &= lanes - 1
+                work.group_queues[group, work.group_lengths[group]] = row
+                work.group_lengths[group] += 1
 
 
 @part
@@ -129,7 +130,7 @@ def note_nearest(work: Scratch, row: int, group: int, costs: Any) -> None:
         work.nearest[row] = group * WIDTH + trailing_zeros(at_most(costs, least(costs))) % WIDTH
 
 
-@part
+@section
 def visit_groups(
     metric: Metric, layout: Layout, work: Scratch, probes: np.ndarray, rows: np.ndarray
 ) -> None:
@@ -151,23 +152,30 @@ def visit_groups(
         visit += length
 
 
-@part
-def queue_tiles(
+@section
+def list_visitors(
     metric: Metric, layout: Layout, work: Scratch, group: int, visit: int, slack: float
-) -> None:
-    """For one group, whose visits start at this one. A row's nearest tile is left out."""
-    radii = load(layout.tile_radii, group * WIDTH)
-    for place in range(WIDTH):
-        work.tile_lengths[place] = 0
+) -> tuple[int, int]:
+    """For a group whose visits start at this one: how many rows need tiles, and which tiles.
+
+    A row's nearest tile is left out. The lists grow without a branch, which would be a toss-up.
+    """
+    radii, count, wanted = load(layout.tile_radii, group * WIDTH), 0, 0
     for entry in range(work.group_lengths[group]):
         row, costs = work.group_queues[group, entry], load(work.to_tiles, (visit + entry) * WIDTH)
         done = (work.nearest[row] // WIDTH == group) << work.nearest[row] % WIDTH
         lanes = _within(metric, costs, radii, work.spans[TILES, row], slack) & ~done
-        _enqueue(entry, lanes, 0, work.tile_queues, work.tile_lengths)
+        work.visitors[np.uintp(count)], work.wishes[np.uintp(count)] = row, lanes
+        work.visits[row] = visit + entry
+        count, wanted = count + (lanes != 0), wanted | lanes
+    return count, wanted & (1 << min(WIDTH, len(layout.tiles) - group * WIDTH)) - 1
 
 
-@part
-def next_four(work: Scratch, group: int, place: int, start: int) -> Any:
-    """The next rows in the queue of one of a group's tiles."""
-    visits = pick(work.tile_queues[place], four(start, work.tile_lengths[place]))
-    return pick(work.group_queues[group], visits)
+@section
+def queue_tile(work: Scratch, visitors: int, place: int) -> int:
+    """Queue the visitors that need the group's tile in this place, and return their number."""
+    length = 0
+    for i in range(visitors):
+        work.tile_queue[np.uintp(length)] = work.visitors[i]
+        length += work.wishes[i] >> place & 1
+    return length

@@ -7,10 +7,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from esom.core.grid import OUTSIDE
 from esom.kernels import queues
-from esom.kernels.jit import kernel, part
+from esom.kernels.jit import kernel, part, section
 from esom.kernels.lanes import WIDTH, at_most, lane, least
 from esom.kernels.layout import Layout, four
-from esom.kernels.metric import Metric, order, panel_costs
+from esom.kernels.metric import Metric, order, panel_costs, unsigned
 from esom.kernels.queues import CHUNK, FEW_GROUPS, GROUPS, TILES, Scratch, costs_in, pick
 
 Best = tuple[np.ndarray, np.ndarray]  # for each row, its best neurons and their costs, sorted
@@ -78,20 +78,24 @@ def search_chunk(
 
     visit = 0
     for group in range(len(layout.groups)):
-        queues.queue_tiles(metric, layout, work, group, visit, slack)
-        for place in range(min(WIDTH, len(layout.tiles) - group * WIDTH)):
-            tile, length = group * WIDTH + place, work.tile_lengths[place]
+        visitors, wanted = queues.list_visitors(metric, layout, work, group, visit, slack)
+        while wanted:
+            place, wanted = trailing_zeros(wanted), wanted & wanted - 1
+            tile, length = group * WIDTH + place, queues.queue_tile(work, visitors, place)
             for start in range(0, length, 4):
-                at = queues.next_four(work, group, place, start)
+                at = pick(work.tile_queue, four(start, length))
                 found = costs_in(metric, probes, pick(rows, at), layout.tiles, tile)
-                for j in range(min(4, length - start)):
+                hopeful = _hopeful(found, at, costs) & (1 << min(4, length - start)) - 1
+                while hopeful:
+                    j = trailing_zeros(hopeful)
+                    hopeful &= hopeful - 1
                     if _keep_best(found[j], layout.members, tile, best, at[j]):
-                        cost = work.to_tiles[visit + work.tile_queues[place, start + j], place]
+                        cost = work.to_tiles[work.visits[at[j]], place]
                         work.leaders[at[j]], work.to_leaders[at[j]] = tile, cost
         visit += work.group_lengths[group]
 
 
-@part
+@section
 def _visit_homes(
     metric: Metric, layout: Layout, work: Scratch, probes: np.ndarray, rows: np.ndarray
 ) -> None:
@@ -106,7 +110,7 @@ def _visit_homes(
             queues.note_nearest(work, row, work.nearest[row], found[row - start])
 
 
-@part
+@section
 def _scan_nearest(
     metric: Metric,
     layout: Layout,
@@ -138,6 +142,18 @@ def _next(tile: int, count: int) -> int:
 
 
 @part
+def _hopeful(found: Any, rows: Any, costs: np.ndarray) -> int:
+    """A bit for each of four rows that a tile has something for. Most tiles have nothing."""
+    (a, b, c, d), last = unsigned(rows), np.uintp(costs.shape[1] - 1)
+    return (
+        (at_most(found[0], costs[a, last]) != 0)
+        | (at_most(found[1], costs[b, last]) != 0) << 1
+        | (at_most(found[2], costs[c, last]) != 0) << 2
+        | (at_most(found[3], costs[d, last]) != 0) << 3
+    )
+
+
+@part
 def _keep_best(found: Any, members: np.ndarray, tile: int, best: Best, row: int) -> bool:
     """Merge a tile's costs into the row's sorted best; ties go to the lower neuron."""
     (neurons, costs), leads = best, False
@@ -163,7 +179,7 @@ def _keep_best(found: Any, members: np.ndarray, tile: int, best: Best, row: int)
     return leads
 
 
-@part
+@section
 def _slack_needed(metric: Metric, layout: Layout, work: Scratch, row: int) -> float:
     """With less, the search would have passed over the tile or the group of the row's best."""
     tile, root, needed = work.leaders[row], 1 / order(metric), 0.0
@@ -200,11 +216,12 @@ def count(
         queues.queue_groups(metric, layout, work, len(rows), slack)
         queues.visit_groups(metric, layout, work, probes, rows)
         for group in range(len(layout.groups)):
-            queues.queue_tiles(metric, layout, work, group, visit, slack)
-            for place in range(min(WIDTH, len(layout.tiles) - group * WIDTH)):
-                tile, length = group * WIDTH + place, work.tile_lengths[place]
+            visitors, wanted = queues.list_visitors(metric, layout, work, group, visit, slack)
+            while wanted:
+                place, wanted = trailing_zeros(wanted), wanted & wanted - 1
+                tile, length = group * WIDTH + place, queues.queue_tile(work, visitors, place)
                 for start in range(0, length, 4):
-                    at = queues.next_four(work, group, place, start)
+                    at = pick(work.tile_queue, four(start, length))
                     found = costs_in(metric, probes, pick(rows, at), layout.tiles, tile)
                     for j in range(min(4, length - start)):
                         lanes = at_most(found[j], cost)
