@@ -124,6 +124,7 @@ def steps_on_l() -> None:
     work = WORKLOADS["L"]
     with tempfile.TemporaryDirectory() as folder:
         esom.write(work.data(), Path(folder, "data.lrn"))
+        esom.project(esom.train(work.data()[:2000]), work.data())  # compiles
         reading, table = timed(lambda: esom.read(Path(folder, "data.lrn")))
         training, model = timed(lambda: esom.train(table, **work.settings), budget=5)
         projecting, bestmatches = timed(lambda: esom.project(model, table))

@@ -26,8 +26,7 @@ def smoothed_histogram(map: Map, data: Any, votes: int | None = None) -> Heights
     """Each row is shared among its `votes` nearest neurons as votes : votes - 1 : ... : 1."""
     rows = map.comparable(data)[1]
     if votes is None:  # enough to reach the neurons between the bestmatches
-        usual = 100 if map.grid.size <= 10_000 else 10  # many votes make a large map slow to search
-        votes = min(max(round(3 * map.grid.size / len(rows)), 3), usual, map.grid.size)
+        votes = min(max(round(3 * map.grid.size / len(rows)), 3), 100, map.grid.size)
     if not 1 <= votes <= (most := min(map.grid.size, MOST_VOTES)):
         raise SettingsError(f"a row votes for 1 to {most} neurons, not {votes}")
     neurons = _nearest(map, rows, votes)
