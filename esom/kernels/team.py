@@ -21,8 +21,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from esom.core.threads import thread_count
 from esom.kernels.jit import part
-from esom.kernels.threads import LONGEST_CALL, WORTH_A_THREAD, pool, thread_count
+from esom.kernels.threads import LONGEST_CALL, WORTH_A_THREAD, pool
 
 WORTH_A_MEETING = 1e6  # multiply-adds, for each member
 MOST_PIECES = 4096

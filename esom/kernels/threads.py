@@ -6,8 +6,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from esom.core.threads import limit_threads as limit_threads
-from esom.core.threads import thread_count as thread_count
+from esom.core.threads import thread_count
 
 # Work is counted in multiply-adds, of which a core does some ten billion a second.
 WORTH_A_THREAD = 4e6

@@ -22,8 +22,8 @@ from esom.core.map import Map
 from esom.core.preparation import prepare_training
 from esom.core.roles import Roles
 from esom.core.table import Table, as_table
+from esom.core.threads import limit_threads
 from esom.kernels.arrays import has_gaps, whole_vectors
-from esom.kernels.threads import limit_threads
 from esom.training.backends import choose_learner
 from esom.training.phases import phased
 from esom.training.run import Run
