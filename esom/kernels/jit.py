@@ -19,7 +19,7 @@ from numba.extending import register_jitable
 
 log = logging.getLogger(__name__)
 
-# No fastmath: a sum must round the same way wherever it is inlined, or threads change the result.
+# No fastmath: a sum must keep its order wherever it is inlined, or threads change the result.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Parts of kernels borrow their arrays, so they count no references.
 PART_OPTIONS = {**OPTIONS, "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}

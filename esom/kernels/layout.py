@@ -12,7 +12,7 @@ from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, whole_vectors
 from esom.kernels.jit import kernel, part, section
 from esom.kernels.lanes import WIDTH, greatest, load, power, total
-from esom.kernels.metric import Metric, make_probe, order, panel_costs
+from esom.kernels.metric import Metric, least_span, make_probe, order, panel_costs
 
 SIDE = 4
 
@@ -78,7 +78,7 @@ def fill(metric: Metric, layout: Layout, vectors: np.ndarray, first: int, end: i
                 _centre(metric, tiles, tile, groups, centres[tile - start])
             costs = panel_costs(metric, centres, four(0, len(tiles) - start), tiles, at)
             for j in range(4):
-                tile_radii[at[j]] = greatest(costs[j]) ** root
+                tile_radii[at[j]] = greatest(costs[j]) ** root + least_span(metric)
         _centre(metric, groups, group, tops, centres[0])
         costs = panel_costs(metric, centres, (0, 0, 0, 0), groups, (group, group, group, group))
         group_radii[group] = greatest(power(costs[0], root) + load(tile_radii, group * WIDTH))

@@ -6,6 +6,7 @@ Kernels rank by a cost that is cheap to sum up: the distance without its final r
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,17 @@ from numba.extending import NativeValue, intrinsic, models, overload, register_m
 
 from esom.core.choices import norm_power
 from esom.kernels.jit import PART_OPTIONS, part
-from esom.kernels.lanes import WIDTH, absolute, greatest, if_known, like, load, maximum, total
+from esom.kernels.lanes import (
+    WIDTH,
+    absolute,
+    greatest,
+    if_known,
+    like,
+    load,
+    maximum,
+    multiply_add,
+    total,
+)
 from esom.kernels.lanes import power as lanes_power
 from esom.kernels.lanes import sqrt as lanes_sqrt
 
@@ -89,11 +100,17 @@ def _for_each_metric(choose: Any) -> Any:
     return choose
 
 
-@intrinsic
-def order(_: Any, metric: MetricType) -> Any:
-    return types.float64(metric), lambda context, *_: context.get_constant(
-        types.float64, metric.order
+def _constant(of: Callable[[Any], float]) -> Any:
+    return intrinsic(
+        lambda _, metric: (
+            types.float64(metric),
+            lambda context, *_: context.get_constant(types.float64, of(metric)),
+        )
     )
+
+
+order = _constant(lambda metric: metric.order)
+least_span = _constant(lambda metric: 1e-7 * metric.angular)  # 1 - cos rounds a smaller one to 0
 
 
 @intrinsic
@@ -107,8 +124,9 @@ def make_probe(metric: Metric, vector: np.ndarray) -> Any:
     centred = metric.centred
 
     def direction(metric: Any, vector: Any) -> None:
-        mean, squares = 0.0, 0.0
+        base, mean, squares = vector[0], 0.0, 0.0
         for k in range(len(vector) * centred):
+            vector[k] -= base  # a flat vector is exactly 0
             mean += vector[k] / len(vector)
         for k in range(len(vector)):
             squares += (vector[k] - mean) ** 2
@@ -141,7 +159,8 @@ def add_term(metric: Metric, sums: Any, x: Any, w: Any) -> Any:
     def angle(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         products, squares, plain, count = sums
         w, one = known(metric, x, w), known(metric, x, like(w, 1))
-        return products + known(metric, x, x) * w, squares + w * w, plain + w, count + one
+        products = multiply_add(known(metric, x, x), w, products)
+        return products, multiply_add(w, w, squares), plain + w, count + one
 
     def square(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         gap = known(metric, x, x - w)
@@ -160,12 +179,13 @@ def add_term(metric: Metric, sums: Any, x: Any, w: Any) -> Any:
 def costs_of(metric: Metric, sums: Any) -> Any:
     """The cost in each lane. A vector without a direction is at right angles to all others."""
     centred = metric.centred
+    tiny = 1e-300 if metric.angular and sums[0].dtype == types.float64 else 1e-37
 
     def angle(metric: Any, sums: Any) -> Any:
         products, squares, plain, count = sums
         if centred:
             squares = maximum(squares - plain * plain / count, squares * 1e-12)
-        return maximum(1 - products / lanes_sqrt(maximum(squares, 1e-37)), 0)
+        return maximum(1 - products / lanes_sqrt(maximum(squares, tiny)), 0)
 
     return angle if metric.angular else lambda metric, sums: sums
 

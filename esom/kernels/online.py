@@ -14,12 +14,13 @@ from esom.kernels.jit import kernel, section
 from esom.kernels.layout import Layout, fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, with_gaps
-from esom.kernels.queues import CHUNK, FEW_GROUPS, Scratch
+from esom.kernels.queues import SHORTEST_CHUNK, Scratch
 from esom.kernels.scans import find_homes, search_chunk
-from esom.kernels.team import MOST_PIECES, TAKEN, Member, as_team, claim, meet, share
+from esom.kernels.team import MOST_PIECES, TAKEN, Member, as_team, claim, meet, share, stopped
 
 MOST_BANDS = 64
-LONGEST_BLOCK = CHUNK * MOST_PIECES // 2
+WORTH_SORTING = 8  # groups
+LONGEST_BLOCK = SHORTEST_CHUNK * MOST_PIECES // 2
 
 
 class Steps(NamedTuple):
@@ -93,7 +94,7 @@ def _learn(
     slack: float,
     steps: Steps,
     lesson: Lesson,
-    work: Scratch,
+    scratch: Scratch,
     vector: np.ndarray,
     sorting: np.ndarray,
 ) -> None:
@@ -102,15 +103,17 @@ def _learn(
     kinds, bands = min(len(steps.bands) - 1, 2), len(steps.bands) // 2
     for first in range(0, len(rows), size):
         count = min(size, len(rows) - first)
-        chunks = -(-count // (CHUNK * member.size)) * member.size
+        chunks = -(-count // (len(scratch.nearest) * member.size)) * member.size
         # Sorted by home, a member's rows need the part of the map that its own cache holds.
-        if member.size > 1 or len(layout.groups) > FEW_GROUPS:
+        if len(layout.groups) > WORTH_SORTING:
             for turn in range(chunks):
                 piece = claim(member, turn, chunks)
                 if piece != TAKEN:
                     at = share(piece, chunks, first, count)
-                    find_homes(metric, layout, work, probes, rows[at], homes[at])
+                    find_homes(metric, layout, scratch, probes, rows[at], homes[at])
             meet(member, chunks)
+        if stopped(member):
+            return
         _sort(rows[first : first + count], homes[first:], starts, places, in_order)
 
         for turn in range(chunks):
@@ -120,7 +123,7 @@ def _learn(
                 for i in range(at.start, at.stop):
                     searched[i] = in_order[i - first]
                 best = winners[at], costs[at]
-                search_chunk(metric, layout, work, probes, searched[at], slack, best)
+                search_chunk(metric, layout, scratch, probes, searched[at], slack, best)
         meet(member, chunks)
 
         for kind in range(kinds):

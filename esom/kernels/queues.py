@@ -10,7 +10,8 @@ from esom.kernels.lanes import WIDTH, at_most, least, load, minimum, power, stor
 from esom.kernels.layout import Layout, four
 from esom.kernels.metric import Metric, order, panel_costs, unsigned
 
-CHUNK = 320  # rows
+SHORTEST_CHUNK, LONGEST_CHUNK = 64, 320  # rows
+VISITS = 1 << 18  # that a chunk may come to, at 64 bytes each
 FEW_GROUPS = 32  # to rule some of them out costs more than it saves
 GROUPS, TILES = 0, 1
 
@@ -35,12 +36,13 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, layout: Layout) -> "Scratch":
         groups, dtype = len(layout.group_radii), layout.tiles.dtype
-        visitors, wishes, visits, tile_queue, nearest, leaders = np.empty((6, CHUNK), np.intp)
-        lowest, to_leaders = np.empty((2, CHUNK), dtype)
+        chunk = min(max(VISITS // groups, SHORTEST_CHUNK), LONGEST_CHUNK)
+        visitors, wishes, visits, tile_queue, nearest, leaders = np.empty((6, chunk), np.intp)
+        lowest, to_leaders = np.empty((2, chunk), dtype)
         return cls(
-            np.empty((CHUNK, groups), dtype),
-            np.empty((CHUNK * groups, WIDTH), dtype),
-            np.empty((groups, CHUNK), np.uint16),
+            np.empty((chunk, groups), dtype),
+            np.empty((chunk * groups, WIDTH), dtype),
+            np.empty((groups, chunk), np.uint16),
             np.empty(groups, np.intp),
             visitors,
             wishes,
@@ -48,7 +50,7 @@ class Scratch(NamedTuple):
             tile_queue,
             nearest,
             lowest,
-            np.empty((2, CHUNK)),
+            np.empty((2, chunk)),
             leaders,
             to_leaders,
         )
@@ -96,6 +98,11 @@ def cheapest(costs: np.ndarray, row: int) -> int:
 
 
 @part
+def first_bits(count: int) -> int:
+    return (1 << count) - 1
+
+
+@part
 def _within(metric: Metric, costs: Any, radii: Any, span: float, slack: float) -> int:
     """A bit for each of 16 centres that may have a neuron within the span."""
     return at_most(costs, power(radii * slack + span * (1 + 1e-5), order(metric)))
@@ -124,10 +131,14 @@ def queue_groups(metric: Metric, layout: Layout, work: Scratch, count: int, slac
 
 
 @part
+def cheapest_tile(group: int, costs: Any) -> int:
+    return group * WIDTH + trailing_zeros(at_most(costs, least(costs))) % WIDTH  # 0 if all are NaN
+
+
+@part
 def note_nearest(work: Scratch, row: int, group: int, costs: Any) -> None:
     if at_most(costs, work.lowest[row]):
-        work.lowest[row] = least(costs)
-        work.nearest[row] = group * WIDTH + trailing_zeros(at_most(costs, least(costs))) % WIDTH
+        work.lowest[row], work.nearest[row] = least(costs), cheapest_tile(group, costs)
 
 
 @section
@@ -163,12 +174,12 @@ def list_visitors(
     radii, count, wanted = load(layout.tile_radii, group * WIDTH), 0, 0
     for entry in range(work.group_lengths[group]):
         row, costs = work.group_queues[group, entry], load(work.to_tiles, (visit + entry) * WIDTH)
-        done = (work.nearest[row] // WIDTH == group) << work.nearest[row] % WIDTH
+        done = (work.nearest[row] // WIDTH == group) << (work.nearest[row] % WIDTH)
         lanes = _within(metric, costs, radii, work.spans[TILES, row], slack) & ~done
         work.visitors[np.uintp(count)], work.wishes[np.uintp(count)] = row, lanes
         work.visits[row] = visit + entry
         count, wanted = count + (lanes != 0), wanted | lanes
-    return count, wanted & (1 << min(WIDTH, len(layout.tiles) - group * WIDTH)) - 1
+    return count, wanted & first_bits(min(WIDTH, len(layout.tiles) - group * WIDTH))
 
 
 @section

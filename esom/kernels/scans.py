@@ -11,7 +11,7 @@ from esom.kernels.jit import kernel, part, section
 from esom.kernels.lanes import WIDTH, at_most, lane, least
 from esom.kernels.layout import Layout, four
 from esom.kernels.metric import Metric, order, panel_costs, unsigned
-from esom.kernels.queues import CHUNK, FEW_GROUPS, GROUPS, TILES, Scratch, costs_in, pick
+from esom.kernels.queues import FEW_GROUPS, GROUPS, TILES, Scratch, costs_in, pick
 
 Best = tuple[np.ndarray, np.ndarray]  # for each row, its best neurons and their costs, sorted
 
@@ -26,8 +26,8 @@ def find_homes(
     homes: np.ndarray,
 ) -> None:
     """For each row, the group with the nearest centre."""
-    for first in range(0, len(rows), CHUNK):
-        some = rows[first : first + CHUNK]
+    for first in range(0, len(rows), len(work.nearest)):
+        some = rows[first : first + len(work.nearest)]
         queues.all_costs(metric, probes, some, layout.tops, work.to_groups)
         for row in range(len(some)):
             homes[first + row] = queues.cheapest(work.to_groups, row)
@@ -45,8 +45,8 @@ def search(
     costs: np.ndarray,
     needed: np.ndarray,
 ) -> None:
-    for first in range(0, len(rows), CHUNK):
-        some = rows[first : first + CHUNK]
+    for first in range(0, len(rows), len(work.nearest)):
+        some = rows[first : first + len(work.nearest)]
         search_chunk(metric, layout, work, probes, some, slack, (neurons[first:], costs[first:]))
         for row in range(len(some)):
             needed[first + row] = _slack_needed(metric, layout, work, row)
@@ -80,12 +80,12 @@ def search_chunk(
     for group in range(len(layout.groups)):
         visitors, wanted = queues.list_visitors(metric, layout, work, group, visit, slack)
         while wanted:
-            place, wanted = trailing_zeros(wanted), wanted & wanted - 1
+            place, wanted = trailing_zeros(wanted), wanted & (wanted - 1)
             tile, length = group * WIDTH + place, queues.queue_tile(work, visitors, place)
             for start in range(0, length, 4):
                 at = pick(work.tile_queue, four(start, length))
                 found = costs_in(metric, probes, pick(rows, at), layout.tiles, tile)
-                hopeful = _hopeful(found, at, costs) & (1 << min(4, length - start)) - 1
+                hopeful = _hopeful(found, at, costs) & queues.first_bits(min(4, length - start))
                 while hopeful:
                     j = trailing_zeros(hopeful)
                     hopeful &= hopeful - 1
@@ -101,13 +101,14 @@ def _visit_homes(
 ) -> None:
     """Find each row's nearest tile in the group with the nearest centre."""
     queues.all_costs(metric, probes, rows, layout.tops, work.to_groups)
+    homes = work.tile_queue  # free until the tiles are queued
     for row in range(len(rows)):
-        work.nearest[row] = queues.cheapest(work.to_groups, row)
+        homes[row] = queues.cheapest(work.to_groups, row)
     for start in range(0, len(rows), 4):
         at = four(start, len(rows))
-        found = panel_costs(metric, probes, pick(rows, at), layout.groups, pick(work.nearest, at))
+        found = panel_costs(metric, probes, pick(rows, at), layout.groups, pick(homes, at))
         for row in range(start, at[3] + 1):
-            queues.note_nearest(work, row, work.nearest[row], found[row - start])
+            work.nearest[row] = queues.cheapest_tile(homes[row], found[row - start])
 
 
 @section
@@ -129,7 +130,8 @@ def _scan_nearest(
             found = panel_costs(metric, probes, pick(rows, at), layout.tiles, tiles)
             for row in range(start, at[3] + 1):
                 tile = tiles[row - start]
-                if _keep_best(found[row - start], layout.members, tile, best, row) and level:
+                leads = _keep_best(found[row - start], layout.members, tile, best, row)
+                if leads and level == TILES:
                     work.leaders[row] = tile
                 work.spans[level, row] = costs[row, -1] ** (1 / order(metric))
             a, b, c, d = tiles
@@ -207,8 +209,8 @@ def count(
 ) -> np.ndarray:
     """For each neuron of each tile, the rows at no more than this cost."""
     counts = np.zeros(layout.members.shape, np.int64)
-    for first in range(0, len(all_rows), CHUNK):
-        rows, visit = all_rows[first : first + CHUNK], 0
+    for first in range(0, len(all_rows), len(work.nearest)):
+        rows, visit = all_rows[first : first + len(work.nearest)], 0
         queues.all_costs(metric, probes, rows, layout.tops, work.to_groups)
         for row in range(len(rows)):
             work.spans[GROUPS, row] = work.spans[TILES, row] = cost ** (1 / order(metric))
@@ -218,7 +220,7 @@ def count(
         for group in range(len(layout.groups)):
             visitors, wanted = queues.list_visitors(metric, layout, work, group, visit, slack)
             while wanted:
-                place, wanted = trailing_zeros(wanted), wanted & wanted - 1
+                place, wanted = trailing_zeros(wanted), wanted & (wanted - 1)
                 tile, length = group * WIDTH + place, queues.queue_tile(work, visitors, place)
                 for start in range(0, length, 4):
                     at = pick(work.tile_queue, four(start, length))

@@ -9,6 +9,7 @@ from esom.kernels.metric import get_metric
 from esom.kernels.tiles import Tiles
 
 BLUR = 1e-5  # of a distance in float32
+ROUNDING = 2**-22  # of a value in float32, and of another close to it
 
 
 def nearest(
@@ -30,8 +31,12 @@ def nearest(
         best = np.lexsort((found, exact))[:, :count]
         neurons[unsure] = np.take_along_axis(found, best, 1)
         distances[unsure] = np.take_along_axis(exact, best, 1)
-        unsure = unsure[exact[:, -1] <= distances[unsure, -1] * (1 + BLUR)]
-        if not len(unsure) or probes.dtype == np.float64 or found.shape[1] == grid.size:
+        if probes.dtype == np.float64 or found.shape[1] == grid.size:
+            break
+        blurred = distances[unsure, -1] * (1 + BLUR)
+        if np.result_type(rows, vectors) != np.float32:
+            blurred += ROUNDING * np.nansum(abs(probes[at]), axis=1)
+        if not len(unsure := unsure[exact[:, -1] <= blurred]):
             break
     return neurons, distances
 
@@ -39,7 +44,7 @@ def nearest(
 def count_within(
     rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, radius: float
 ) -> np.ndarray:
-    """For each neuron, the number of rows no further away than the radius."""
+    """For each neuron, the number of rows within the radius, give or take rounding."""
     tiles, probes = _lay_out(rows, vectors, grid, distance)
     return tiles.count_within(probes, tiles.metric.cost(float(radius)))
 

@@ -64,11 +64,12 @@ def as_team(task: Callable[[Member], object], work: float, rounds: int) -> None:
 
     brief = work < LONGEST_CALL  # or else this thread stays out, to answer Ctrl-C
     try:
-        others = [pool().submit(take_part, number) for number in range(brief, size)]
+        others = [pool().submit(take_part, number) for number in range(1 if brief else 0, size)]
         if brief:
             take_part(0)
         for other in others:
-            other.result()
+            if not (board[STOP] and other.cancel()):  # one that has not begun is no longer needed
+                other.result()
     finally:
         board[STOP] = 1
 
@@ -103,10 +104,16 @@ def _read(_: Any, board: Any, at: Any) -> Any:
 
 
 @part
+def stopped(member: Member) -> bool:
+    """If so, steps return at once, finished or not."""
+    return _read(member.board, STOP) != 0
+
+
+@part
 def claim(member: Member, turn: int, pieces: int) -> int:
     """Each member begins with a range of its own, whose data its cache still holds."""
     piece, step = (turn + member.number * pieces // member.size) % pieces, member.notes[EARLIER] + 1
-    if _read(member.board, STOP) or _raise_to(member.board, CLAIMS + piece, step) >= step:
+    if stopped(member) or _raise_to(member.board, CLAIMS + piece, step) >= step:
         return TAKEN
     member.notes[CLAIMED] += 1
     return piece
@@ -118,7 +125,7 @@ def meet(member: Member, pieces: int) -> None:
     board, notes, looks = member.board, member.notes, 0
     _add(board, FINISHED, notes[CLAIMED])
     notes[EARLIER], notes[CLAIMED] = notes[EARLIER] + pieces, 0
-    while _read(board, FINISHED) < notes[EARLIER] and not _read(board, STOP):
+    while _read(board, FINISHED) < notes[EARLIER] and not stopped(member):
         looks += 1
         if looks > PATIENCE:
             _give_way()

@@ -15,7 +15,7 @@ from esom.core.grid import OUTSIDE, Grid
 from esom.kernels import scans
 from esom.kernels.layout import Layout, fill
 from esom.kernels.metric import Metric
-from esom.kernels.queues import CHUNK, FEW_GROUPS, Scratch
+from esom.kernels.queues import FEW_GROUPS, LONGEST_CHUNK, Scratch
 from esom.kernels.threads import in_parallel
 
 
@@ -46,7 +46,7 @@ class Tiles:
                 *self._tools(), probes, rows[at], slack, neurons[at], costs[at], needed[at]
             ),
             len(rows),
-            len(rows) * self.search_work(slack),
+            len(rows) * (self.search_work(slack) + 100 * count**2),
         )
         for found in neurons, costs, needed:
             found[order] = found.copy()
@@ -78,7 +78,7 @@ class Tiles:
 
     def _by_home(self, probes: np.ndarray, rows: np.ndarray) -> np.ndarray | slice:
         """An order in which the rows of a chunk need the same tiles."""
-        if len(self.layout.groups) <= FEW_GROUPS or len(rows) <= CHUNK:
+        if len(self.layout.groups) <= FEW_GROUPS or len(rows) <= LONGEST_CHUNK:
             return slice(None)
         homes = np.empty(len(rows), np.int32)
         in_parallel(

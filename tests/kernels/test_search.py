@@ -103,6 +103,42 @@ def test_ties_go_to_the_lowest_neuron():
     check(rows, vectors, grid, "euclidean", 2)
 
 
+@pytest.mark.parametrize("distance", ["cosine", "correlation"])
+def test_angular_ties_go_to_the_lowest_neuron(distance):
+    for seed in range(20):
+        random, grid = np.random.default_rng(seed), esom.Grid(8, 12)
+        vectors = np.tile(random.normal(size=6), (grid.size, 1))
+        assert not nearest(random.normal(size=(50, 6)), vectors, grid, distance)[0].any()
+
+
+def test_neurons_closer_than_float32_resolves_are_told_apart():
+    random, grid = np.random.default_rng(0), esom.Grid(30, 41)
+    vectors = sheet(grid, 6, 0.02, random)
+    vectors[100:110] = vectors[100] + random.normal(0, 1e-9, (10, 6))
+    check(vectors[100:110], vectors, grid, "euclidean", 1)
+
+
+def test_a_tile_with_a_flat_centre_is_searched():
+    random, grid = np.random.default_rng(0), esom.Grid(12, 16)
+    vectors, step = sheet(grid, 6, 0.02, random), np.array([1, -1, 0, 0, 0, 0]) / 64
+    vectors.reshape(12, 16, 6)[4:8, 4:8] = 0.1 + np.array([step, -step] * 2)
+    assert nearest(step[None], vectors, grid, "correlation")[1] == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1e25])
+def test_angles_do_not_depend_on_scale(scale):
+    random, grid = np.random.default_rng(0), esom.Grid(21, 34)
+    vectors, rows = sheet(grid, 6, 0.02, random), random.normal(size=(60, 6))
+    check(rows * scale, vectors * scale, grid, "cosine", 1)
+
+
+def test_a_huge_column_that_the_rows_lack_hides_no_neuron():
+    random, grid = np.random.default_rng(0), esom.Grid(21, 34)
+    vectors, rows = sheet(grid, 6, 0.02, random), random.normal(size=(60, 6))
+    vectors[:, 0], rows[:, 0] = 1e9, np.nan
+    check(rows, vectors, grid, "cosine", 1)
+
+
 def test_a_vector_without_direction_is_at_right_angles_to_all():
     vectors = np.array([[0.0, 0, 0], [2, 2, 2], [1, 2, 4]])
     np.testing.assert_allclose(cross_distances(vectors, vectors, "cosine")[0], 1)
