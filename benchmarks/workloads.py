@@ -90,5 +90,5 @@ def like_fastersom(work: Workload) -> Iterator[dict[str, Any]]:
     options = {"algorithm": "kohonen", "kernel": "normal", "topology": "planar", "init": "sample"}
     # It cools exponentially too, but stops one step short of its final sigma of 1.
     radii = {"start_radius": first, "end_radius": first ** (1 / work.epochs)}
-    with mock.patch.dict(COOLINGS, peer=lambda start, end, done: start ** (1 - done)):
-        yield work.settings | options | radii | {"radius_cooling": "peer"}
+    with mock.patch.dict(COOLINGS, exponential=lambda start, end, done: start ** (1 - done)):
+        yield work.settings | options | radii | {"radius_cooling": "exponential"}

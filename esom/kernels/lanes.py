@@ -139,6 +139,16 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
+@intrinsic
+def keep_rolled(_: Any) -> Any:
+    """For a loop that fills the registers: LLVM unrolls none that holds assembly, even if empty."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), generate
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, index = signature.args[:2]
     data = context.make_array(array)(context, builder, values[0]).data

@@ -20,6 +20,7 @@ from esom.kernels.lanes import (
     absolute,
     greatest,
     if_known,
+    keep_rolled,
     like,
     load,
     maximum,
@@ -241,6 +242,7 @@ def panel_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarra
     none, width = no_sums(metric, like(load(panels, 0), 0)), panels.shape[1]
     sums = none, none, none, none
     for k in range(width):
+        keep_rolled()
         sums = _add_column(metric, sums, probes, unsigned(rows), panels, at, k)
     a, b, c, d = sums
     return costs_of(metric, a), costs_of(metric, b), costs_of(metric, c), costs_of(metric, d)
