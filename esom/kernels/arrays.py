@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from esom.core.blocks import each_block, every, in_memory
 from esom.core.errors import InputError
 from esom.kernels.jit import part
-from esom.kernels.lanes import WIDTH
+from esom.kernels.lanes import WIDTH, keep_rolled
 from esom.kernels.metric import Metric
 from esom.kernels.threads import in_parallel
 
@@ -88,4 +88,5 @@ def padded(vectors: np.ndarray, dtype: np.dtype) -> np.ndarray:
 @part
 def copy_row(rows: np.ndarray, row: int, into: np.ndarray) -> None:
     for k in range(rows.shape[1]):
+        keep_rolled()
         into[k] = rows[row, k]

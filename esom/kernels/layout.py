@@ -11,7 +11,7 @@ import numpy as np
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, whole_vectors
 from esom.kernels.jit import kernel, part, section
-from esom.kernels.lanes import WIDTH, greatest, load, power, total
+from esom.kernels.lanes import WIDTH, greatest, keep_rolled, load, power, total
 from esom.kernels.metric import Metric, least_span, make_probe, order, panel_costs
 
 SIDE = 4
@@ -54,7 +54,8 @@ def _members(grid: Grid) -> np.ndarray:
     cells = np.full((down * height, across * length), OUTSIDE, np.int32)
     cells[: grid.rows, : grid.columns] = np.arange(grid.size).reshape(grid.shape)
     tiles = cells.reshape(down, height, across, length).swapaxes(1, 2).reshape(-1, WIDTH)
-    strip = np.arange(down)[:, None] * max(round(down / SIDE), 1) // down
+    strips = max(2 * round(down / SIDE / 2), 1)  # even: half of the path is then half of the rows
+    strip = np.arange(down)[:, None] * strips // down
     along = strip * 2 * across + (-1) ** strip * np.arange(across)
     return tiles[along.argsort(None, stable=True)]
 
@@ -91,6 +92,7 @@ def _gather(vectors: np.ndarray, members: np.ndarray, tile: int, tiles: np.ndarr
         if members[tile, place] != OUTSIDE:
             neuron = np.uint32(members[tile, place])
         for k in range(tiles.shape[1]):
+            keep_rolled()
             tiles[np.uintp(tile), k, place] = vectors[neuron, k]
 
 

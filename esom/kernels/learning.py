@@ -48,19 +48,30 @@ class Windows(NamedTuple):
 def pull_around(
     weights: np.ndarray, stencil: Stencil, target: np.ndarray, winner: int, rate: float, own: Any
 ) -> None:
-    place, shifts, bounds, width = (
-        stencil.places[winner],
-        stencil.shifts,
-        stencil.bounds,
-        len(target),
-    )
-    strengths = stencil.strengths[winner // stencil.columns & 1]
+    if len(target) == WIDTH:  # told so, the compiler drops the loop over columns
+        _pull_columns(weights, stencil, target, winner, rate, own, WIDTH)
+    else:
+        _pull_columns(weights, stencil, target, winner, rate, own, len(target))
+
+
+@part
+def _pull_columns(
+    weights: np.ndarray,
+    stencil: Stencil,
+    target: np.ndarray,
+    winner: int,
+    rate: float,
+    own: Any,
+    width: int,
+) -> None:
+    place, shifts, bounds = stencil.places[winner], stencil.shifts, stencil.bounds
+    strengths, first = stencil.strengths[winner // stencil.columns & 1], load(target, 0)
     for entry in range(len(shifts)):
         neuron = stencil.cells[np.uintp(place + shifts[entry])]
-        if own[0] <= neuron < own[1]:
+        if np.uintp(neuron - own[0]) < np.uintp(own[1] - own[0]):  # both ends in one test
             step = rate * strengths[entry]
             for at in range(0, width, WIDTH):
-                x, w = load(target, at), load(weights, neuron * width + at)
+                x, w = load(target, at) if at else first, load(weights, neuron * width + at)
                 w = w + if_known(x, x - w) * step
                 if step < 0:
                     w = minimum(maximum(w, load(bounds, at)), load(bounds, width + at))

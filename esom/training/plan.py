@@ -16,6 +16,7 @@ from esom.training.stage import Stage
 TURNS_TO_FORGET = 4
 NEURONS_PER_ROW = 4
 GENTLE_FALL = 2.5
+RUNG = 1.3  # between the spacings of rough epochs; a new working map costs more than a small epoch
 
 
 class Care(NamedTuple):
@@ -43,6 +44,8 @@ def plan_epoch(
     care = LASTING if epoch >= first_lasting else ROUGH
     radius = settings.radius(epoch)
     spacing = radius / KERNELS[settings.kernel].detail / care.fineness
+    if care is ROUGH and spacing > 1:
+        spacing = RUNG ** round(math.log(spacing, RUNG))
     if ALGORITHMS[settings.algorithm].update == "means":
         # Each winner counts once, so rows must not share winners merely for lack of neurons.
         room = grid.size / (NEURONS_PER_ROW * settings.block_size(count))

@@ -26,6 +26,7 @@ from esom.training.summary import Summary
 SHORTEST_BLOCK = 32
 SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
 FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
+EPOCH_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # random numbers; that of PCG64.jumped
 
 # The rows of a block, their winners and their costs.
 Found = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -56,7 +57,9 @@ class Run:
             dtype = np.float64
         self._streams, stage = learner is StreamedLearner, self._plan(0).stage
         data = data if self._streams else contiguous(data, dtype)
-        random = np.random.default_rng(settings.seed)
+        self._bits = np.random.PCG64(settings.seed)
+        self._seeded = self._bits.state
+        random = self._random = np.random.Generator(self._bits)
         summary, self._kernel = Summary(data, random, dtype), KERNELS[settings.kernel]
         endless = np.full(summary.width, np.inf)
         bounds = [summary.low, summary.high] if self._kernel.repels else [-endless, endless]
@@ -92,7 +95,8 @@ class Run:
         """Run the next epoch; return the mean distance from its rows to their winners."""
         settings, plan = self.settings, self._plan(self.done)
         self.learner.move_to(plan.stage)
-        self._random = np.random.default_rng([settings.seed, self.done + 1])
+        self._bits.state = self._seeded  # cheaper than a generator of its own
+        self._bits.advance((self.done + 1) * EPOCH_STRIDE)
         self._stencil = plan.stage.stencil(self._kernel, plan.radius, settings.exact, self._bounds)
         self._windows = self._local.windows(plan.stage, plan.radius) if self._local else None
 

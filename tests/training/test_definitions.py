@@ -44,7 +44,8 @@ def test_algorithms(algorithm, gaps):
 
 @pytest.mark.parametrize("algorithm", ["online", "kbatch"])
 def test_permuting(algorithm):
-    orders = [np.random.default_rng([3, epoch + 1]).permutation(40) for epoch in range(6)]
+    streams = (np.random.PCG64(3).jumped(epoch + 1) for epoch in range(6))
+    orders = [np.random.Generator(stream).permutation(40) for stream in streams]
     check(table(), orders, algorithm=algorithm)
 
 

@@ -7,13 +7,13 @@ from allpairspy import AllPairs
 import esom
 from benchmarks.equal_quality import figures
 from benchmarks.java_maps import JAVA, errors_with_java_settings
-from benchmarks.workloads import mixture, noise, swiss_roll
+from benchmarks.workloads import WORKLOADS, like_fastersom, mixture, noise, swiss_roll
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 from tests.training.test_definitions import DISTANCES, GRIDS
 
 
 @pytest.mark.parametrize("algorithm", ["online", "kbatch", "kohonen"])
-@pytest.mark.parametrize("make", [mixture, noise, swiss_roll])
+@pytest.mark.parametrize("make", [WORKLOADS, like_fastersom, mixture, noise, swiss_roll])
 def test_the_default_equals_exact_in_quality(make, algorithm):
     data, options = make(1500, 12), {"rows": 36, "columns": 50, "algorithm": algorithm}
     seeds = 60 if algorithm == "kohonen" else 6  # its error varies by 2% between seeds
@@ -21,6 +21,13 @@ def test_the_default_equals_exact_in_quality(make, algorithm):
     assert fast[0] == pytest.approx(exact[0], rel=0.01)
     assert fast[1] == pytest.approx(exact[1], abs=0.02)
     assert fast[2] == pytest.approx(exact[2], abs=0.005)
+
+
+def test_the_benchmarks_copy_of_fastersom_has_its_quality():
+    work = WORKLOADS["M"]
+    with like_fastersom(work) as options:
+        report = esom.quality(esom.train(work.data(), **options), work.data())
+    assert report["quantization_error"] == pytest.approx(1.654, rel=0.02)  # of fastersom 0.6
 
 
 @pytest.mark.parametrize("name", JAVA)
