@@ -163,7 +163,7 @@ def test_bins(run, tmp_path):
     random = np.random.default_rng(0)
     contigs = community.cut(random, community.genomes(random, 2, 200_000))
     community.write(tmp_path, contigs)
-    run("bins", "contigs.fa", "-o", "out", "--epochs", 6, "--device", "cuda")
+    run("bins", "contigs.fa", "-o", "out", "--device", "cuda")
     found = np.loadtxt("out/bins.tsv", int, skiprows=1, usecols=1)
     count, figures = scores(contigs, {f"contig_{n}": bin for n, bin in enumerate(found, 1)})
     assert count == 2 and figures.min() > 0.95

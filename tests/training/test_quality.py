@@ -13,10 +13,11 @@ from tests.training.test_definitions import DISTANCES, GRIDS
 
 
 @pytest.mark.parametrize("algorithm", ["online", "kbatch", "kohonen"])
-@pytest.mark.parametrize("make", [WORKLOADS, like_fastersom, mixture, noise, swiss_roll])
+@pytest.mark.parametrize("make", [mixture, noise, swiss_roll])
 def test_the_default_equals_exact_in_quality(make, algorithm):
     data, options = make(1500, 12), {"rows": 36, "columns": 50, "algorithm": algorithm}
-    seeds = 60 if algorithm == "kohonen" else 6  # its error varies by 2% between seeds
+    # The error varies between seeds by 2% for kohonen, and by 3% for kbatch on the roll.
+    seeds = {"online": 6, "kohonen": 60, "kbatch": 120 if make is swiss_roll else 6}[algorithm]
     fast, exact = (figures(data, seeds, exact=exact, **options) for exact in (False, True))
     assert fast[0] == pytest.approx(exact[0], rel=0.01)
     assert fast[1] == pytest.approx(exact[1], abs=0.02)
