@@ -126,19 +126,20 @@ class Run:
             return self._random.choice(self.count, count, replace=False)
         return self._random.permutation(count)
 
-    def _search(self, rows: np.ndarray, plan: Plan, total: int) -> tuple[np.ndarray, np.ndarray]:
-        """The winners and costs of a block, which is part of `total` rows in this epoch."""
+    def _search(self, rows: np.ndarray, plan: Plan) -> tuple[np.ndarray, np.ndarray]:
+        """The winners and costs of a batch."""
         if self._windows:
             assert isinstance(self.learner, Learner)
             return self.learner.search_windows(rows, self._windows)
-        return self.learner.search(rows, self._found(plan, total))
+        return self.learner.search(rows, self._found(plan, self.count))
 
     def _found(self, plan: Plan, total: int) -> float:
+        """The share of true bestmatches to find, in an epoch of `total` rows."""
         exact = self.settings.exact or self.settings.search != "auto" or total <= FEW_ROWS
         return 1 if exact else plan.care.found
 
     def _few_win(self, plan: Plan) -> bool:
-        winners, _ = self._search(self._all.rows, plan, self.count)
+        winners, _ = self._search(self._all.rows, plan)
         possible = min(self.count, plan.stage.grid.size)
         return int(np.count_nonzero(np.bincount(winners))) < self.settings.threshold * possible
 
@@ -151,7 +152,7 @@ class Run:
 
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
         for rows in self._batches(algorithm):
-            winners, costs = self._search(rows, plan, self.count)
+            winners, costs = self._search(rows, plan)
             if algorithm.update == "average":
                 self.learner.average(rows, winners, self._stencil)
             elif algorithm.update == "means":
