@@ -18,7 +18,7 @@ import numpy as np
 
 import esom
 from benchmarks.timing import process, timed
-from esom.core.piles import ALWAYS, counted, stacked
+from esom.storage.piles import ALWAYS, counted, stacked
 
 WIDTH, PARTITIONS = 32, 8
 KOHONEN = {"algorithm": "kohonen", "epochs": 10}

@@ -18,9 +18,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import esom
 from benchmarks.timing import timed
-from esom.analysis.series import Series
-from esom.studies.control import control
-from esom.studies.study import Study, contrast_of
+from esom.series.control import control
+from esom.series.order import Series
+from esom.series.states import Study, contrast_of
 from sample_data.studies import phases
 
 

@@ -5,13 +5,13 @@ import math
 
 import numpy as np
 
-from esom.core.blocks import in_memory, take
 from esom.core.choices import DENSITY_PERCENTILE
-from esom.core.errors import SettingsError
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
+from esom.errors import SettingsError
 from esom.kernels.devices import searches
 from esom.kernels.distances import cross_distances
+from esom.storage.blocks import in_memory, take
 
 log = logging.getLogger(__name__)
 

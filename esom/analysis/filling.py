@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
-from esom.core.columns import as_levels, as_text, is_text
-from esom.core.keys import ABSENT, join_keys
+from esom.core.align import check_run, keyed_like
 from esom.core.map import Map
-from esom.core.provenance import check_run
-from esom.core.rekeying import keyed_like
+from esom.core.numbering import ABSENT, join_keys
+from esom.core.results import Bestmatches
 from esom.core.table import Table
+from esom.storage.arrays import as_levels, as_text, is_text
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from esom.analysis.density import densities
 from esom.core.choices import HEIGHTS, check_choice
-from esom.core.errors import SettingsError
 from esom.core.grid import OUTSIDE, Grid
-from esom.core.heights import Heights
-from esom.core.map import Map
+from esom.core.map import Heights, Map
+from esom.errors import SettingsError
 from esom.kernels.distances import pair_distances
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from esom.core.errors import SettingsError
-from esom.core.limits import MAX_CORRELATED_COLUMNS
+from esom.core.frames import as_table
 from esom.core.statistics import IQR_PER_SD, known, quantiles, unit_of
-from esom.core.table import as_table
+from esom.errors import SettingsError
+from esom.parallel import one_blas_thread
+from esom.storage.limits import MAX_CORRELATED_COLUMNS
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +124,7 @@ def correlations(values: np.ndarray) -> np.ndarray:
     low, high = np.fmin.reduce(values).astype(float), np.fmax.reduce(values).astype(float)
     unit = unit_of(low, high)
     counts, sums, squares, products = np.zeros((4, width, width))
-    with threadpool_limits(1):  # the last digits would depend on the machine's cores
+    with one_blas_thread():
         for block in np.array_split(values, len(values) // BLOCK + 1):
             present = ~np.isnan(block)
             x = np.where(present, block / unit - low / unit, 0)

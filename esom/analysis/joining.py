@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.filling import fill_gaps
-from esom.core.bestmatches import Bestmatches
+from esom.core.align import keyed_like, table_about
 from esom.core.classes import Classes
-from esom.core.columns import distinct_names, each_distinct, is_text
-from esom.core.errors import SettingsError
-from esom.core.heights import Heights
-from esom.core.keys import ABSENT, join_keys
-from esom.core.map import Map
-from esom.core.names import Names
-from esom.core.rekeying import keyed_like, table_about
-from esom.core.table import Table, as_table
+from esom.core.columns import distinct_names
+from esom.core.frames import as_table
+from esom.core.map import Heights, Map
+from esom.core.numbering import ABSENT, join_keys
+from esom.core.results import Bestmatches, Names
+from esom.core.table import Table
+from esom.errors import SettingsError
+from esom.storage.arrays import each_distinct, is_text
 
 log = logging.getLogger(__name__)
 

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.projection import project
+from esom.core.align import keyed_like, table_about
 from esom.core.classes import Classes
-from esom.core.columns import as_levels
-from esom.core.errors import InputError
+from esom.core.frames import as_table
 from esom.core.labels import classes_for, texts_of
 from esom.core.map import Map
-from esom.core.names import Names
 from esom.core.neuron_labels import NeuronLabels, checksum
-from esom.core.rekeying import keyed_like, table_about
-from esom.core.table import Table, as_table
+from esom.core.results import Names
+from esom.core.table import Table
+from esom.errors import InputError
+from esom.storage.arrays import as_levels
 
 log = logging.getLogger(__name__)
 

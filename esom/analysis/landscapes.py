@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from esom.core.columns import distinct_names, find_columns
-from esom.core.errors import SettingsError
 from esom.core.grid import Grid
-from esom.core.heights import Heights
-from esom.core.map import Map
+from esom.core.map import Heights, Map
+from esom.errors import SettingsError
 
 MOST_VOTES = 1000
 

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
-from esom.core.blocks import blocks, release
+from esom.core.align import check_run, keyed_like
 from esom.core.choices import ZERO_MEANINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes
-from esom.core.errors import InputError, SettingsError
+from esom.core.frames import as_table
 from esom.core.labels import classes_for
 from esom.core.map import Map
-from esom.core.piles import like, stacked
-from esom.core.provenance import check_run
 from esom.core.regions import Regions
-from esom.core.rekeying import keyed_like
-from esom.core.table import Table, as_table
+from esom.core.results import Bestmatches
+from esom.core.table import Table
+from esom.errors import InputError, SettingsError
+from esom.storage.blocks import blocks, release
+from esom.storage.piles import like, stacked
 
 log = logging.getLogger(__name__)
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.core.threads import limit_threads
 from esom.kernels.distances import cross_distances
-from esom.kernels.threads import in_parallel
+from esom.parallel import in_parallel
 
 BLOCK = 1 << 20  # distances that a thread holds at a time
 
@@ -35,8 +34,7 @@ def neighbourhood_scores(
         )
 
     def score_some(at: slice) -> None:
-        with limit_threads(1):
-            faults[at] = [score(block) for block in blocks[at]]
+        faults[at] = [score(block) for block in blocks[at]]
 
     in_parallel(score_some, len(blocks), scored * count * (200 + rows.shape[1]))
     worst = scored * k * (2 * count - 3 * k - 1) / 2

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.nearby import nearest_points
+from esom.core.frames import as_table
 from esom.core.map import Map
 from esom.core.statistics import centre_and_spread
-from esom.core.table import as_table
 from esom.kernels.distances import pair_distances
 from esom.kernels.search import nearest
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from esom.core.classes import Classes, ClassStyle
-from esom.core.limits import check_memory
+from esom.storage.limits import check_memory
 
 log = logging.getLogger(__name__)
 

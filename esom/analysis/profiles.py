@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.masks import labelled
-from esom.core.aside import set_aside
-from esom.core.columns import as_levels, distinct_names
-from esom.core.errors import InputError
+from esom.core.columns import distinct_names
+from esom.core.frames import as_table
 from esom.core.labels import classes_for, classes_of, texts_of
-from esom.core.limits import check_memory
-from esom.core.names import Names
+from esom.core.matching import set_aside
+from esom.core.results import Names
 from esom.core.scaler import Scaler
 from esom.core.statistics import centre_and_spread
-from esom.core.table import Table, as_table
+from esom.core.table import Table
+from esom.errors import InputError
+from esom.storage.arrays import as_levels
+from esom.storage.limits import check_memory
 
 MARKED = 2  # the test value from which a variable counts as contributing to a class
 

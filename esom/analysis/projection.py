@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
-from esom.core.blocks import on_cluster
-from esom.core.errors import SettingsError
 from esom.core.map import Map
-from esom.core.piles import like, piled
+from esom.core.results import Bestmatches
 from esom.core.table import Table
-from esom.core.threads import limit_threads
+from esom.errors import SettingsError
 from esom.kernels.devices import searches
+from esom.parallel import limit_threads
+from esom.storage.blocks import on_cluster
+from esom.storage.piles import like, piled
 
 GPU_BLOCK = 1 << 31  # bytes
 

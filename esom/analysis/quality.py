@@ -11,15 +11,16 @@ from esom.analysis.masks import labelled
 from esom.analysis.neighbourhoods import neighbourhood_scores
 from esom.analysis.pairing import matching, paired_by_overlap
 from esom.analysis.projection import search_blocks
-from esom.core.blocks import blocks, take
 from esom.core.classes import Classes, majority
-from esom.core.errors import SettingsError
+from esom.core.frames import as_table
 from esom.core.labels import classes_for
-from esom.core.limits import MAX_CONFUSED_CLASSES
 from esom.core.map import Map
-from esom.core.piles import like, stacked
-from esom.core.table import Table, as_table
-from esom.core.threads import limit_threads
+from esom.core.table import Table
+from esom.errors import SettingsError
+from esom.parallel import limit_threads
+from esom.storage.blocks import blocks, take
+from esom.storage.limits import MAX_CONFUSED_CLASSES
+from esom.storage.piles import like, stacked
 
 log = logging.getLogger(__name__)
 

@@ -1,19 +1,21 @@
-"""Choosing rows."""
+"""Choosing rows, and shuffling them for a control."""
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from esom.core.arguments import checked
 from esom.core.classes import Classes, ClassStyle
-from esom.core.columns import is_text
-from esom.core.errors import InputError, SettingsError
+from esom.core.frames import as_table
 from esom.core.labels import classes_for, classes_of
 from esom.core.map import Map
 from esom.core.regions import Regions
-from esom.core.table import Table, as_table
+from esom.core.table import Table
+from esom.errors import InputError, SettingsError
+from esom.storage.arrays import is_text
 
 log = logging.getLogger(__name__)
 
@@ -111,3 +113,13 @@ def numbers_named(wanted: Iterable[int | str], classes: Classes) -> list[int]:
             raise SettingsError(f"no class {word!r} among {known}" + ", ..." * (len(present) > 12))
         numbers += found or numbers_named(map(str.strip, word.split(",")), classes)
     return numbers
+
+
+def shuffle(data: Any, seed: int = 0) -> Table:
+    """Permute each column of data by itself. Keys, the label and ignored columns stay in place."""
+    table, random = as_table(data), np.random.default_rng(seed)
+    return replace(
+        table,
+        values=random.permuted(table.values, axis=0),
+        categories={name: random.permutation(each) for name, each in table.categories.items()},
+    )

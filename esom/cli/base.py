@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from esom.cli.progress import Notes
-from esom.core.errors import InputError, SettingsError
-from esom.core.threads import limit_threads
+from esom.errors import InputError, SettingsError
+from esom.parallel import limit_threads
 
 
 class Option(click.Option):

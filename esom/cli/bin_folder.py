@@ -10,11 +10,11 @@ import numpy as np
 
 import esom
 from esom.cli.bin_writer import OF_MAP, OF_WINDOWS, TABLES, BinWriter
-from esom.cli.targets import folder
-from esom.core.errors import InputError, Origin
-from esom.formats.atomic import STANDARD_STREAM, check_distinct, outputs
+from esom.errors import InputError, Origin
+from esom.formats.atomic import check_distinct, folder, outputs
 from esom.formats.bins import bin_files
 from esom.genomics.windows import Windows
+from esom.ingest import STANDARD_STREAM
 
 REUSABLE = ("map.wts", "bins.cls", "bins.mask.cls")  # given as inputs, these stay as they are
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import esom
-from esom.core.provenance import stamped
-from esom.core.threads import thread_count
+from esom.core.align import stamped
 from esom.formats.bins import bin_name, staged_bins, write_lines
 from esom.genomics.binning import Binning
 from esom.genomics.votes import SUMMARY
 from esom.genomics.windows import Windows
+from esom.parallel import thread_count
 
 TABLES = ("bins.tsv", "contigs.tsv", "contigs2bin.tsv", "summary.tsv")
 OF_WINDOWS = ("windows.lrn", "windows.names", "windows.cls", "bins.cls")

@@ -6,13 +6,12 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options, targets
+from esom.cli import options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
-from esom.cli.progress import doing
 from esom.cli.reports import print_report
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS
-from esom.formats.atomic import outputs
+from esom.formats import atomic
 
 LISTED_BORDERS = 20
 
@@ -23,7 +22,7 @@ LISTED_BORDERS = 20
 )
 @options.map_argument
 @data_argument()
-@targets.output("PREFIX", "Write the rows' classes to PREFIX.cls and the mask to PREFIX.mask.cls.")
+@outputs.output("PREFIX", "Write the rows' classes to PREFIX.cls and the mask to PREFIX.mask.cls.")
 @click.option(
     "--clusters",
     type=click.IntRange(min=1),
@@ -56,7 +55,7 @@ LISTED_BORDERS = 20
 @options.topology
 @options.threads
 @data_options
-def command(
+def cluster(
     map_file: Path,
     data: list[Path],
     output: Path,
@@ -71,8 +70,8 @@ def command(
     Clusters are numbered from 1 by falling size, and outliers get class 0. Data without cluster
     structure is one class. `esom classify` applies the mask to new data.
     """
-    paths = targets.prefixed(output, ".cls", ".mask.cls")
-    with outputs(paths, inputs=[map_file, bm, *data]) as (classes, mask), doing("Clustering"):
+    paths = atomic.prefixed(output, ".cls", ".mask.cls")
+    with outputs.job("Clustering", *paths) as (classes, mask):
         model = esom.read_map(map_file, topology=topology)
         known = esom.read_bestmatches(bm) if bm else None
         found = esom.cluster(model, esom.read_table(data, **reading), bestmatches=known, **settings)

@@ -10,7 +10,7 @@ import click
 
 import esom
 from esom.cli.options import FILE, Decorator, declare, refuse, suggesting, value
-from esom.core.errors import InputError
+from esom.errors import InputError
 
 Reading = dict[str, Any]  # keywords of `esom.read_table`
 

@@ -7,12 +7,10 @@ import click
 from click.shell_completion import CompletionItem
 
 import esom
-from esom.cli import options
+from esom.cli import options, outputs
 from esom.cli.data import TABLES_ONLY, Reading, data_options
 from esom.cli.options import SHARED, declare, file, flag, for_use, value
-from esom.cli.progress import doing
 from esom.core.choices import LATTICES
-from esom.formats.atomic import outputs
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.palettes import PALETTES
 
@@ -117,7 +115,7 @@ def load(chosen: dict[str, Any], reading: Reading) -> dict[str, Any]:
 
 def read_ground(source: Path, keywords: dict[str, Any]) -> "esom.Map | esom.Heights":
     """A map takes the topology out of the keywords; ready heights leave it to them."""
-    from esom.formats.source import suffix_of
+    from esom.ingest.source import suffix_of
 
     if suffix_of(source) == ".umx":
         return esom.read_heights(source)
@@ -126,6 +124,6 @@ def read_ground(source: Path, keywords: dict[str, Any]) -> "esom.Map | esom.Heig
 
 def draw(source: Path, output: Path, reading: Reading, **chosen: Any) -> None:
     """From a .wts or a .umx to a picture file."""
-    with outputs([output], [source, *files_in(chosen)]) as (staged,), doing("Drawing"):
+    with outputs.job("Drawing", output, kind="Picture") as (staged,):
         keywords = load(chosen, reading)
         esom.write(esom.render(read_ground(source, keywords), **keywords), staged)

@@ -6,14 +6,12 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
-from esom.cli.progress import doing
+from esom.cli.outputs import results_option, write_results
 from esom.cli.reports import listed, print_report
-from esom.cli.results import results_option, write_results
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS
-from esom.formats.atomic import outputs
 
 
 @subcommand(
@@ -56,7 +54,7 @@ from esom.formats.atomic import outputs
 @options.topology
 @options.threads
 @data_options
-def command(
+def embed(
     map_file: Path,
     data: list[Path],
     output: tuple[Path, ...],
@@ -72,7 +70,7 @@ def command(
 
     if not any(path.suffix.lower() == ".png" for path in output):
         options.refuse(["cls", "names"], "is for the plot; add -o OUT.png")
-    with outputs(output, [map_file, *data, cls, names]) as staged, doing("Laying out"):
+    with outputs.job("Laying out", *output, kind=outputs.RESULTS) as staged:
         table = esom.read_table(data, **reading)
         classes: esom.Classes | None
         if cls:

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import explorer, options, targets
+from esom.cli import explorer, options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 
 # The option of `esom view` that a file stands for. Any other file is the data.
 ROLES = {
@@ -28,7 +28,7 @@ ROLES = {
 
 @subcommand("esomana data.lrn data.cls data.names map.wts map.bm")
 @click.argument("files", type=options.FILE, nargs=-1, required=True)
-@targets.output(
+@outputs.output(
     "OUT.html", "The page.  [default: MAP.esomana.html in the current folder]", required=False
 )
 @explorer.page_options
@@ -38,7 +38,7 @@ def command(files: tuple[Path, ...], output: Path | None, reading: Reading, **ch
     Each file is known by its suffix; an option gives a file another role. Without a display, the
     page's path is printed.
     """
-    from esom.formats.source import suffix_of
+    from esom.ingest.source import suffix_of
 
     maps = [file for file in files if suffix_of(file) == ".wts"]
     maps = maps or [file for file in files if suffix_of(file) == ".umx"][:1]

@@ -7,12 +7,10 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import drawing, targets
+from esom.cli import drawing, outputs
 from esom.cli.base import launcher
 from esom.cli.options import FILE
-from esom.cli.progress import doing
-from esom.core.errors import SettingsError
-from esom.formats.atomic import outputs
+from esom.errors import SettingsError
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +24,7 @@ log = logging.getLogger(__name__)
 @click.option("--rgb", "palette", type=drawing.Palette(), help="The gradient.")
 @click.option("-z", "--zoom", type=float, help="Pixels per neuron.")
 @click.option(
-    "-p", "--png", type=targets.TARGET, help="The picture.  [default: the map's name with .png]"
+    "-p", "--png", type=outputs.TARGET, help="The picture.  [default: the map's name with .png]"
 )
 def command(
     wts: Path | None,
@@ -37,17 +35,16 @@ def command(
     **chosen: Any,
 ) -> None:
     """Draw a U-matrix, with the flags of the Java tool. `esom render` offers more."""
-    from esom.formats.source import suffix_of
+    from esom.ingest.source import suffix_of
 
     if not (source := wts or umx):
         raise SettingsError("name a map with -w, or heights with --umx")
-    inputs = [wts, umx, lrn, bm, *drawing.files_in(chosen)]
     if bm and suffix_of(bm) == ".lrn":
         log.info("-b names data, not bestmatches, so the rows of %s are projected and drawn.", bm)
         lrn, bm = bm, None
     if lrn and not bm and not wts:
         raise SettingsError("data is projected on a map; name it with -w")
-    with outputs([png or source.with_suffix(".png")], inputs) as (staged,), doing("Drawing"):
+    with outputs.job("Drawing", png or source.with_suffix(".png"), kind="Picture") as (staged,):
         keywords = drawing.load(chosen | {"bm": bm, "data": lrn if wts else None}, {})
         picture = esom.render(
             esom.read_map(wts) if wts else esom.read_heights(source),

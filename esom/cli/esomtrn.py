@@ -11,10 +11,11 @@ import click
 import esom
 from esom.cli import options, training
 from esom.cli.base import launcher
-from esom.cli.map_files import SUFFIXES, train_to_files
 from esom.cli.options import FILE
-from esom.cli.targets import TARGET, prefixed
+from esom.cli.outputs import TARGET, inputs
+from esom.cli.progress import epoch_progress
 from esom.core import java
+from esom.formats.atomic import prefixed
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 from esom.training.settings import idle
 
@@ -101,6 +102,13 @@ def command(
     if cls:
         log.info("Classes take no part in training; `esom umatrix --cls %s` draws them.", cls)
     out = out or lrn.with_suffix(".wts")
-    _, usual_bm, umx = prefixed(out, *SUFFIXES)
-    files = out, bm or usual_bm, umx
-    train_to_files(lambda: nullcontext(esom.read_table(lrn)), settings, files, [lrn, cls], wts)
+    _, usual_bm, umx = prefixed(out, ".wts", ".bm", ".umx")
+    with epoch_progress("Starting", "Writing the map") as show:
+        esom.train_to_files(
+            lambda: nullcontext(esom.read_table(lrn)),
+            [out, bm or usual_bm, umx],
+            inputs=inputs(),
+            from_map=esom.read_map(wts, settings.get("topology")) if wts else None,
+            on_epoch=show,
+            **settings,
+        )

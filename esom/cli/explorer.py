@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import esom
-from esom.cli import drawing, options
+from esom.cli import drawing, options, outputs
 from esom.cli.data import Reading, data_options
 from esom.cli.options import SHARED, file, for_use, value
-from esom.cli.progress import doing
 from esom.core.choices import SNAPSHOT_NAME, VALUES_MB
-from esom.core.errors import SettingsError
-from esom.formats.atomic import outputs
+from esom.errors import SettingsError
 
 log = logging.getLogger(__name__)
 
@@ -52,10 +50,8 @@ def epoch_of(path: Path) -> float:
 
 
 def build(maps: Sequence[Path], output: Path, reading: Reading, **chosen: Any) -> None:
-    from esom.formats.files import check_suffix
-    from esom.formats.source import suffix_of
+    from esom.ingest.source import suffix_of
 
-    check_suffix(esom.Page, output)
     source = max(maps, key=epoch_of)
     snapshots = sorted((path for path in maps if path != source), key=epoch_of)
     if chosen["mask"] and chosen["regions"]:
@@ -65,7 +61,7 @@ def build(maps: Sequence[Path], output: Path, reading: Reading, **chosen: Any) -
     if not (chosen["data"] or chosen["bm"]) and (beside := _bm_beside(source)):
         log.info("The bestmatches are those of %s.", beside)
         chosen["bm"] = beside
-    with outputs([output], [*maps, *drawing.files_in(chosen)]) as (staged,), doing("Building"):
+    with outputs.job("Building", output, kind="Page") as (staged,):
         keywords = drawing.load(chosen, reading)
         ground = drawing.read_ground(source, keywords)
         if "regions" in keywords:

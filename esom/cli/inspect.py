@@ -8,12 +8,10 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options, targets
+from esom.cli import options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
-from esom.cli.progress import doing
 from esom.cli.reports import aligned, cell, print_report
-from esom.formats.atomic import outputs
 
 FIGURES = ("min", "median", "max", "mean")
 MOST_PAIRS = 20
@@ -21,7 +19,7 @@ MOST_PAIRS = 20
 
 @subcommand("esom inspect data.csv", "esom inspect data.csv --json -o data.png")
 @data_argument()
-@targets.output("OUT.png", "Draw histograms and correlations.", required=False)
+@outputs.output("OUT.png", "Draw histograms and correlations.", required=False)
 @click.option(
     "--correlation",
     default=0.9,
@@ -31,11 +29,11 @@ MOST_PAIRS = 20
 @options.as_json
 @options.threads
 @data_options
-def command(
+def inspect(
     data: list[Path], output: Path | None, correlation: float, as_json: bool, reading: Reading
 ) -> None:
     """Show distributions, gaps, outliers and correlations, and suggest how to prepare the data."""
-    with outputs([output] if output else [], inputs=data) as staged, doing("Inspecting"):
+    with outputs.job("Inspecting", *([output] if output else []), kind="Picture") as staged:
         table = esom.read_table(data, **reading)
         report = esom.inspect(table, correlation=correlation)
         if staged:

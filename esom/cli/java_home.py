@@ -6,11 +6,10 @@ from pathlib import Path
 
 import click
 
-from esom.cli import targets
 from esom.cli.base import subcommand
 from esom.cli.options import FILE
-from esom.core.errors import InputError, Origin
-from esom.formats.atomic import outputs
+from esom.errors import InputError, Origin
+from esom.formats import atomic
 
 MARK = "# Written by `esom java-home`."
 # SCGid looks for bin/ beside the esomtrn that it finds on PATH, so one stands there too.
@@ -19,7 +18,7 @@ LAUNCHERS = ("bin/esomtrn", "bin/esomrnd", "bin/esomana", "esomtrn")
 
 @subcommand("esom java-home ~/esom-home    # then give SCGid this folder as its ESOM path")
 @click.argument("folder", type=FILE)
-def command(folder: Path) -> None:
+def java_home(folder: Path) -> None:
     """Lay out a folder that stands in for the Java tool's.
 
     It holds bin/esomtrn and the other launchers, and a bin/esomstart that nothing depends on,
@@ -30,7 +29,7 @@ def command(folder: Path) -> None:
         if path.exists() and MARK.encode() not in path.read_bytes():
             raise InputError("another program's file; choose a new folder", Origin(str(path)))
     scripts[folder / "bin/esomstart"] = "# Nothing runs this file; SCGid may rewrite it."
-    with targets.folder(folder), targets.folder(folder / "bin"), outputs(scripts) as staged:
+    with atomic.folder(folder), atomic.folder(folder / "bin"), atomic.outputs(scripts) as staged:
         for path, line in zip(staged, scripts.values(), strict=True):
             path.write_text(f"#!/bin/sh\n{MARK}\n{line}\n", "utf-8")
             path.chmod(0o755)

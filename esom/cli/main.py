@@ -47,9 +47,21 @@ SECTIONS = {
 COMMANDS = {name: summary for part in SECTIONS.values() for name, summary in part.items()}
 
 
+# Any other command has a module of its own name.
+MODULES = {
+    "tables": ("info", "convert", "normalize", "select", "shuffle"),
+    "maps": ("train", "project", "quality"),
+    "pictures": ("umatrix", "render", "animate", "view"),
+    "classes": ("mask", "classify", "label"),
+    "series": ("smooth", "states", "timeline"),
+    "genomes": ("kmers", "bins"),
+}
+
+
 def load(name: str) -> click.Command:
-    """Each is the function `command` in the module of its name."""
-    return importlib.import_module(f"esom.cli.{name.replace('-', '_')}").command
+    name = name.replace("-", "_")
+    module = next((module for module, names in MODULES.items() if name in names), name)
+    return getattr(importlib.import_module(f"esom.cli.{module}"), name)
 
 
 class Commands(click.Group):

@@ -9,7 +9,7 @@ import click
 
 from esom.cli.base import Option
 from esom.core.choices import DENSITY_PERCENTILE, DEVICES, TOPOLOGIES
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 from esom.kernels.devices import check_device
 
 Decorator = Callable[[Callable[..., Any]], Any]

@@ -6,13 +6,11 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import options
+from esom.cli import options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
-from esom.cli.progress import doing
+from esom.cli.outputs import results_option, write_results
 from esom.cli.reports import aligned, cell, print_report, share
-from esom.cli.results import results_option, write_results
-from esom.formats.atomic import outputs
 
 WIDEST = 12  # classes side by side
 LONGEST = 40  # variables
@@ -37,7 +35,7 @@ FILE_COLUMN = "file of origin"
 @options.as_json
 @options.threads
 @data_options
-def command(
+def profile(
     data: list[Path],
     cls: Path | None,
     by: str | None,
@@ -51,7 +49,7 @@ def command(
         options.refuse(["by"], "and --by-file exclude each other")
         by = reading["file_column"] = FILE_COLUMN
     samples = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
-    with outputs(output, [*data, cls, samples]) as staged, doing("Profiling"):
+    with outputs.job("Profiling", *output, kind=outputs.RESULTS) as staged:
         report = esom.profile(
             esom.read_table(data, **reading),
             esom.read_classes(cls) if cls else None,

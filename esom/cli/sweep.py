@@ -9,14 +9,12 @@ import click
 from click.shell_completion import CompletionItem
 
 import esom
-from esom.cli import options, preparation, targets, training
+from esom.cli import options, outputs, training
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, data_options
-from esom.cli.map_files import SUFFIXES, write_map_files
-from esom.cli.progress import doing
 from esom.cli.reports import aligned, print_report
 from esom.core.choices import USUAL_SWEEP
-from esom.formats.atomic import outputs
+from esom.formats import atomic
 
 LONGEST_RANGE = 100_000
 SHOWN = 10
@@ -72,7 +70,7 @@ def lists(table: options.Options) -> options.Options:
     "esom sweep data.lrn --algorithm online --epochs 20,50 --kernel gauss,cone -o sweep",
 )
 @data_argument()
-@targets.output(
+@outputs.output(
     "DIR", "For results.csv, results.png, best.wts, .bm and .umx, and runs/.", type=options.FILE
 )
 @options.declare(training.FROM)
@@ -81,9 +79,9 @@ def lists(table: options.Options) -> options.Options:
 @options.as_json
 @options.declare(lists(training.MAP), "The maps")
 @options.declare(lists(training.LEARNING), "Their learning")
-@options.declare(lists(preparation.NORMALIZE) | preparation.OPTIONS, preparation.SECTION)
+@options.declare(lists(training.NORMALIZE) | training.PREPARING, training.PREPARING_SECTION)
 @data_options
-def command(
+def sweep(
     data: list[Path],
     output: Path,
     from_file: Path | None,
@@ -96,11 +94,12 @@ def command(
     The best has the least product of quantization and topographic error. Run again, the sweep
     trains only what DIR lacks.
     """
+    from esom.training.files import SUFFIXES, write_map_files
+
     names = ["results.csv", "results.png", *(f"best{suffix}" for suffix in SUFFIXES)]
     with (
-        targets.folder(output),
-        outputs([output / name for name in names], [*data, from_file]) as (results, plot, *best),
-        doing("Sweeping"),
+        atomic.folder(output),
+        outputs.job("Sweeping", *(output / name for name in names)) as (results, plot, *best),
     ):
         table = esom.read_table(data, **reading)
         start = esom.read_map(from_file) if from_file else None

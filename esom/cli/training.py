@@ -1,12 +1,13 @@
-"""The options that set how a map is trained. Unset, each is None: `Settings` has the defaults."""
+"""The options that prepare columns and train a map. Unset, each is None."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
 import click
 
 from esom.cli.options import SHARED, Options, file, flag, meanings, suggesting, value
-from esom.core.choices import DISTANCES, GRID_DISTANCES, LATTICES, TOPOLOGIES
+from esom.core.choices import DISTANCES, GRID_DISTANCES, LATTICES, SCALINGS, TOPOLOGIES
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, PHASES, SEARCHES, SIZES, STARTS
 from esom.training.settings import Settings
 
@@ -67,3 +68,50 @@ LEARNING = {
 }
 FROM = {"--from from_file": file("MAP.wts", "Continue this map, on its own grid and scaling.")}
 CENTER = {"--center": flag("Roll a toroid's densest neuron to (0, 0).")}
+
+
+PREPARING_SECTION = "Preparing columns"
+
+
+def weight_list(
+    ctx: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float]:
+    """From 'a=2', 'a=2,b=3' or 'a,b=2'."""
+    weights = {}
+    for each in given:
+        if not re.fullmatch(r"[^=]+=[^=,]+(,[^=]+=[^=,]+)*", each):
+            raise click.BadParameter(f"expected COLUMNS=FACTOR, as in age=2, not {each!r}")
+        for columns, factor in re.findall(r"([^=]+)=([^=,]+),?", each):
+            weights[columns] = click.FLOAT(factor, option, ctx)
+    return weights
+
+
+NORMALIZE = {
+    "--normalize": value(
+        click.Choice(SCALINGS),
+        None,
+        f"Scale the columns, and store the scaling in the map for new data. {meanings(SCALINGS)}",
+    )
+}
+PREPARING = {
+    "--log": value(
+        str,
+        "COLUMNS",
+        "Take the logarithm of these columns first; name them as for --use.",
+        multiple=True,
+    ),
+    "--arcsinh": value(
+        str,
+        "COLUMNS",
+        "Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values.",
+        multiple=True,
+    ),
+    "--cofactor": value(float, None, "Of --arcsinh; 5 is usual in mass cytometry.", default=1.0),
+    "--weight weights": value(
+        str,
+        "COLUMNS=FACTOR",
+        "Multiply columns by a factor after scaling.",
+        multiple=True,
+        callback=weight_list,
+    ),
+}

@@ -8,7 +8,7 @@ from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
 
-from esom.core.errors import InputError
+from esom.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

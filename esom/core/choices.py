@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from fractions import Fraction
 
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 
 TOPOLOGIES = ("toroid", "planar")
 LATTICES = ("rect", "hex")

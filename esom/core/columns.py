@@ -1,19 +1,17 @@
 """A table as its source holds it, before its columns have roles."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from esom.core.blocks import ascends, release
-from esom.core.errors import InputError, Origin, SettingsError
-
-# Words for a missing value that are no category's name either; in lower case.
-UNKNOWN = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>", "#nv"})
+from esom.errors import InputError, Origin, SettingsError
+from esom.storage.arrays import (
+    all_distinct,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +54,6 @@ class Columns:
         return keys
 
 
-def all_distinct(column: np.ndarray) -> bool:
-    if ascends(column):
-        return True
-    ordered = np.sort(column)
-    release(column)
-    return ascends(ordered)
-
-
 def find_columns(patterns: str | int | Iterable[str | int], names: Sequence[str]) -> list[int]:
     """Places of columns given by name, wildcard, number from 1, range, or a list with commas."""
     places: dict[int, None] = {}
@@ -95,50 +85,3 @@ def distinct_names(titles: Iterable[str]) -> list[str]:
             name = f"{stem}.{seen[stem]}"
         names[name] = None
     return list(names)
-
-
-def one_line(text: str) -> str:
-    """As it comes back from an ESOM file, which holds no tab or line end within a name."""
-    return " ".join(text.split())
-
-
-def is_text(column: np.ndarray) -> bool:
-    return column.dtype.kind not in "fiub"
-
-
-def is_missing(column: np.ndarray) -> np.ndarray:
-    return column == "" if is_text(column) else column != column
-
-
-def as_text(column: np.ndarray) -> np.ndarray:
-    """An array of str objects, empty where a number is missing."""
-    if is_text(column):
-        return column.astype(object, copy=False)
-    text = np.array([cell.removesuffix(".0") for cell in column.astype(str).tolist()], object)
-    return np.where(column == column, text, "")
-
-
-def as_levels(column: np.ndarray) -> np.ndarray:
-    """Text as a category holds it: trimmed, and empty for any word that means missing."""
-    return each_distinct(
-        lambda c: "" if c.strip().lower() in UNKNOWN else c.strip(), as_text(column)
-    )
-
-
-def each_distinct(function: Callable[[Any], Any], column: Any, dtype: Any = object) -> np.ndarray:
-    """The function's value for each cell, worked out once for equal cells and in their order."""
-    cells = column.tolist() if isinstance(column, np.ndarray) else column
-    known = {cell: function(cell) for cell in dict.fromkeys(cells)}
-    return np.fromiter(map(known.__getitem__, cells), dtype, len(cells))
-
-
-def as_integers(column: np.ndarray) -> np.ndarray | None:
-    """The column as int64, if that loses nothing."""
-    if column.dtype == np.int64:
-        return column
-    try:
-        with np.errstate(invalid="ignore"):
-            integers = column.astype(np.int64, copy=False)
-    except (ValueError, OverflowError):
-        return None
-    return integers if is_text(column) or (integers == column).all() else None

@@ -1,13 +1,18 @@
 """The columns of arrays, Arrow tables and data frames."""
 
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from esom.core.columns import Columns, as_text, is_text
-from esom.core.errors import InputError, Origin
-from esom.core.piles import counted, like
+from esom.core.arguments import wrong_kind
+from esom.core.columns import Columns
+from esom.core.roles import Roles
+from esom.core.table import Table
+from esom.errors import InputError, Origin, SettingsError
+from esom.storage.arrays import as_text, is_text
+from esom.storage.piles import counted, like
 
 
 def from_arrow_column(column: Any) -> np.ndarray:
@@ -72,3 +77,27 @@ def from_array(data: Any, origin: Origin | None = None) -> Columns:
         shape = values.shape
         raise InputError(f"expected rows x columns of numbers, not the shape {shape}", origin)
     return Columns(None, values, {}, origin=origin)
+
+
+def as_table(data: Any, **roles: Any) -> Table:
+    """A Table as it is; an array with the keys 1 to n; a data frame as its CSV would be read.
+
+    The roles are `key`, `label`, `use` and `ignore`, as in `read_table`.
+    """
+    if isinstance(data, Table):
+        if roles:
+            raise SettingsError(f"a Table has its roles; give {', '.join(roles)} when reading it")
+        return data
+    if data is None or isinstance(data, str | PathLike) or is_dataclass(data):
+        raise wrong_kind("`data`", "a Table, an array or a data frame", data)
+    data = data.to_frame() if hasattr(data, "to_frame") else data
+    if not hasattr(data, "__arrow_c_stream__") and not isinstance(data, dict):
+        return Roles(**roles).assign(from_array(data), guess=False)
+
+    import pyarrow as pa
+
+    try:
+        frame = pa.table(data)
+    except (pa.ArrowException, ValueError, TypeError) as error:
+        raise InputError(f"not a table of numbers and text: {error}") from error
+    return Roles(**roles).assign(with_range_index(from_arrow(frame), frame.schema))

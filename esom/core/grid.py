@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from esom.core.choices import GRID_DISTANCES, LATTICES, TOPOLOGIES, check_choice
-from esom.core.errors import SettingsError
-from esom.core.limits import MAX_NEURONS
+from esom.errors import SettingsError
+from esom.storage.limits import MAX_NEURONS
 
 OUTSIDE = -1
 
@@ -184,3 +184,23 @@ class Grid:
         cells = np.stack([below, below + 1], -1)
         shares, cells = 1 - abs(at[..., None] - cells), cells.astype(np.intp)
         return cells % count if self.wraps else cells.clip(0, count - 1), shares
+
+
+def likely_topology(weights: np.ndarray) -> str:
+    """On a toroid, opposite edges are as alike as neighbours; on a plane, as unlike as far parts.
+
+    The step across the seam is compared with the geometric mean of those two yardsticks.
+    """
+    seam = near = far = 0.0
+    scale = max(abs(float(weights.max())), abs(float(weights.min()))) or 1.0
+    for lines in weights, weights.swapaxes(0, 1):
+        lines = lines[:: -(-len(lines) // 16)].astype(np.float64) / scale
+        if (length := lines.shape[1]) > 2:
+            seam += _mean_step(lines, length - 1)
+            near += _mean_step(lines, 1)
+            far += _mean_step(lines, length // 2)
+    return "planar" if seam > max(np.sqrt(near * far), 1.25 * near) else "toroid"
+
+
+def _mean_step(lines: np.ndarray, cells: int) -> float:
+    return float(np.linalg.norm(lines[:, cells:] - lines[:, :-cells], axis=-1).mean())

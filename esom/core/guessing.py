@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
-from esom.core.blocks import blocks, each_block, in_memory
-from esom.core.columns import Columns, all_distinct, as_integers, as_levels, is_text
-from esom.core.piles import ALWAYS, stacked
+from esom.core.columns import Columns
+from esom.storage.arrays import all_distinct, as_integers, as_levels, is_text
+from esom.storage.blocks import blocks, each_block, in_memory
+from esom.storage.piles import ALWAYS, stacked
 
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
 MOST_LEVELS = 50  # text with more distinct values is a category only on request

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.align import Rows, keyed_like
 from esom.core.arguments import wrong_kind
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
-from esom.core.columns import UNKNOWN, as_integers, as_text, each_distinct, is_text, one_line
-from esom.core.errors import InputError
-from esom.core.keys import ABSENT, join_keys
-from esom.core.names import Names
-from esom.core.rekeying import Rows, keyed_like
+from esom.core.numbering import ABSENT, join_keys
+from esom.core.results import Names
 from esom.core.table import Table
+from esom.errors import InputError
+from esom.storage.arrays import UNKNOWN, as_integers, as_text, each_distinct, is_text, one_line
 
 
 def classes_of(table: Table) -> Classes:

@@ -1,4 +1,4 @@
-"""A trained map: the whole model."""
+"""A trained map, which is the whole model, and its landscapes."""
 
 import logging
 from dataclasses import dataclass, field
@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.errors import InputError, Origin
+from esom.core.frames import as_table
 from esom.core.grid import Grid
 from esom.core.matching import match_columns
-from esom.core.misfit import note_misfit
 from esom.core.scaler import Scaler
-from esom.core.table import Table, as_table, numbered
+from esom.core.table import Table, numbered
+from esom.core.units import note_misfit
+from esom.errors import InputError, Origin
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class Map:
     training: dict[str, Any] = field(default_factory=dict)  # settings, as `esom.train` names them
     origin: Origin | None = None
     fingerprint: tuple[str, ...] | None = None  # of the bestmatches that were saved with it
+    reading: dict[str, Any] = field(default_factory=dict)  # of its table, as `Table.reading`
 
     @property
     def dimensions(self) -> int:
@@ -80,3 +82,12 @@ class Map:
         """The keys and values of those."""
         table = self.placeable(data)
         return table.keys, table.values
+
+
+@dataclass(frozen=True, eq=False)
+class Heights:
+    values: np.ndarray  # rows x columns
+    origin: Origin | None = None
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.values, dtype=dtype, copy=copy)

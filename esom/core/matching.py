@@ -1,4 +1,4 @@
-"""Finding, in new data, the columns that a map or a scaler was made from."""
+"""Finding columns in a table: those that a map was made from, or one to set aside."""
 
 import logging
 import re
@@ -7,10 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from esom.core.columns import as_levels, each_distinct, is_text, one_line
-from esom.core.errors import InputError
-from esom.core.piles import like, side_by_side
+from esom.core.columns import find_columns
 from esom.core.table import Table
+from esom.errors import InputError, SettingsError
+from esom.storage.arrays import as_levels, each_distinct, is_text, one_line
+from esom.storage.piles import like, side_by_side
 
 log = logging.getLogger(__name__)
 
@@ -93,3 +94,23 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     """A phrase such as: columns 'a', 'b' and 12 more."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return f"column{'s' * (len(names) > 1)} {', '.join(map(repr, names[:most]))}{more}"
+
+
+def set_aside(table: Table, pattern: str | int) -> tuple[Table, str]:
+    """The table with this one column out of its data, and the column's name in `fields`."""
+    fields = table.fields()
+    names = list(dict.fromkeys([*(table.order if table.columns else table.names), *fields]))
+    place, *more = find_columns(pattern, names)
+    if more or (name := names[place]) not in fields:
+        raise SettingsError(f"{pattern!r} does not name one column")
+    if name in table.categories:
+        categories = {other: each for other, each in table.categories.items() if other != name}
+        table = replace(table, categories=categories)
+    elif name in table.names:
+        kept = np.not_equal(table.names, name)
+        columns = tuple(other for other in table.names if other != name)
+        order = table.order if table.columns else table.names
+        table = replace(table, values=table.values[:, kept], columns=columns, order=order)
+    else:
+        return table, name
+    return replace(table, extras=table.extras | {name: fields[name]}), name

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
-from esom.core.errors import InputError, Origin
 from esom.core.map import Map
-from esom.core.names import Names
+from esom.core.results import Bestmatches, Names
+from esom.errors import InputError, Origin
 
 
 def checksum(model: Map) -> str:

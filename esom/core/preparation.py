@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.blocks import every
+from esom.core.frames import as_table
 from esom.core.matching import listed
 from esom.core.scaler import Scaler
 from esom.core.statistics import Moments
-from esom.core.table import Table, as_table
+from esom.core.table import Table
+from esom.storage.blocks import every
 
 log = logging.getLogger(__name__)
 

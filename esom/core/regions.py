@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
-from esom.core.errors import InputError, Origin
 from esom.core.grid import Grid
-from esom.core.limits import MAX_NEURONS, MAX_OUTLINE_SPAN
+from esom.errors import InputError, Origin
+from esom.storage.limits import MAX_NEURONS, MAX_OUTLINE_SPAN
 
 
 class Region(NamedTuple):

@@ -8,15 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from esom.core.blocks import in_memory
 from esom.core.choices import SCALINGS, check_choice
-from esom.core.columns import each_distinct, find_columns
-from esom.core.errors import InputError, SettingsError
-from esom.core.limits import check_size
+from esom.core.columns import find_columns
+from esom.core.frames import as_table
 from esom.core.matching import match_columns
-from esom.core.piles import NEVER, like, stacked
 from esom.core.statistics import Moments, centre_and_spread
-from esom.core.table import Table, as_table, numbered
+from esom.core.table import Table, numbered
+from esom.errors import InputError, SettingsError
+from esom.storage.arrays import each_distinct
+from esom.storage.blocks import in_memory
+from esom.storage.limits import check_size
+from esom.storage.piles import NEVER, like, stacked
 
 logger = logging.getLogger(__name__)
 

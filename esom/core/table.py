@@ -1,19 +1,16 @@
 """Rows of measurements."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, is_dataclass, replace
-from os import PathLike
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from esom.core.arguments import wrong_kind
-from esom.core.blocks import blocks, each_block, take
 from esom.core.columns import distinct_names
-from esom.core.errors import InputError, Origin, SettingsError
-from esom.core.frames import from_array, from_arrow, with_range_index
 from esom.core.numbering import Numbering
-from esom.core.piles import like, piled
+from esom.errors import Origin
+from esom.storage.blocks import blocks, each_block, take
+from esom.storage.piles import ALWAYS, like, piled
 
 Result = TypeVar("Result")
 
@@ -32,6 +29,8 @@ class Table:
     key: str = "key"  # the name of `keys`
     order: tuple[str, ...] = ()  # the names as the source had them from left to right
     numbering: Numbering | None = None  # if the source had no whole-number keys
+    reading: dict[str, Any] = field(default_factory=dict)  # options that later tables need too
+    preparation: Any = None  # the Scaler that `normalize` made these values with
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -62,6 +61,9 @@ class Table:
             return self
         kept = self.each_block(lambda block: block.take(~_empty_rows(block.values)))
         return concatenated(kept, like(self.values))
+
+    def on_disk(self) -> "Table":
+        return concatenated([self], ALWAYS)
 
     def _arrays(self) -> dict[Any, np.ndarray]:
         arrays: dict[Any, np.ndarray] = {"values": self.values, "keys": self.keys}
@@ -109,29 +111,3 @@ def _empty_rows(values: np.ndarray) -> np.ndarray:
 
 def numbered(width: int) -> tuple[str, ...]:
     return tuple(f"C{j + 1}" for j in range(width))
-
-
-def as_table(data: Any, **roles: Any) -> Table:
-    """A Table as it is; an array with the keys 1 to n; a data frame as its CSV would be read.
-
-    The roles are `key`, `label`, `use` and `ignore`, as in `read_table`.
-    """
-    from esom.core.roles import Roles
-
-    if isinstance(data, Table):
-        if roles:
-            raise SettingsError(f"a Table has its roles; give {', '.join(roles)} when reading it")
-        return data
-    if data is None or isinstance(data, str | PathLike) or is_dataclass(data):
-        raise wrong_kind("`data`", "a Table, an array or a data frame", data)
-    data = data.to_frame() if hasattr(data, "to_frame") else data
-    if not hasattr(data, "__arrow_c_stream__") and not isinstance(data, dict):
-        return Roles(**roles).assign(from_array(data), guess=False)
-
-    import pyarrow as pa
-
-    try:
-        frame = pa.table(data)
-    except (pa.ArrowException, ValueError, TypeError) as error:
-        raise InputError(f"not a table of numbers and text: {error}") from error
-    return Roles(**roles).assign(with_range_index(from_arrow(frame), frame.schema))

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from esom.core.errors import SettingsError
+from esom.errors import InputError, Origin, SettingsError
+from esom.ingest import STANDARD_STREAM, AnyPath
 
-AnyPath = str | os.PathLike[str]
-STANDARD_STREAM = "-"
 STAGE = ".esom-partial-"  # then the writing process's id
 
 
@@ -35,6 +34,31 @@ def outputs(
             if isinstance(error.filename, str | Path):
                 error.filename = str(staged.get(Path(error.filename), error.filename))
             raise
+
+
+def prefixed(prefix: Path, *endings: str) -> list[Path]:
+    """PREFIX with each ending. A PREFIX that has the first one already does not get it twice."""
+    if str(prefix) == STANDARD_STREAM:
+        raise SettingsError("the output is several files, so it cannot be -")
+    stem = prefix.stem if prefix.suffix.lower() == endings[0] else prefix.name
+    return [prefix.with_name(stem + ending) for ending in endings]
+
+
+@contextmanager
+def folder(path: Path) -> Iterator[None]:
+    """Make the folder if need be, and take it back if a failure leaves it empty."""
+    if str(path) == STANDARD_STREAM:
+        raise SettingsError("the output is a folder, so it cannot be -")
+    if (existed := path.exists()) and not path.is_dir():
+        raise InputError("a file, where the output is a folder", Origin(str(path)))
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        if not existed:
+            with suppress(OSError):
+                path.rmdir()
+        raise
 
 
 def _is_stream(path: Path) -> bool:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from esom.core.classes import NO_CLASS
-from esom.core.errors import InputError
-from esom.formats.atomic import AnyPath, check_distinct, outputs
+from esom.errors import InputError
+from esom.formats.atomic import check_distinct, outputs
 from esom.formats.fasta import fasta_paths, read_fasta, write_contig
 from esom.formats.header import untabbed
+from esom.ingest import AnyPath
 
 
 def bin_name(number: int) -> str:

@@ -4,14 +4,14 @@ from typing import BinaryIO
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
-from esom.core.blocks import BLOCK, blocks
-from esom.formats.atomic import AnyPath
+from esom.core.results import Bestmatches
 from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, write_header
-from esom.formats.layout import BLANKS, Kind
-from esom.formats.source import open_text
 from esom.formats.writing import write_rows
+from esom.ingest import AnyPath
+from esom.ingest.layout import BLANKS, Kind
+from esom.ingest.source import open_text
+from esom.storage.blocks import BLOCK, blocks
 
 
 def read_bestmatches(path: AnyPath, encoding: str | None = None) -> Bestmatches:

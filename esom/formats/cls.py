@@ -8,21 +8,20 @@ from typing import BinaryIO
 
 import numpy as np
 
-from esom.core.classes import NO_CLASS, Classes, ClassStyle
-from esom.core.colours import UNCLASSED, class_colour
-from esom.core.columns import all_distinct
-from esom.core.errors import InputError
+from esom.core.classes import NO_CLASS, UNCLASSED, Classes, ClassStyle, class_colour
 from esom.core.labels import classes_of
 from esom.core.table import Table
-from esom.formats.atomic import AnyPath
-from esom.formats.cells import Spelling
+from esom.errors import InputError
 from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, Line, write_header
-from esom.formats.layout import BLANKS, Kind
 from esom.formats.partitions import TABLE_SUFFIXES
-from esom.formats.source import open_text, suffix_of
 from esom.formats.tables import read_table
 from esom.formats.writing import write_rows
+from esom.ingest import AnyPath
+from esom.ingest.cells import Spelling
+from esom.ingest.layout import BLANKS, Kind
+from esom.ingest.source import open_text, suffix_of
+from esom.storage.arrays import all_distinct
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.errors import InputError
 from esom.core.numbering import Numbering
+from esom.errors import InputError
 from esom.formats.header import Line
 
 OURS = "esom."

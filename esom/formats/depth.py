@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from esom.core.columns import Columns, as_text, is_text
-from esom.core.errors import InputError
+from esom.core.columns import Columns
 from esom.core.guessing import IGNORED, hint
 from esom.core.roles import Roles
-from esom.formats.atomic import AnyPath
-from esom.formats.delimited import read_delimited
-from esom.formats.options import Options
-from esom.formats.source import open_text
+from esom.errors import InputError
+from esom.ingest import AnyPath
+from esom.ingest.delimited import read_delimited
+from esom.ingest.options import Options
+from esom.ingest.source import open_text
+from esom.storage.arrays import as_text, is_text
 
 # MetaBAT's titles, as `_role` spells them.
 NAME, LENGTH, TOTAL, VARIANCE = "contigname", "contiglen", "totalavgdepth", "var"

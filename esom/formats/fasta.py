@@ -10,9 +10,9 @@ from typing import BinaryIO, NamedTuple, TextIO
 
 import numpy as np
 
-from esom.core.errors import InputError, Origin, SettingsError
-from esom.formats.atomic import AnyPath
-from esom.formats.source import name_of, open_bytes
+from esom.errors import InputError, Origin, SettingsError
+from esom.ingest import AnyPath
+from esom.ingest.source import name_of, open_bytes
 
 LETTERS = b"ACGTURYSWKMBDHVNXacgturyswkmbdhvnx-.*"  # IUPAC's, and masks and gaps
 LINE_WIDTH = 80

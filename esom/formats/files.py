@@ -1,31 +1,46 @@
 """Reading any file into its value, and writing any value to its file."""
 
 import gzip
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from dataclasses import is_dataclass
 from functools import partial
 from inspect import signature
 from typing import Any, BinaryIO
 
-from esom.core.bestmatches import Bestmatches
+import numpy as np
+
 from esom.core.classes import Classes
-from esom.core.errors import SettingsError
-from esom.core.heights import Heights
+from esom.core.frames import as_table
 from esom.core.labels import classes_of, names_of
-from esom.core.map import Map
-from esom.core.names import Names
-from esom.core.neuron_labels import NeuronLabels
-from esom.core.page import Page
+from esom.core.map import Heights, Map
 from esom.core.regions import Regions
-from esom.core.table import Table, as_table
+from esom.core.results import Bestmatches, Names
+from esom.core.table import Table
+from esom.errors import SettingsError
 from esom.formats import bm, cls, names, npy, parquet, regions, umx, workbook, wts
-from esom.formats.atomic import AnyPath, outputs
-from esom.formats.delimited import write_delimited
-from esom.formats.film import write_film
+from esom.formats.atomic import outputs
 from esom.formats.lrn import write_lrn
 from esom.formats.neuron_labels import write_labels
-from esom.formats.source import suffix_of
-from esom.formats.tables import read_table
+from esom.formats.tables import read_any_table, read_table
+from esom.formats.writing import write_delimited
+from esom.ingest import AnyPath
+from esom.ingest.source import suffix_of
+
+
+def write_film(frames: list[Any], file: BinaryIO, format: str) -> None:
+    from PIL import Image
+
+    durations = [frame.info.get("duration", 400) for frame in frames]
+    if format == "gif":
+        # The default method would drop the colours of small classes. This one's time goes with
+        # the distinct colours, so they are first rounded to six bits.
+        frames = [frame.point(lambda level: (level >> 2) * 255 // 63) for frame in frames]
+        frames = [frame.quantize(method=Image.Quantize.MAXCOVERAGE) for frame in frames]
+    frames[0].save(
+        file, format, save_all=True, append_images=frames[1:], duration=durations, loop=0
+    )
+
 
 READERS: dict[str, Callable[..., Any]] = {
     ".wts": wts.read_map,
@@ -49,22 +64,19 @@ TABLE_WRITERS: dict[str, Writer] = {
     ".names": lambda table, file: names.write_names(names_of(table), file),
 }
 # The first of each is for a name that has no suffix.
-WRITERS: dict[type, dict[str, Writer]] = {
-    Table: TABLE_WRITERS,
-    Map: {".wts": wts.write_map},
-    Bestmatches: {".bm": bm.write_bestmatches},
-    Heights: {".umx": umx.write_heights},
-    Classes: {".cls": cls.write_classes, ".cmx": cls.write_classes},
-    Names: {".names": names.write_names},
-    NeuronLabels: {".json": write_labels},
-    Regions: {".json": regions.write_regions},
-    Page: {".html": lambda page, file: file.write(page.html.encode())},
-}
-PICTURE_WRITERS: dict[str, Writer] = {
-    ".png": lambda image, file: image.save(file, "PNG", compress_level=3)
-}
-FILM_WRITERS: dict[str, Writer] = {
-    suffix: partial(write_film, format=suffix[1:]) for suffix in (".gif", ".webp", ".png")
+WRITERS: dict[str, dict[str, Writer]] = {
+    "Table": TABLE_WRITERS,
+    "Map": {".wts": wts.write_map},
+    "Bestmatches": {".bm": bm.write_bestmatches},
+    "Heights": {".umx": umx.write_heights},
+    "Classes": {".cls": cls.write_classes, ".cmx": cls.write_classes},
+    "Names": {".names": names.write_names},
+    "NeuronLabels": {".json": write_labels},
+    "Regions": {".json": regions.write_regions},
+    "Page": {".html": lambda page, file: file.write(page.html.encode())},
+    "Picture": {".png": lambda image, file: image.save(file, "PNG", compress_level=3)},
+    "Film": {end: partial(write_film, format=end[1:]) for end in (".gif", ".webp", ".png")},
+    "Report": {".json": lambda text, file: file.write(text.encode())},
 }
 # What such a name promises, a value that cannot be written so must not pretend to be.
 KNOWN_SUFFIXES = {*READERS, *TABLE_WRITERS, ".png", ".jpg", ".jpeg", ".pdf", ".svg", ".gif"}
@@ -87,14 +99,14 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
 
     The format is the suffix's unless it is given, as in "csv". A further .gz compresses.
     """
+    kind = type(value).__name__ if is_dataclass(value) else ""
     if hasattr(value, "getpixel"):
-        writers = PICTURE_WRITERS
+        kind = "Picture"
     elif isinstance(value, list) and value and hasattr(value[0], "getpixel"):
-        writers = FILM_WRITERS
-    else:
-        value = value if type(value) in WRITERS else as_table(value)
-        writers = WRITERS[type(value)]
-    writer = _writer(writers, path, format)
+        kind = "Film"
+    elif kind not in WRITERS:
+        kind, value = "Table", as_table(value)
+    writer = _writer(WRITERS[kind], path, format)
     with outputs([path]) as (staged,):
         try:
             with ExitStack() as stack:
@@ -107,9 +119,9 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
             raise
 
 
-def check_suffix(kind: type, path: AnyPath) -> None:
-    """Refuse, before the work, a name that `write` would refuse for such a value."""
-    _writer(WRITERS[kind], path, None)
+def check_suffix(kinds: Iterable[str], path: AnyPath) -> None:
+    """Refuse, before the work, a name that `write` would refuse for all these kinds."""
+    _writer({end: write for kind in kinds for end, write in WRITERS[kind].items()}, path, None)
 
 
 def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Writer:
@@ -117,3 +129,61 @@ def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Wr
     if suffix not in writers and (format or suffix in KNOWN_SUFFIXES):
         raise SettingsError(f"this result is written as {', '.join(writers)}, not as {suffix}")
     return writers.get(suffix, next(iter(writers.values())))
+
+
+def describe(path: AnyPath, **options: Any) -> dict[str, Any]:
+    """What a file holds, as plain values."""
+    if (suffix := suffix_of(path)) in READERS:
+        kind, value = suffix[1:], read(path, **options)
+    elif "topology" in options:
+        raise SettingsError("only a .wts has a topology to override")
+    else:
+        kind, value = read_any_table(path, **options)
+    facts: dict[str, Any] = {"format": kind}
+    shape = None
+    match value:
+        case Table():
+            facts |= {
+                "count": len(value),
+                "dimensions": value.values.shape[1],
+                "missing": int(np.isnan(value.values).sum()),
+                "names": value.columns,
+                "categories": list(value.categories) or None,
+                "label": value.label,
+                "ignored": [name for name in value.extras if name != value.label] or None,
+            }
+        case Map():
+            shape = value.grid.shape
+            facts |= {
+                "dimensions": value.dimensions,
+                "topology": value.grid.topology,
+                "lattice": value.grid.lattice,
+                "grid_distance": value.grid.distance,
+                "distance": value.distance,
+                "names": value.columns,
+                "normalize": value.scaler and value.scaler.method,
+                "training": value.training or None,
+            }
+        case Heights():
+            shape = value.values.shape
+            facts |= {"minimum": float(value.values.min()), "maximum": float(value.values.max())}
+        case Bestmatches():
+            shape = value.shape
+            facts |= {"count": len(value), "neurons_hit": len(np.unique(value.neurons))}
+        case Classes():
+            shape = value.shape
+            numbers, counts = np.unique(value.numbers, return_counts=True)
+            facts["count"] = len(value)
+            facts["classes"] = [
+                {"number": number, "name": value.name(number), "count": count}
+                for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
+            ]
+        case Regions():
+            shape = value.shape
+            facts |= {"format": "regions", "regions": len(value.regions)}
+        case Names():
+            facts |= {"count": len(value), "fields": list(value.fields)}
+    size = dict(zip(("rows", "columns"), shape or (), strict=False))
+    return {
+        key: fact for key, fact in ({"format": kind} | size | facts).items() if fact is not None
+    }

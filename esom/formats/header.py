@@ -9,12 +9,12 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from esom.core.columns import Columns
-from esom.core.errors import InputError, Origin
-from esom.core.limits import MAX_COLUMNS, MAX_NEURONS, check_size
-from esom.formats.cells import Spelling, find_decimal, shown
-from esom.formats.layout import BLANKS, COMMENT, QUOTED, Kind, Layout, in_quotes, split, trimmed
-from esom.formats.rows import read_rows
-from esom.formats.source import Text, suffix_of
+from esom.errors import InputError, Origin
+from esom.ingest.cells import Spelling, find_decimal, shown
+from esom.ingest.layout import BLANKS, COMMENT, QUOTED, Kind, Layout, in_quotes, split, trimmed
+from esom.ingest.rows import read_rows
+from esom.ingest.source import SAMPLE, Text, suffix_of
+from esom.storage.limits import MAX_COLUMNS, MAX_NEURONS, check_size
 
 CONTENTS = {
     ".lrn": "data",
@@ -24,7 +24,6 @@ CONTENTS = {
     ".bm": "bestmatches",
     ".umx": "heights",
 }
-SAMPLE = 200  # the lines from which a file's layout is told
 ROW = re.compile(r'\s*"?[-+]?\d')
 PADDING = " \t,;"  # spreadsheets fill short lines with delimiters
 

@@ -5,19 +5,18 @@ import re
 
 import numpy as np
 
-from esom.core.bestmatches import Bestmatches
+from esom.core.align import keyed_like
 from esom.core.classes import Classes
-from esom.core.columns import is_text
-from esom.core.errors import InputError, Origin
-from esom.core.names import Names
-from esom.core.rekeying import keyed_like
+from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
-from esom.formats.atomic import AnyPath
-from esom.formats.cells import Spelling
+from esom.errors import InputError, Origin
 from esom.formats.comments import read_numbering
 from esom.formats.files import read
 from esom.formats.header import Line
-from esom.formats.source import name_of, open_text, suffix_of
+from esom.ingest import AnyPath
+from esom.ingest.cells import Spelling
+from esom.ingest.source import name_of, open_text, suffix_of
+from esom.storage.arrays import is_text
 
 log = logging.getLogger(__name__)
 

@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from esom.core.classes import Classes
-from esom.core.columns import Columns, is_text
-from esom.core.errors import InputError
+from esom.core.columns import Columns
 from esom.core.guessing import DATA, IGNORED, KEY, LABEL, are_keys
 from esom.core.labels import classes_of, names_of
-from esom.core.limits import check_size
-from esom.core.names import Names
+from esom.core.results import Names
 from esom.core.table import Table
-from esom.formats.atomic import AnyPath
+from esom.errors import InputError
 from esom.formats.header import Header, write_header
-from esom.formats.layout import BLANKS, Kind, split, trimmed
-from esom.formats.options import Options
-from esom.formats.source import Text
 from esom.formats.writing import write_rows
+from esom.ingest import AnyPath
+from esom.ingest.layout import BLANKS, Kind, split, trimmed
+from esom.ingest.options import Options
+from esom.ingest.source import Text
+from esom.storage.arrays import is_text
+from esom.storage.limits import check_size
 
 log = logging.getLogger(__name__)
 

@@ -5,16 +5,17 @@ from typing import BinaryIO
 
 import numpy as np
 
-from esom.core.columns import as_text, distinct_names
+from esom.core.columns import distinct_names
 from esom.core.labels import names_of
-from esom.core.names import Names
-from esom.formats.atomic import AnyPath
+from esom.core.results import Names
 from esom.formats.comments import numbering_comments, read_numbering
 from esom.formats.header import Header, untabbed, write_header
-from esom.formats.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
 from esom.formats.partitions import TABLE_SUFFIXES
-from esom.formats.source import open_text, suffix_of
 from esom.formats.tables import read_table
+from esom.ingest import AnyPath
+from esom.ingest.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
+from esom.ingest.source import open_text, suffix_of
+from esom.storage.arrays import as_text
 
 
 def _usual_titles(count: int) -> list[str]:

@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from typing import Any, BinaryIO
 
-from esom.core.errors import Origin
-from esom.core.limits import MAX_ROWS
 from esom.core.neuron_labels import NeuronLabels
-from esom.formats.atomic import AnyPath
-from esom.formats.source import read_json
+from esom.errors import Origin
+from esom.ingest import AnyPath
+from esom.ingest.source import read_json
+from esom.storage.limits import MAX_ROWS
 
 
 def read_labels(path: AnyPath, encoding: str | None = None) -> NeuronLabels:

@@ -7,15 +7,15 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from esom.core.blocks import each_block, in_memory
 from esom.core.columns import Columns
-from esom.core.errors import Origin
 from esom.core.frames import from_array
 from esom.core.guessing import counts_rows
 from esom.core.table import Table
-from esom.formats.chunks import joined
-from esom.formats.options import Options
-from esom.formats.source import refusing
+from esom.errors import Origin
+from esom.ingest.options import Options
+from esom.ingest.rows import joined
+from esom.ingest.source import refusing
+from esom.storage.blocks import each_block, in_memory
 
 log = logging.getLogger(__name__)
 

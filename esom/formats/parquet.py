@@ -5,17 +5,18 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from esom.core.blocks import BLOCK
-from esom.core.columns import Columns, is_text
-from esom.core.errors import Origin
+from esom.core.columns import Columns
 from esom.core.frames import from_arrow, with_range_index
-from esom.core.piles import NEVER, side_by_side
 from esom.core.table import Table
-from esom.core.threads import CORES, thread_count
-from esom.formats.chunks import joined
-from esom.formats.options import Options
-from esom.formats.source import refusing
+from esom.errors import Origin
 from esom.formats.writing import to_arrow
+from esom.ingest.options import Options
+from esom.ingest.rows import joined
+from esom.ingest.source import refusing
+from esom.parallel import CORES, thread_count
+from esom.storage.arrays import is_text
+from esom.storage.blocks import BLOCK
+from esom.storage.piles import NEVER, side_by_side
 
 
 def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:

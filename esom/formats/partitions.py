@@ -10,17 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from esom.core.blocks import ascends
-from esom.core.columns import as_integers, is_text
-from esom.core.errors import InputError, NoRows, Origin
 from esom.core.guessing import counts_rows
-from esom.core.limits import largest_in_memory
 from esom.core.matching import match_columns
 from esom.core.numbering import Numbering, continued
-from esom.core.piles import NEVER, counted, like
 from esom.core.table import Table, concatenated
-from esom.formats.atomic import AnyPath
-from esom.formats.source import name_of, suffix_of
+from esom.errors import InputError, NoRows, Origin
+from esom.ingest import AnyPath
+from esom.ingest.source import name_of, suffix_of
+from esom.storage.arrays import as_integers, is_text
+from esom.storage.blocks import ascends
+from esom.storage.limits import largest_in_memory
+from esom.storage.piles import NEVER, counted, like
 
 log = logging.getLogger(__name__)
 

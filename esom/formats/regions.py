@@ -8,10 +8,10 @@ import numpy as np
 
 from esom.core.choices import LATTICES, TOPOLOGIES
 from esom.core.classes import ClassStyle
-from esom.core.errors import Origin
 from esom.core.regions import Region, Regions
-from esom.formats.atomic import AnyPath
-from esom.formats.source import read_json
+from esom.errors import Origin
+from esom.ingest import AnyPath
+from esom.ingest.source import read_json
 
 VERSION = 1
 MODES = ("add", "subtract")

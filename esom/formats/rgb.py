@@ -2,10 +2,10 @@
 
 import re
 
-from esom.core.errors import InputError, Origin
-from esom.formats.atomic import AnyPath
-from esom.formats.cells import shown
-from esom.formats.source import open_text
+from esom.errors import InputError, Origin
+from esom.ingest import AnyPath
+from esom.ingest.cells import shown
+from esom.ingest.source import open_text
 
 
 def read_palette(path: AnyPath, encoding: str | None = None) -> list[list[int]]:

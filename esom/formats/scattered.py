@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from esom.core.blocks import each_block, within
-from esom.core.errors import NoRows, SettingsError
-from esom.core.piles import ALWAYS, NEVER, stacked
 from esom.core.table import Result, Table, concatenated
-from esom.formats.atomic import STANDARD_STREAM, AnyPath
+from esom.errors import NoRows, SettingsError
 from esom.formats.partitions import Model, check_keys, files_of, origin_of
 from esom.formats.tables import read_table
-from esom.formats.workers import Recipe, Workers, connected, extended
+from esom.ingest import STANDARD_STREAM, AnyPath
+from esom.storage.blocks import each_block, within
+from esom.storage.piles import ALWAYS, NEVER, stacked
+from esom.storage.workers import Recipe, Workers, connected, extended
 
 log = logging.getLogger(__name__)
 

@@ -10,22 +10,22 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from esom.core.blocks import blocks
-from esom.core.errors import InputError, Origin
-from esom.core.limits import check_memory
 from esom.core.roles import Roles
 from esom.core.table import Table
-from esom.formats.atomic import AnyPath
-from esom.formats.delimited import read_delimited
-from esom.formats.header import CONTENTS, PADDING, SAMPLE
-from esom.formats.layout import COMMENT
+from esom.errors import InputError, Origin
+from esom.formats.header import CONTENTS, PADDING
 from esom.formats.lrn import read_lrn
 from esom.formats.npy import read_npy
-from esom.formats.options import DELIMITER_NAMES, Options
 from esom.formats.parquet import read_parquet
 from esom.formats.partitions import files_of, read_files, with_file
-from esom.formats.source import BLOCK, Text, name_of, open_bytes, suffix_of
 from esom.formats.workbook import read_sheet
+from esom.ingest import AnyPath
+from esom.ingest.delimited import read_delimited
+from esom.ingest.layout import COMMENT
+from esom.ingest.options import DELIMITER_NAMES, Options
+from esom.ingest.source import BLOCK, SAMPLE, Text, name_of, open_bytes, suffix_of
+from esom.storage.blocks import blocks
+from esom.storage.limits import check_memory
 
 SIGNATURES = {
     b"PAR1\x15": "parquet",  # PAR1 alone may start a header

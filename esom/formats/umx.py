@@ -2,13 +2,13 @@
 
 from typing import BinaryIO
 
-from esom.core.heights import Heights
-from esom.core.limits import check_size
-from esom.formats.atomic import AnyPath
+from esom.core.map import Heights
 from esom.formats.header import Header, finite, write_header
-from esom.formats.layout import Kind
-from esom.formats.source import open_text
 from esom.formats.writing import write_rows
+from esom.ingest import AnyPath
+from esom.ingest.layout import Kind
+from esom.ingest.source import open_text
+from esom.storage.limits import check_size
 
 
 def read_heights(path: AnyPath, encoding: str | None = None) -> Heights:

@@ -13,12 +13,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from esom.core.columns import as_text
-from esom.core.errors import InputError, Origin, SettingsError
-from esom.core.limits import check_memory, check_size
 from esom.core.table import Table
-from esom.formats.header import SAMPLE
-from esom.formats.source import Text, refusing
+from esom.errors import InputError, Origin, SettingsError
+from esom.ingest.source import SAMPLE, Text, refusing
+from esom.storage.arrays import as_text
+from esom.storage.limits import check_memory, check_size
 
 log = logging.getLogger(__name__)
 

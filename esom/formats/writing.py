@@ -9,9 +9,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from esom.core.blocks import in_memory, release
-from esom.core.columns import is_text
-from esom.formats.parallel import in_order
+from esom.core.table import Table
+from esom.ingest.delimited import each_formula, guard
+from esom.ingest.layout import in_quotes
+from esom.parallel import in_order
+from esom.storage.arrays import is_text
+from esom.storage.blocks import in_memory, release
 
 CELLS_AT_ONCE = 1 << 18
 
@@ -68,3 +71,13 @@ def write_rows(
 
     for text in in_order(formatted, range(0, len(columns[0]), step)):
         file.write(text)
+
+
+def write_delimited(table: Table, file: BinaryIO, delimiter: str) -> None:
+    fields = table.fields()
+    titles = [in_quotes(title) if needs_quotes([title]) else title for title in map(guard, fields)]
+    file.write(f"{delimiter.join(titles)}\n".encode())
+    columns = [
+        np.array([*map(str, c.tolist())], object) if is_text(c) else c for c in fields.values()
+    ]
+    write_rows(file, [each_formula(guard, column) for column in columns], delimiter, missing="")

@@ -11,18 +11,17 @@ import numpy as np
 
 from esom.core import java
 from esom.core.choices import norm_power
-from esom.core.errors import InputError
-from esom.core.grid import Grid
-from esom.core.limits import check_size
+from esom.core.grid import Grid, likely_topology
 from esom.core.map import Map
 from esom.core.scaler import Scaler
-from esom.core.seam import likely_topology
-from esom.formats.atomic import AnyPath
+from esom.errors import InputError
 from esom.formats.comments import OURS, blaming, comment, settings
 from esom.formats.header import Header, finite, write_header
-from esom.formats.layout import Kind
-from esom.formats.source import open_text
 from esom.formats.writing import write_rows
+from esom.ingest import AnyPath
+from esom.ingest.layout import Kind
+from esom.ingest.source import open_text
+from esom.storage.limits import check_size
 
 log = logging.getLogger(__name__)
 

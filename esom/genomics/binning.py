@@ -10,17 +10,17 @@ import numpy as np
 
 from esom.analysis import masks
 from esom.analysis.projection import project
-from esom.core.bestmatches import Bestmatches
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
-from esom.core.errors import InputError, SettingsError
 from esom.core.map import Map
 from esom.core.regions import Regions
-from esom.core.threads import limit_threads
+from esom.core.results import Bestmatches
+from esom.errors import InputError, SettingsError
 from esom.formats.bins import bin_name
 from esom.genomics.genomes import genomes
 from esom.genomics.settings import MAX_BINNING_K, MIN_BIN_SIZE, MIN_SHARE
 from esom.genomics.votes import contig_table, summary, vote
 from esom.genomics.windows import Windows
+from esom.parallel import limit_threads
 from esom.training.train import train
 
 log = logging.getLogger(__name__)

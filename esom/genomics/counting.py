@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esom.core.limits import check_size
 from esom.formats.fasta import Contig
-from esom.formats.parallel import in_order
 from esom.kernels.kmers import BASES, count_kmers
+from esom.parallel import in_order
+from esom.storage.limits import check_size
 
 COMPLEMENT = str.maketrans("ATCG", "TAGC")
 BATCH = 4_000_000  # bases counted at a time

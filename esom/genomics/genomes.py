@@ -7,14 +7,14 @@ small patches of whole contigs, and these unite until gaps part all the rest.
 import math
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from esom.core.bestmatches import Bestmatches
 from esom.core.classes import majority
+from esom.core.results import Bestmatches
 from esom.genomics.gaps import REACH, Gaps, Group
 from esom.genomics.settings import MIN_BIN_SIZE
 from esom.genomics.space import UNIT, Points, Space, neighbours
 from esom.genomics.windows import Windows
+from esom.parallel import one_blas_thread
 
 UNPLACED = -1
 PATCH = 0.5  # of the size of the smallest genome
@@ -28,7 +28,7 @@ SLACK = 1.3  # short contigs are noisier than their length alone explains
 def genomes(windows: Windows, placed: Bestmatches, min_size: int) -> np.ndarray:
     """Each window's genome from 1, or 0. Smaller genomes than `min_size` may be missed."""
     # Many small matrix products gain nothing from threads, and must round the same with any.
-    with threadpool_limits(1):
+    with one_blas_thread():
         space = Space(windows)
         size = PATCH * np.clip(min_size, MIN_BIN_SIZE / 4, MIN_BIN_SIZE)
         patches = _patches(placed, windows.sizes.sum() / size)

@@ -9,15 +9,15 @@ import numpy as np
 
 from esom.core.classes import Classes, ClassStyle
 from esom.core.columns import distinct_names
-from esom.core.errors import InputError, Origin, SettingsError
-from esom.core.names import Names
+from esom.core.results import Names
 from esom.core.table import Table
-from esom.formats.atomic import AnyPath
+from esom.errors import InputError, Origin, SettingsError
 from esom.formats.depth import Depths, read_depths
 from esom.formats.fasta import fasta_paths, read_fasta
-from esom.formats.source import name_of
 from esom.genomics.counting import Counts, count, kmer_columns
 from esom.genomics.settings import MAX_K, MIN_LENGTH, WINDOW, K
+from esom.ingest import AnyPath
+from esom.ingest.source import name_of
 
 log = logging.getLogger(__name__)
 

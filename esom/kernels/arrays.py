@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
-from esom.core.blocks import each_block, every, in_memory
-from esom.core.errors import InputError
+from esom.errors import InputError
 from esom.kernels.jit import part
 from esom.kernels.lanes import WIDTH, keep_rolled
 from esom.kernels.metric import Metric
-from esom.kernels.threads import in_parallel
+from esom.parallel import in_parallel
+from esom.storage.blocks import each_block, every, in_memory
 
 SAMPLE = 256
 

@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 
 from esom.core.choices import DEVICES, check_choice, norm_power
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 
 SEARCHES = {"cpu": "esom.kernels.search", "cuda": "esom.kernels.cuda.search"}
 

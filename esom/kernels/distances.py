@@ -7,7 +7,7 @@ from esom.kernels.jit import kernel
 from esom.kernels.lanes import WIDTH
 from esom.kernels.metric import Metric, get_metric, pair_cost
 from esom.kernels.queues import all_costs
-from esom.kernels.threads import in_parallel
+from esom.parallel import in_parallel
 
 
 def pair_distances(

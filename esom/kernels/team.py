@@ -21,9 +21,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from esom.core.threads import thread_count
 from esom.kernels.jit import part
-from esom.kernels.threads import LONGEST_CALL, WORTH_A_THREAD, pool
+from esom.parallel import LONGEST_CALL, WORTH_A_THREAD, Task, limit_threads, thread_count
 
 WORTH_A_MEETING = 1e6  # multiply-adds, for each member
 MOST_PIECES = 4096
@@ -63,13 +62,15 @@ def as_team(task: Callable[[Member], object], work: float, rounds: int) -> None:
             board[STOP] = 1  # all is done, or this member's piece never will be
 
     brief = work < LONGEST_CALL  # or else this thread stays out, to answer Ctrl-C
+    others = [Task(take_part, number) for number in range(1, size)] if brief else []
     try:
-        others = [pool().submit(take_part, number) for number in range(1 if brief else 0, size)]
         if brief:
             take_part(0)
+        else:
+            with limit_threads(size + 1):
+                others = [Task(take_part, number) for number in range(size)]
         for other in others:
-            if not (board[STOP] and other.cancel()):  # one that has not begun is no longer needed
-                other.result()
+            other.wait()
     finally:
         board[STOP] = 1
 

@@ -16,7 +16,7 @@ from esom.kernels import scans
 from esom.kernels.layout import Layout, fill
 from esom.kernels.metric import Metric
 from esom.kernels.queues import FEW_GROUPS, LONGEST_CHUNK, Scratch
-from esom.kernels.threads import in_parallel
+from esom.parallel import in_parallel
 
 
 class Tiles:

@@ -7,10 +7,10 @@ from typing import Any
 
 from PIL import Image
 
-from esom.core.bestmatches import Bestmatches
 from esom.core.choices import SNAPSHOT_NAME
-from esom.core.errors import InputError, SettingsError
 from esom.core.map import Map
+from esom.core.results import Bestmatches
+from esom.errors import InputError, SettingsError
 from esom.pictures.marks import WHITE
 from esom.pictures.picture import render
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esom.core.classes import Classes
-from esom.core.colours import CLASS_COLOURS, UNCLASSED, Colour, class_colour
+from esom.core.classes import CLASS_COLOURS, UNCLASSED, Classes, Colour, class_colour
 
 HITS_COLOUR = (0, 114, 178)  # of rows without classes
 

@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageOps
 
-from esom.core.heights import Heights
+from esom.core.map import Heights
 from esom.pictures import legend
 from esom.pictures.marks import INK, WHITE
 from esom.pictures.overlay import Overlay

@@ -8,12 +8,12 @@ from PIL import Image
 
 from esom.core.classes import Classes, majority
 from esom.core.labels import classes_for, texts_of
-from esom.core.names import Names
+from esom.core.results import Names
 from esom.pictures.charts import DPI, chart, pictured, short
 from esom.pictures.coding import HITS_COLOUR, Coding, Tally
 
 if TYPE_CHECKING:
-    from esom.studies.embedding import Embedding
+    from esom.training.embedding import Embedding
 
 MOST_LABELS = 300
 MOST_KEYED = 100  # winners, up to which the rows' keys stand in for names

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from esom.analysis.inspection import correlations
-from esom.core.table import as_table
+from esom.core.frames import as_table
 from esom.pictures.charts import chart, draw_grid, pictured, short
 
 MOST_PANELS = 48

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
-from esom.core.colours import Colour
+from esom.core.classes import Colour
 from esom.pictures.marks import INK, WHITE, fine_layer
 from esom.pictures.terrain import Scale
 from esom.pictures.text import Type

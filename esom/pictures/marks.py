@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from esom.core.colours import Colour
+from esom.core.classes import Colour
 from esom.pictures.coding import Tally
 from esom.pictures.view import View
 

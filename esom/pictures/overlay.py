@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from esom.core.bestmatches import Bestmatches
 from esom.core.classes import NO_CLASS, Classes
-from esom.core.errors import InputError, SettingsError
 from esom.core.grid import OUTSIDE
-from esom.core.keys import ABSENT, join_keys
-from esom.core.names import Names
+from esom.core.numbering import ABSENT, join_keys
+from esom.core.results import Bestmatches, Names
+from esom.errors import InputError, SettingsError
 from esom.pictures import marks
 from esom.pictures.coding import HITS_COLOUR, Coding, Tally
 from esom.pictures.labels import draw_labels

@@ -6,18 +6,16 @@ from typing import Any
 from PIL import Image
 
 import esom
-from esom.core.bestmatches import Bestmatches
+from esom.core.align import check_run, keyed_like, same_rows
 from esom.core.choices import check_choice
 from esom.core.classes import Classes
-from esom.core.errors import SettingsError
-from esom.core.heights import Heights
+from esom.core.frames import as_table
 from esom.core.labels import classes_for, classes_of
-from esom.core.map import Map
-from esom.core.names import Names
+from esom.core.map import Heights, Map
 from esom.core.neuron_labels import NeuronLabels
-from esom.core.provenance import check_run
-from esom.core.rekeying import keyed_like, same_rows
-from esom.core.table import Table, as_table
+from esom.core.results import Bestmatches, Names
+from esom.core.table import Table
+from esom.errors import SettingsError
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.composition import Planes, compose
 from esom.pictures.overlay import Overlay

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from esom.core.errors import InputError, SettingsError
 from esom.core.grid import Grid
-from esom.core.heights import Heights
-from esom.core.map import Map
+from esom.core.map import Heights, Map
+from esom.errors import InputError, SettingsError
 
 
 def grid_of(source: Map | Heights, topology: str | None, lattice: str | None, usual: str) -> Grid:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 from esom.pictures.backgrounds import Background
 
 MOST_CONTOURS = 1000

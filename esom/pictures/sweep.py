@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from esom.core.colours import class_colour
+from esom.core.classes import class_colour
 from esom.pictures.charts import MARKERS, chart, pictured, short
 
 if TYPE_CHECKING:
-    from esom.studies.sweep import Sweep
+    from esom.training.sweep import Sweep
 
 MOST_GROUPS = 24
 

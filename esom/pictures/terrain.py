@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from esom.core.heights import Heights
+from esom.core.map import Heights
 from esom.pictures.palettes import STEPS, gradient
 from esom.pictures.style import Style
 from esom.pictures.view import View

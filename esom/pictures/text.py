@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
-from esom.core.errors import InputError, Origin
+from esom.errors import InputError, Origin
 from esom.pictures.marks import INK, WHITE
 
 log = logging.getLogger(__name__)

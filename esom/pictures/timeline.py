@@ -8,12 +8,12 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from esom.analysis.transitions import runs
 from esom.pictures.charts import MARKERS, chart, draw_grid, pictured, short
 from esom.pictures.coding import Coding
+from esom.series.transitions import runs
 
 if TYPE_CHECKING:
-    from esom.studies.timeline import Timeline
+    from esom.series.timeline import Timeline
 
 MOST_CURVES = 6  # subjects, up to which each has its context drawn
 MOST_NAMED = 40  # subjects

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from esom.analysis.island import island
-from esom.core.errors import SettingsError
 from esom.core.grid import Grid
-from esom.core.heights import Heights
-from esom.core.limits import MAX_PIXELS
+from esom.core.map import Heights
+from esom.errors import SettingsError
 from esom.pictures.legend import columns_for
 from esom.pictures.style import Style
 from esom.pictures.view import View
+from esom.storage.limits import MAX_PIXELS
 
 log = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from esom.core.blocks import in_memory, on_cluster
 from esom.core.choices import check_choice
-from esom.core.errors import SettingsError
-from esom.core.limits import check_memory
+from esom.errors import SettingsError
 from esom.kernels.devices import check_device, check_distance
 from esom.kernels.learning import Stencil
 from esom.kernels.metric import Metric
+from esom.storage.blocks import in_memory, on_cluster
+from esom.storage.limits import check_memory
 from esom.training.choices import ALGORITHMS, SEARCHES
 from esom.training.settings import Settings
 from esom.training.stage import Stage

@@ -10,8 +10,8 @@ from esom.kernels.arrays import aligned, padded, whole_vectors
 from esom.kernels.learning import Stencil, Windows
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.online import Steps
-from esom.kernels.threads import LONGEST_CALL, in_order, in_parallel
 from esom.kernels.tiles import Tiles
+from esom.parallel import LONGEST_CALL, in_parallel, short_slices
 from esom.training.stage import Stage
 
 AUDITED_ROWS = 128
@@ -117,7 +117,7 @@ class Learner:
         winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))
         fixed = get_metric(self.metric.distance, True), self.weights, windows, self.probes
         work = self._window_work(rows, windows) + self._update_work(len(rows), stencil)
-        for at in in_order(len(rows), work):
+        for at in short_slices(len(rows), work):
             learning.search_and_pull(
                 *fixed, rows[at], winners[at], costs[at], stencil, self.data, rate
             )
@@ -183,7 +183,7 @@ class Learner:
     ) -> None:
         """Each thread takes all updates in order, and applies them to its own neurons."""
         work = self._update_work(count, stencil)
-        for at in in_order(count, work):
+        for at in short_slices(count, work):
             in_parallel(
                 lambda own, at=at: task(at, (own.start, own.stop)),  # type: ignore[misc]
                 len(self.weights),

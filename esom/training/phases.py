@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from esom.core.choices import check_choice
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 from esom.training.choices import PHASES
 from esom.training.settings import Settings
 

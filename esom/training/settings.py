@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from esom.core.choices import check_choice, norm_power
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 
 LOCAL_SEARCHES = [name for name, reach in SEARCHES.items() if reach]

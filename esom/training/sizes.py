@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from esom.core.choices import check_choice
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 from esom.training.choices import SIZES
 from esom.training.settings import Settings
 from esom.training.summary import Summary

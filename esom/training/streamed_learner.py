@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esom.core.blocks import blocks, each_part, take
 from esom.core.grid import Grid
 from esom.kernels import learning
 from esom.kernels.arrays import contiguous
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.tiles import Tiles
+from esom.storage.blocks import blocks, each_part, take
 from esom.training.batches import Batch
 from esom.training.learner import Learner, audited_rows
 from esom.training.stage import Stage

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from esom.core.errors import TooLarge
+from esom.errors import TooLarge
 from esom.training.choices import SEARCHES
 from esom.training.phases import RECIPES
 from esom.training.settings import Settings

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.blocks import each_block, take
 from esom.core.grid import Grid
+from esom.storage.blocks import each_block, take
 
 SAMPLE = 5_000  # a start gains nothing from more rows
 
@@ -63,10 +63,10 @@ class Summary:
 
     def principal_axes(self) -> np.ndarray:
         """The first two components, each as long as its standard deviation."""
-        from threadpoolctl import threadpool_limits
+        from esom.parallel import one_blas_thread
 
         data = self.deviations / np.sqrt(len(self.deviations))
-        with threadpool_limits(1):  # the last digits would depend on the machine's cores
+        with one_blas_thread():
             if len(data) < self.width:
                 axes = np.linalg.eigh(data @ data.T)[1].T[::-1][:2] @ data
             else:

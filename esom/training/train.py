@@ -13,17 +13,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.analysis import heights
-from esom.core.blocks import each_block
 from esom.core.choices import SCALER_OPTIONS
-from esom.core.errors import InputError, SettingsError
+from esom.core.frames import as_table
 from esom.core.grid import Grid
-from esom.core.limits import check_memory, check_size
 from esom.core.map import Map
 from esom.core.preparation import prepare_training
 from esom.core.roles import Roles
-from esom.core.table import Table, as_table
-from esom.core.threads import limit_threads
+from esom.core.table import Table
+from esom.errors import InputError, SettingsError
 from esom.kernels.arrays import has_gaps, whole_vectors
+from esom.parallel import limit_threads
+from esom.storage.blocks import each_block
+from esom.storage.limits import check_memory, check_size
 from esom.training.backends import choose_learner
 from esom.training.phases import phased
 from esom.training.run import Run

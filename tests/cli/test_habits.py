@@ -16,7 +16,7 @@ import pytest
 import esom
 from esom.cli import progress
 from esom.cli.main import COMMANDS, load
-from esom.core.threads import thread_count
+from esom.parallel import thread_count
 
 
 @pytest.fixture
@@ -155,7 +155,7 @@ def test_one_thread_starts_no_pool(run, files, monkeypatch, line):
 
 
 def test_the_environment_limits_threads_without_numba():
-    code = "import sys, esom.core.threads as t; print(t.thread_count(), 'numba' in sys.modules)"
+    code = "import sys, esom.parallel as t; print(t.thread_count(), 'numba' in sys.modules)"
     environment = os.environ | {"NUMBA_NUM_THREADS": "5"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"5 False\n"
 

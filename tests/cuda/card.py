@@ -2,7 +2,7 @@
 
 import pytest
 
-from esom.core.errors import SettingsError
+from esom.errors import SettingsError
 from esom.kernels.devices import check_device
 
 try:

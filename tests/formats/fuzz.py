@@ -13,7 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 import esom
-from esom.formats import rows
+from esom.ingest import rows
 from tests.formats.samples import SAMPLES, plain
 
 PIECES = [

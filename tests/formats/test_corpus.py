@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import esom
-from esom.core.seam import likely_topology
+from esom.core.grid import likely_topology
 
 
 def test_every_file_matches_the_manifest(corpus):

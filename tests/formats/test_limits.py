@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 import esom
-from esom.core import limits
-from esom.formats.source import open_bytes
+from esom.ingest.source import open_bytes
+from esom.storage import limits
 
 
 def npy(path):

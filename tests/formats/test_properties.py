@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import esom
-from esom.formats import rows, source
+from esom.ingest import rows, source
 from tests.formats import fuzz
 from tests.formats.samples import SAMPLES, plain
 

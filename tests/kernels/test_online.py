@@ -10,11 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
-from esom.core.threads import limit_threads
 from esom.kernels import team
 from esom.kernels.metric import get_metric
 from esom.kernels.online import Steps
-from esom.kernels.threads import LONGEST_CALL
+from esom.parallel import LONGEST_CALL, limit_threads
 from esom.training.choices import KERNELS
 from esom.training.learner import Learner
 from esom.training.stage import Stage

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from matplotlib import font_manager, get_data_path
 
 import esom
-from esom.core.colours import class_colour
+from esom.core.classes import class_colour
 from esom.pictures import text
 from esom.pictures.legend import class_list, ticks
 from esom.pictures.palettes import PALETTES, gradient

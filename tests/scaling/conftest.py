@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from esom.core import blocks
+from esom.storage import blocks
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
-from esom.core import limits, piles
-from esom.core.blocks import in_memory
+from esom.storage import limits, piles
+from esom.storage.blocks import in_memory
 from esom.training import batches
 from esom.training.settings import Settings
 

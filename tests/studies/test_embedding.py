@@ -11,7 +11,7 @@ from sklearn.manifold import smacof
 
 import esom
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS
-from esom.studies.layout import Layout
+from esom.training.embedding import Layout
 
 IRIS = np.unique(load_iris().data, axis=0)
 

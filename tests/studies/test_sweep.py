@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import esom
-from esom.studies import sweep
+from esom.training import sweep
 
 DATA = np.random.default_rng(0).normal(size=(80, 3)) * [100, 10, 1]
 SMALL = {"rows": 4, "columns": 5, "epochs": 4, "topology": "planar"}

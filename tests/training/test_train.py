@@ -30,8 +30,12 @@ def test_the_defaults_are_the_java_tools():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_threads_change_no_bit(algorithm, monkeypatch):
-    for limit in "threads.WORTH_A_THREAD", "team.WORTH_A_THREAD", "team.WORTH_A_MEETING":
-        monkeypatch.setattr(f"esom.kernels.{limit}", 1000)
+    for limit in (
+        "parallel.WORTH_A_THREAD",
+        "kernels.team.WORTH_A_THREAD",
+        "kernels.team.WORTH_A_MEETING",
+    ):
+        monkeypatch.setattr(f"esom.{limit}", 1000)
     data = blobs(1500, 19)
     options = {"rows": 30, "columns": 41, "epochs": 5, "algorithm": algorithm}
     first, *others = (esom.train(data, threads=n, **options).weights for n in (1, 2, 5))

@@ -6,25 +6,23 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from esom.analysis.clustering.borders import Judge
 from esom.analysis.clustering.links import Links, link
 from esom.analysis.clustering.merging import divide, grow, reduce, settle
 from esom.analysis.clustering.sample import draw
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
-from esom.core.bestmatches import Bestmatches
+from esom.core.align import check_run, keyed_like
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes, ClassStyle, majority
-from esom.core.errors import InputError, SettingsError
-from esom.core.keys import ABSENT, find_keys
+from esom.core.frames import as_table
 from esom.core.map import Map
-from esom.core.provenance import check_run
-from esom.core.rekeying import keyed_like
-from esom.core.table import as_table
-from esom.core.threads import limit_threads
+from esom.core.numbering import ABSENT, find_keys
+from esom.core.results import Bestmatches
+from esom.errors import InputError, SettingsError
 from esom.kernels.distances import pair_distances
 from esom.kernels.search import nearest
+from esom.parallel import limit_threads, one_blas_thread
 
 FENCE = 4  # quartile ranges of log radius; Tukey's 3 would cut the tails of a plain Gaussian
 
@@ -71,7 +69,7 @@ def cluster(
     known = None if bestmatches is None else neurons_of(keys, keyed_like(bestmatches, table), map)
 
     # Many small matrix products gain nothing from threads, and must round the same with any.
-    with limit_threads(threads), threadpool_limits(1):
+    with limit_threads(threads), one_blas_thread():
         places = anchored(map, rows[0])
         map, moved = replace(map, weights=map.vectors[places]), np.argsort(places, None)
         if known is None:

@@ -6,7 +6,7 @@ import cupy as cp
 import cupyx
 import numpy as np
 
-from esom.kernels.threads import in_parallel
+from esom.parallel import in_parallel
 
 # Chunks do not depend on the free memory, since their borders decide how sums are rounded.
 CHUNK_VALUES = 1 << 26

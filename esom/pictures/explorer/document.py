@@ -5,7 +5,7 @@ import json
 from importlib import resources
 from typing import Any
 
-from esom.core.page import Page
+from esom.core.results import Page
 from esom.pictures.explorer.packing import as_elements
 
 

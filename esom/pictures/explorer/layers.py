@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.core.heights import Heights
-from esom.core.map import Map
+from esom.core.map import Heights, Map
 from esom.core.table import Table
-from esom.formats.parallel import in_order
+from esom.parallel import in_order
 from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.explorer.packing import Block, pack_plane
 from esom.pictures.style import TERRAIN_CLIP

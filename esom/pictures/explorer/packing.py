@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.columns import is_text
+from esom.storage.arrays import is_text
 
 MOST_DECIMALS = 12
 GAP = 2**32 - 1  # the code of a missing value

@@ -9,19 +9,17 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.core.bestmatches import Bestmatches
+from esom.core.align import check_run
 from esom.core.choices import VALUES_MB
 from esom.core.classes import Classes
-from esom.core.errors import InputError, SettingsError
+from esom.core.frames import as_table
 from esom.core.grid import OUTSIDE, Grid
-from esom.core.heights import Heights
 from esom.core.labels import classes_for, classes_of
-from esom.core.map import Map
-from esom.core.names import Names
-from esom.core.page import Page
-from esom.core.provenance import check_run
+from esom.core.map import Heights, Map
 from esom.core.regions import Regions
-from esom.core.table import Table, as_table
+from esom.core.results import Bestmatches, Names, Page
+from esom.core.table import Table
+from esom.errors import InputError, SettingsError
 from esom.pictures.animation import epoch_title
 from esom.pictures.explorer import layers, rows, schemes
 from esom.pictures.explorer.document import assemble

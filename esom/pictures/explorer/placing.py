@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.core.bestmatches import Bestmatches
+from esom.core.align import keyed_like, same_rows
 from esom.core.classes import Classes
-from esom.core.errors import InputError, SettingsError
 from esom.core.grid import OUTSIDE, Grid
-from esom.core.keys import ABSENT, join_keys
 from esom.core.map import Map
-from esom.core.names import Names
-from esom.core.rekeying import keyed_like, same_rows
+from esom.core.numbering import ABSENT, join_keys
+from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
+from esom.errors import InputError, SettingsError
 
 
 def listed_rows(

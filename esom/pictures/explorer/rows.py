@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.columns import as_text, is_text
-from esom.core.keys import ABSENT, join_keys
-from esom.core.names import Names
-from esom.core.rekeying import keyed_like
+from esom.core.align import keyed_like
+from esom.core.numbering import ABSENT, join_keys
+from esom.core.results import Names
 from esom.core.table import Table
 from esom.formats.comments import numbering_comments
-from esom.formats.parallel import in_order
+from esom.parallel import in_order
 from esom.pictures.explorer.packing import pack
+from esom.storage.arrays import as_text, is_text
 
 PROBE = 5000  # rows that tell how well a table packs
 MOST_LEVELS = 20  # of a category that joins the profile

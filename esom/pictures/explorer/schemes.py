@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.selection import STYLES
-from esom.core.classes import NO_CLASS, Classes
-from esom.core.colours import UNCLASSED, Colour, class_colour
+from esom.core.classes import NO_CLASS, UNCLASSED, Classes, Colour, class_colour
 from esom.core.grid import Grid
 from esom.pictures.coding import Coding
 from esom.pictures.explorer.packing import pack

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import esom
-from esom.core.colours import class_colour
+from esom.core.classes import class_colour
 
 MARKUP = [
     "</script><script>document.title = 'run'</script>",

@@ -1,0 +1,75 @@
+"""What is known of rows beside their table: bestmatches and names. And a page that shows it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from esom.core.numbering import Numbering
+from esom.errors import InputError, Origin
+
+
+@dataclass(frozen=True, eq=False)
+class Bestmatches:
+    keys: np.ndarray
+    neurons: np.ndarray  # row * columns + column
+    shape: tuple[int, int]  # of the map
+    distances: np.ndarray | None = None  # from each row to its neuron; files do not keep them
+    origin: Origin | None = None
+    keyless: bool = False  # somoclu drops the keys, and numbers the rows from 0 in their place
+    numbering: Numbering | None = None
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.positions, dtype=dtype)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """The row and column of each bestmatch, counted from 0."""
+        return np.column_stack(np.divmod(self.neurons, self.shape[1]))
+
+    @property
+    def hits(self) -> np.ndarray:
+        """The number of rows on each neuron, in the map's shape."""
+        rows, columns = self.shape
+        return np.bincount(self.neurons, minlength=rows * columns).reshape(self.shape)
+
+    def take(self, rows: np.ndarray) -> "Bestmatches":
+        distances = None if self.distances is None else self.distances[rows]
+        return replace(self, keys=self.keys[rows], neurons=self.neurons[rows], distances=distances)
+
+    def check(self, shape: tuple[int, int]) -> None:
+        """Refuse bestmatches that were made on a map of another shape."""
+        if self.shape != shape:
+            raise InputError(
+                "bestmatches on {} x {} neurons, but the map has {} x {}".format(
+                    *self.shape, *shape
+                ),
+                self.origin,
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    keys: np.ndarray
+    fields: dict[str, np.ndarray]  # columns of text by title; the first is the name
+    origin: Origin | None = None
+    numbering: Numbering | None = None
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def take(self, rows: np.ndarray) -> "Names":
+        fields = {title: column[rows] for title, column in self.fields.items()}
+        return replace(self, keys=self.keys[rows], fields=fields)
+
+    @property
+    def names(self) -> np.ndarray:
+        return next(iter(self.fields.values()))
+
+
+@dataclass(frozen=True)
+class Page:
+    html: str = field(repr=False)

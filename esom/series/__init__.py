@@ -1,0 +1,1 @@
+"""Rows in time: smoothing, states and timelines."""

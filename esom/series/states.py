@@ -1,0 +1,202 @@
+"""A time series as a sequence of states, the neurons of a tiny map, and how many it has."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from esom.analysis.profiles import MARKED, Contrast, variables
+from esom.core.choices import MOST_STATES, WINDOW
+from esom.core.classes import Classes, ClassStyle
+from esom.core.grid import Grid
+from esom.core.statistics import Moments
+from esom.errors import InputError, SettingsError
+from esom.kernels.search import nearest
+from esom.series.order import Series
+from esom.series.smoothing import smoothed
+from esom.series.transitions import GAP, mean_run
+from esom.training.run import Run
+from esom.training.settings import Settings
+
+RESTARTS = 6
+EPOCHS = 15
+TRAINING_ROWS = 5000
+FITS_PER_WINDOW = 25  # of the smoother, which is plenty to cluster by
+LEAST_SHARE = 0.05
+NEARLY_BEST = 0.97
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """One analysis, which the comparison repeats for other counts and the control on shuffles."""
+
+    series: Series
+    raw: np.ndarray
+    names: tuple[str, ...]
+    window: float
+    apart: bool  # a scaling and a map for each subject
+    seed: int
+
+    @classmethod
+    def of(cls, series: Series, window: float, apart: bool, seed: int) -> "Study":
+        if apart and len(series.subjects) < 2:
+            raise SettingsError("--apart needs several subjects (--subject)")
+        table = variables(series.table)
+        if not (np.fmax.reduce(table.values) > np.fmin.reduce(table.values)).any():
+            raise InputError("no variable changes over time", table.origin)
+        return cls(series, table.values, table.names, window, apart, seed)
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """What the map is trained on."""
+        return self.standard(smoothed(self.series, self.raw, self.window, FITS_PER_WINDOW))
+
+    def standard(self, values: np.ndarray, apart: bool = False) -> np.ndarray:
+        parts = self.series.subjects.values() if apart or self.apart else [slice(None)]
+        return np.concatenate([z_scores(values[rows]) for rows in parts])
+
+    def fit(self, count: int) -> np.ndarray:
+        """The state of each row, from 0."""
+        if not 1 <= count <= len(self.raw):
+            raise SettingsError(f"{len(self.raw)} rows make 1 to that many states, not {count}")
+        found, pooled = tiny_map(self.scores, count, self.seed)
+        for rows in self.series.subjects.values() if self.apart else ():
+            from scipy.optimize import linear_sum_assignment
+
+            own, centres = tiny_map(self.scores[rows], count, self.seed)
+            _, match = linear_sum_assignment(np.square(centres[:, None] - pooled).sum(axis=2))
+            found[rows] = np.where(own == GAP, GAP, match[own])
+        _, first, codes = np.unique(found[found != GAP], return_index=True, return_inverse=True)
+        found[found != GAP] = first.argsort().argsort()[codes]
+        return found
+
+    def figures(self, count: int) -> dict[str, Any]:
+        """How well this many states describe the series."""
+        found, who = self.fit(count), self.series.who
+        contrast = contrast_of(self.scores, found)
+        sizes = np.bincount(found[found != GAP], minlength=count)
+        tests = abs(contrast.test_values[np.isfinite(contrast.test_values)])
+        share, test = float(sizes.min() / sizes.sum()), float(tests.min()) if tests.size else 0.0
+        within = raw = contrast_of(self.standard(self.raw) if self.apart else self.raw, found)
+        # Differences between subjects survive any shuffle, so they must not count as timing.
+        if len(self.series.subjects) > 1:
+            stays = np.where(found == GAP, GAP, who * count + found)
+            within = contrast_of(self.standard(self.raw, apart=True), stays)
+        return {
+            "states": count,
+            "explained_variance": contrast.explained_variance,
+            "explained_raw": raw.explained_variance,
+            "explained_within_subjects": within.explained_variance,
+            "least_share": share,
+            "least_test_value": test,
+            "mean_run": mean_run(found, who),
+        }
+
+    def compare(self, most: int) -> dict[str, Any]:
+        if min(most, len(self.raw)) < 2:
+            raise SettingsError("a comparison needs 2 states and 2 rows or more")
+        rows = [self.figures(count) for count in range(2, min(most, len(self.raw)) + 1)]
+        return {"counts": rows, "suggested": suggested(rows), "largest_marked": marked(rows)}
+
+    def shuffled(self, block: int, random: np.random.Generator) -> "Study":
+        """With each subject's raw rows permuted in blocks; the times stay where they are."""
+        order = []
+        for rows in self.series.subjects.values():
+            starts = random.permutation(np.arange(rows.start, rows.stop, block))
+            order += [np.arange(start, min(start + block, rows.stop)) for start in starts]
+        return replace(self, raw=self.raw[np.concatenate(order)])
+
+
+def suggested(rows: list[dict[str, Any]]) -> int:
+    """The fewest states that explain the raw series nearly as well as any number does.
+
+    Smoothing draws ramps between phases. A state on a ramp explains more of the smoothed series,
+    but mixes two phases of the raw one.
+    """
+    rows = [row for row in rows if row["least_share"] >= LEAST_SHARE] or rows[:1]
+    best = max(row["explained_raw"] for row in rows)
+    return int(next(row["states"] for row in rows if row["explained_raw"] >= NEARLY_BEST * best))
+
+
+def marked(rows: list[dict[str, Any]]) -> int | None:
+    """De Ruiter's choice: the most states with no tiny one, and every variable marking each."""
+    fit = (r for r in rows if r["least_share"] >= LEAST_SHARE and r["least_test_value"] >= MARKED)
+    return max((row["states"] for row in fit), default=None)
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    centres, spreads = np.transpose(Moments.of(values).scaling("z"))
+    return (values - centres) / spreads
+
+
+def contrast_of(values: np.ndarray, found: np.ndarray) -> Contrast:
+    listed = found != GAP if GAP in found else slice(None)
+    return Contrast.of(values[listed], found[listed])
+
+
+def tiny_map(scores: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' neurons and the weights of the best of several 1 x count maps."""
+    found, listed = np.full(len(scores), GAP), ~np.isnan(scores).all(axis=1)
+    if not listed.any():
+        return found, np.zeros((count, scores.shape[1]))
+    rows = np.where(np.isnan(scores).all(axis=0), 0, scores[listed])
+    some, grid = rows[:: len(rows) // TRAINING_ROWS + 1], Grid(1, count, "planar")
+    maps = []
+    for restart in range(RESTARTS):
+        # A wide kernel finds the broad order, but may strand a neuron between two clusters.
+        settings = Settings(
+            start_radius=count / 4 if restart % 2 else 0.5,
+            end_radius=0,
+            radius_cooling="lead",
+            algorithm="kohonen",
+            kernel="normal",
+            init="sample",
+            search="standard",
+            epochs=EPOCHS,
+            seed=seed * RESTARTS + restart,
+        )
+        run = Run(some, grid, settings)
+        while run.done < EPOCHS:
+            run.epoch()
+        maps.append(run.weights()[0])
+    best = min(maps, key=lambda each: np.square(nearest(some, each, grid, "euclidean")[1]).sum())
+    found[listed] = nearest(rows, best, grid, "euclidean")[0][:, 0]
+    return found, best
+
+
+log = logging.getLogger(__name__)
+
+
+def states(
+    data: Any,
+    count: int | None = None,
+    *,
+    window: float = WINDOW,
+    time: Any = None,
+    subject: Any = None,
+    context: Any = None,
+    apart: bool = False,
+    seed: int = 0,
+) -> Classes:
+    """Smooth, z-score and cluster a raw series. Without a count, the suggested one is taken.
+
+    States are numbered as they first appear, and named by their strongest test values.
+    """
+    study = Study.of(Series.of(data, time, subject, context), window, apart, seed)
+    if count is None:
+        count = study.compare(MOST_STATES)["suggested"]
+        log.info("Taking %d states; `esom timeline` compares the counts.", count)
+    found, series = study.fit(count), study.series
+    listed, contrast = found != GAP, contrast_of(study.scores, found)
+    if found.max() + 1 < count:
+        log.info("Only %d of the %d states hold any rows.", found.max() + 1, count)
+    styles = {
+        state + 1: ClassStyle(" ".join([f"S{state + 1}", *contrast.marks(state, study.names)[:2]]))
+        for state in range(found.max() + 1)
+    }
+    rows = series.restore[listed[series.restore]]
+    return Classes(
+        series.table.keys[rows], found[rows] + 1, styles, numbering=series.table.numbering
+    )

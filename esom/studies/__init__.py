@@ -1,1 +1,0 @@
-"""Ways of working that call the trainer: sweeps, embeddings, states of a series."""

@@ -1,0 +1,188 @@
+"""A map's neurons in a plane, at distances like those of their weights."""
+
+import logging
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from esom.analysis.projection import project
+from esom.analysis.stress import criteria, lay_out, place
+from esom.core.align import ids_of
+from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS, check_choice
+from esom.core.frames import as_table
+from esom.core.grid import Grid
+from esom.core.map import Map
+from esom.core.results import Bestmatches
+from esom.core.table import Table
+from esom.errors import SettingsError
+from esom.kernels.distances import cross_distances
+from esom.kernels.search import nearest
+from esom.parallel import in_parallel, one_blas_thread
+from esom.storage.limits import check_memory
+from esom.training.settings import without_idle
+from esom.training.summary import Summary
+from esom.training.train import Epoch, train
+
+JITTER = 1e-3  # of a start's extent: no gradient leads off a line, or parts two equal points
+PLACED_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Layout:
+    distance: str
+    method: str = "sammon"
+    init: str = "pca"
+    landmarks: int = LANDMARKS
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, EMBEDDINGS)
+        check_choice("start", self.init, EMBEDDING_STARTS)
+        if self.landmarks < 3:
+            raise SettingsError(f"a plane needs 3 landmarks or more, not {self.landmarks}")
+
+    def of(self, vectors: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
+        """A point for each vector. Those beyond the landmarks are placed among them afterwards."""
+        _, first, copies = np.unique(vectors, axis=0, return_index=True, return_inverse=True)
+        first, copies = np.sort(first), first.argsort().argsort()[copies]
+        vectors, random = vectors[first].astype(float), np.random.default_rng(self.seed)
+        chosen, rest = np.split(random.permutation(len(vectors)), [self.landmarks])
+        check_memory(64 * len(chosen) ** 2, f"laying out {len(chosen):,} landmarks")
+        points = self._start(vectors, random) if start is None else start[first]
+        points = points + random.normal(
+            0, JITTER * (np.ptp(points, axis=0).max() or 1), points.shape
+        )
+
+        def place_some(part: slice) -> None:
+            for piece in range(part.start, part.stop):
+                some = rest[piece * PLACED_AT_ONCE : (piece + 1) * PLACED_AT_ONCE]
+                distances = cross_distances(vectors[some], anchors, self.distance)
+                points[some] = place(distances, points[chosen], self.method)
+
+        anchors = vectors[chosen]
+        with one_blas_thread():
+            points[chosen] = lay_out(self._between(anchors), points[chosen], self.method)
+            pieces = math.ceil(len(rest) / PLACED_AT_ONCE)
+            in_parallel(place_some, pieces, 1000 * len(rest) * len(chosen))
+        return np.asarray(points[copies])
+
+    def judge(self, vectors: np.ndarray, points: np.ndarray) -> dict[str, Any]:
+        """The criteria; of many vectors, on a sample that is drawn apart from the landmarks."""
+        vectors, count = vectors.astype(float), len(vectors)
+        some = np.random.default_rng([self.seed, 1]).permutation(count)[: self.landmarks]
+        before = self._between(vectors[some])[np.triu_indices(len(some), 1)]
+        after = pdist(points[some])
+        with one_blas_thread():
+            report: dict[str, Any] = criteria(before, after)
+        report["raw_stress"] *= math.comb(count, 2) / max(len(before), 1)
+        report["minimal_wiring"] = None
+        if after.any():
+            two, _ = nearest(vectors, vectors, Grid(1, count, "planar"), self.distance, 2)
+            other = np.where(two[:, 0] == np.arange(count), two[:, 1], two[:, 0])
+            wires = np.hypot(*(points - points[other]).T)
+            report["minimal_wiring"] = float(wires.sum() / after.mean())
+        return report | {"sample": len(some) if len(some) < count else None}
+
+    def _between(self, vectors: np.ndarray) -> np.ndarray:
+        distances = np.triu(cross_distances(vectors, vectors, self.distance), 1)
+        return distances + distances.T
+
+    def _start(self, vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        if self.init == "random":
+            return random.random((len(vectors), 2))
+        if self.init == "line":
+            return np.column_stack([np.arange(len(vectors)), np.zeros(len(vectors))])
+        summary = Summary(vectors, random)
+        if self.init == "variance":
+            points = vectors[:, np.argsort(-summary.sd, kind="stable")[:2]]
+        else:
+            axes = summary.principal_axes()
+            axes /= np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-300)
+            points = np.einsum("ij,kj->ik", vectors - summary.mean, axes)
+        return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
+
+
+log = logging.getLogger(__name__)
+
+LIGHTNESS, CHROMA = 70, 40  # in CIELAB
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    bestmatches: Bestmatches
+    winners: np.ndarray  # the neurons that hold rows, ascending
+    points: np.ndarray  # their x and y
+    report: dict[str, Any]
+
+    @property
+    def table(self) -> Table:
+        """The x and y of each row: those of its winner."""
+        points = self.points[self.winners.searchsorted(self.bestmatches.neurons)]
+        return Table(self.bestmatches.keys, points, ("x", "y"), extras=ids_of(self.bestmatches))
+
+
+def embed(
+    map: Map, data: Any, method: str = "sammon", *, blocks: int = 1, **options: Any
+) -> Embedding:
+    """Lay out the neurons that win a row. The options are `init`, `landmarks` and `seed`.
+
+    With several `blocks` the map's training is run again, and the winners are laid out after each
+    block of epochs, starting from where their rows lay before. The map itself comes last.
+    """
+    layout, table = Layout(map.distance, method, **options), as_table(data)
+    stages: list[Embedding] = []
+
+    def follow(model: Map, data: Any) -> None:
+        bestmatches = project(model, data)
+        winners, which, hits = np.unique(bestmatches.neurons, False, True, True)
+        start = None
+        if stages:
+            earlier = stages.pop().table.values.T
+            start = np.column_stack([np.bincount(which, axis) / hits for axis in earlier])
+        stages.append(Embedding(bestmatches, winners, layout.of(model.vectors[winners], start), {}))
+
+    if blocks != 1:
+        _retrain(map, map.comparable(table)[1], blocks, follow)
+    follow(map, table)
+    (last,) = stages
+    if (count := len(last.winners)) > layout.landmarks:
+        log.info(
+            "Sampling: %d of the %d winners are laid out as landmarks and the others placed among "
+            "them; the criteria are estimated from as many (see --landmarks).",
+            *(layout.landmarks, count),
+        )
+    last.report.update(method=method, count=len(last.bestmatches), winners=count)
+    last.report.update(layout.judge(map.vectors[last.winners], last.points))
+    return last
+
+
+def _retrain(map: Map, rows: np.ndarray, blocks: int, follow: Any) -> None:
+    epochs = map.training.get("epochs", 0)
+    if not epochs:
+        raise SettingsError("the map does not say how it was trained, so it has no blocks")
+    if not 1 <= blocks <= epochs:
+        raise SettingsError(f"the map's {epochs} epochs make 1 to {epochs} blocks, not {blocks}")
+    ends = {epochs * block // blocks for block in range(1, blocks)}
+
+    def on_epoch(epoch: Epoch) -> None:
+        if epoch.number in ends:
+            follow(epoch.map(), rows)
+
+    train(rows, on_epoch=on_epoch, **without_idle(map.training) | map.frame)
+
+
+def sammon_colours(map: Map) -> np.ndarray:
+    """Red, green and blue for each cell: like weights get like colours."""
+    from PIL import Image
+
+    if map.grid.size > LANDMARKS:
+        log.info("Sampling: the colours follow %d landmarks among the neurons.", LANDMARKS)
+    points = Layout(map.distance).of(map.vectors)
+    points -= points.mean(axis=0)
+    points *= CHROMA / (np.hypot(*points.T).max() or 1)
+    lab = np.column_stack([np.full(len(points), 2.55 * LIGHTNESS), points + 128]).round()
+    bands = [Image.fromarray(band.reshape(map.grid.shape).astype(np.uint8)) for band in lab.T]
+    return np.asarray(Image.merge("LAB", bands).convert("RGB"))

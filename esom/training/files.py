@@ -1,0 +1,83 @@
+"""The files of a run: the map with its bestmatches and heights, snapshots, and a checkpoint."""
+
+import zipfile
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from esom.analysis.heights import umatrix
+from esom.analysis.projection import project
+from esom.core.align import stamped
+from esom.core.map import Map
+from esom.errors import InputError, Origin
+from esom.formats.atomic import outputs, prefixed
+from esom.formats.files import write
+from esom.ingest import AnyPath
+from esom.training.train import Epoch, train
+
+SUFFIXES = ".wts", ".bm", ".umx"
+
+
+def train_to_files(
+    data: Any,
+    output: AnyPath | Sequence[AnyPath],
+    *,
+    snapshots: int | None = None,
+    snapshot_umx: bool = False,
+    inputs: Sequence[AnyPath] = (),
+    on_epoch: Callable[[Epoch], object] | None = None,
+    **options: Any,
+) -> Map:
+    """`train`, and write the .wts, .bm and .umx that `output` lists, or whose names it starts.
+
+    A snapshot and a checkpoint are written every `snapshots` epochs. No file replaces one of the
+    `inputs`. To have that checked before reading, give as `data` a function that opens the table.
+    """
+    listed = not isinstance(output, str | PathLike)
+    files = [*map(Path, output)] if listed else prefixed(Path(output), *SUFFIXES)  # type: ignore[arg-type]
+    checkpoint, device = files[0].with_suffix(".resume.npz"), options.get("device", "cpu")
+
+    def after(epoch: Epoch) -> None:
+        if on_epoch:
+            on_epoch(epoch)
+        if snapshots and epoch.number % snapshots == 0:
+            prefix = prefixed(files[0], ".wts", f".e{epoch.number:04}")[1]
+            with outputs(prefixed(prefix, *SUFFIXES[: 2 + snapshot_umx]), inputs) as snapshot:
+                write_map_files(epoch.map(), table, snapshot, device)
+            write_checkpoint(epoch.checkpoint(), checkpoint)
+
+    with outputs(files, inputs) as staged:
+        resume = read_checkpoint(checkpoint) if snapshots and checkpoint.exists() else None
+        with data() if callable(data) else nullcontext(data) as table:
+            model = train(table, on_epoch=after, resume=resume, **options)
+            write_map_files(model, table, staged, device)
+    if snapshots:
+        checkpoint.unlink(missing_ok=True)
+    return model
+
+
+def write_map_files(model: Map, data: Any, paths: Sequence[Path], device: str) -> None:
+    wts, bm, *umx = paths
+    write(bestmatches := project(model, data, device=device), bm, "bm")
+    for path in umx:
+        write(umatrix(model), path, "umx")
+    write(stamped(model, bestmatches), wts, "wts")
+
+
+def write_checkpoint(state: dict[str, np.ndarray], path: AnyPath) -> None:
+    with outputs([path]) as (staged,), staged.open("wb") as file:
+        np.savez(file, allow_pickle=False, **state)
+
+
+def read_checkpoint(path: AnyPath) -> dict[str, np.ndarray]:
+    try:
+        with np.load(path) as arrays:
+            return dict(arrays)
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(
+            "a damaged checkpoint; delete it to start afresh", Origin(str(path))
+        ) from error
