@@ -14,7 +14,7 @@ import numpy as np
 import esom
 from benchmarks.timing import timed
 from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, noise, swiss_roll
-from esom.kernels.cuda import transfer
+from esom.kernels.cuda import card
 from esom.kernels.search import nearest
 
 JUDGED_ROWS = 20_000
@@ -62,7 +62,7 @@ def other_jobs(name: str, work: Workload, data: np.ndarray) -> None:
     model, options = ours(work, data), work.settings | {"device": "cuda"}
     gaps = np.where(np.random.default_rng(0).random(data.shape, np.float32) < 0.1, np.nan, data)
     jobs = {
-        "streamed": mock.patch.object(transfer, "room", lambda: 0)(lambda: ours(work, data)),
+        "streamed": mock.patch.object(card, "room", lambda: 0)(lambda: ours(work, data)),
         "standard search": lambda: ours(work, data, search="standard"),
         "cosine": lambda: ours(work, data, distance="cosine"),
         "10% missing": lambda: ours(work, gaps),
@@ -79,8 +79,8 @@ def other_jobs(name: str, work: Workload, data: np.ndarray) -> None:
 
 
 if __name__ == "__main__":
-    card = cp.cuda.runtime.getDeviceProperties(0)["name"].decode()
-    print(f"{card}, CuPy {cp.__version__}, fastersom {fastersom.__version__}")
+    name = cp.cuda.runtime.getDeviceProperties(0)["name"].decode()
+    print(f"{name}, CuPy {cp.__version__}, fastersom {fastersom.__version__}")
     for name in sys.argv[1:] or ["L", "XL", "G"]:
         work = WORKLOADS[name]
         compare(name, work, data := work.data())

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 import esom
 from benchmarks.timing import print_row, process, timed
 from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, other_kinds
-from esom.core.choices import DISTANCES
+from esom.core.distances import DISTANCES
 from esom.training.choices import ALGORITHMS
 
 Times = dict[str, dict[str, float]]  # for each data set and trainer

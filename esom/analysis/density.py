@@ -10,7 +10,7 @@ from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
 from esom.errors import SettingsError
 from esom.kernels.devices import searches
-from esom.kernels.distances import cross_distances
+from esom.kernels.search import cross_distances
 from esom.storage.blocks import in_memory, take
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from esom.core.choices import HEIGHTS, check_choice
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Heights, Map
 from esom.errors import SettingsError
-from esom.kernels.distances import pair_distances
+from esom.kernels.search import pair_distances
 
 
 def umatrix(

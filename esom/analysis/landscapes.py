@@ -54,7 +54,7 @@ def two_match(map: Map, data: Any) -> Heights:
 def gaps(map: Map, data: Any) -> Heights:
     """The distance from each neuron to the nearest row; its bestmatch fills a missing value."""
     from esom.analysis.density import completed
-    from esom.analysis.nearby import nearest_points
+    from esom.kernels.search import nearest_points
 
     rows = completed(map, map.comparable(data)[1])
     step = max(round((map.grid.size / len(rows) ** 0.5) ** 0.5), 1)

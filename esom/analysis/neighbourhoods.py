@@ -3,7 +3,7 @@
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.distances import cross_distances
+from esom.kernels.search import cross_distances
 from esom.parallel import in_parallel
 
 BLOCK = 1 << 20  # distances that a thread holds at a time

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.nearby import nearest_points
 from esom.core.frames import as_table
 from esom.core.map import Map
 from esom.core.statistics import centre_and_spread
-from esom.kernels.distances import pair_distances
-from esom.kernels.search import nearest
+from esom.kernels.search import nearest, nearest_points, pair_distances
 
 COMPANY = 5  # rows; fewer that lie apart are outliers, and more are a cluster
 NOISE = 1e-3  # of the distance between two neurons taken at random

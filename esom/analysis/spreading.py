@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from esom.core.classes import NO_CLASS, majority
 from esom.core.map import Map
-from esom.kernels.distances import pair_distances
+from esom.kernels.search import pair_distances
 
 STEEPNESS = 4  # one step over a ridge must cost more than a long way along a valley
 ROUNDS = 30

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from esom.cli.options import SHARED, Options, file, flag, meanings, suggesting, value
-from esom.core.choices import DISTANCES, GRID_DISTANCES, LATTICES, SCALINGS, TOPOLOGIES
+from esom.core.choices import GRID_DISTANCES, LATTICES, SCALINGS, TOPOLOGIES
+from esom.core.distances import DISTANCES
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, PHASES, SEARCHES, SIZES, STARTS
 from esom.training.settings import Settings
 

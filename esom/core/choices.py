@@ -1,8 +1,6 @@
 """Named alternatives. Free of numpy, because `--help` lists them."""
 
-import math
 from collections.abc import Collection
-from fractions import Fraction
 
 from esom.errors import SettingsError
 
@@ -46,32 +44,7 @@ CLUSTERINGS = {
 }
 BORDER_STRENGTH = 1.0  # standard errors beyond what chance reaches
 
-# The p of each Lp norm; None for the distances that measure an angle.
-DISTANCES = {
-    "euclidean": 2.0,
-    "manhattan": 1.0,
-    "max": math.inf,
-    "cosine": None,
-    "correlation": None,
-}
-
 
 def check_choice(what: str, name: str, names: Collection[str]) -> None:
     if name not in names:
         raise SettingsError(f"unknown {what} {name!r}; choose from {', '.join(names)}")
-
-
-def norm_power(distance: str) -> float | None:
-    """The p of a name in DISTANCES, or of `lP` as in l3, l0.5 and l1/3."""
-    if distance in DISTANCES:
-        return DISTANCES[distance]
-    try:
-        power = float(Fraction(distance[1:])) if distance.startswith("l") else 0
-    except (ValueError, ZeroDivisionError, OverflowError):
-        power = 0
-    if power <= 0:
-        raise SettingsError(
-            f"unknown distance {distance!r}; choose from {', '.join(DISTANCES)}, "
-            "or lP with P above 0, as in l3 or l1/2"
-        )
-    return power

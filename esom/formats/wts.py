@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from esom.core import java
-from esom.core.choices import norm_power
+from esom.core.distances import get_distance
 from esom.core.grid import Grid, likely_topology
 from esom.core.map import Map
 from esom.core.scaler import Scaler
@@ -121,7 +121,7 @@ def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
     if "d" in said:
         facts["distance"] = java.by_spelling(java.DISTANCES).get(said["d"], said["d"])
         with blaming(dict(settings(header.comments))["d"]):
-            norm_power(facts["distance"])
+            get_distance(facts["distance"])
     if len(header.lines) > 3 and len(names := header.lines[3].cells("\t")) == dimensions:
         facts["columns"] = tuple(names)
     training = facts["training"] = {
@@ -140,7 +140,7 @@ def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
 
 def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[str, Any]:
     def distance(name: str) -> str:
-        norm_power(name)
+        get_distance(name)
         return name
 
     def one_each(value: Any, count: int) -> Any:

@@ -3,7 +3,8 @@
 import importlib
 from types import ModuleType
 
-from esom.core.choices import DEVICES, check_choice, norm_power
+from esom.core.choices import DEVICES, check_choice
+from esom.core.distances import get_distance
 from esom.errors import SettingsError
 
 SEARCHES = {"cpu": "esom.kernels.search", "cuda": "esom.kernels.cuda.search"}
@@ -17,7 +18,7 @@ def searches(device: str, distance: str) -> ModuleType:
 
 
 def check_distance(device: str, distance: str) -> None:
-    if device == "cuda" and norm_power(distance) not in (2, None):
+    if device == "cuda" and not get_distance(distance).by_products:
         raise SettingsError(
             f"the {distance} distance is no matrix product, which device cuda searches by; "
             "it serves euclidean, cosine and correlation"

@@ -13,7 +13,7 @@ import numpy as np
 from numba import types
 from numba.extending import NativeValue, intrinsic, models, overload, register_model, unbox
 
-from esom.core.choices import norm_power
+from esom.core.distances import get_distance
 from esom.kernels.jit import PART_OPTIONS, part
 from esom.kernels.lanes import (
     WIDTH,
@@ -37,7 +37,13 @@ class Metric:
     def __init__(self, distance: str, gaps: bool) -> None:
         self.distance = distance
         self.gaps = gaps  # whether rows may hold NaN
-        self.power = norm_power(distance)
+        self.power = (
+            None
+            if (known := get_distance(distance)).angular
+            else math.inf
+            if known.term == "largest"
+            else known.power
+        )
         self.angular = self.power is None
         self.centred = distance == "correlation"
         self.order = 1.0 if self.power == math.inf else max(self.power or 2.0, 1.0)

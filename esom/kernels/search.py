@@ -1,12 +1,15 @@
-"""Exact questions about rows and a map's neurons."""
+"""Exact questions about rows and a map's neurons. Only rows may have missing values."""
 
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.arrays import contiguous, has_gaps, precision
-from esom.kernels.distances import pair_distances
-from esom.kernels.metric import get_metric
+from esom.kernels.arrays import aligned, contiguous, copy_row, has_gaps, precision, whole_vectors
+from esom.kernels.jit import kernel
+from esom.kernels.lanes import WIDTH
+from esom.kernels.metric import Metric, get_metric, pair_cost
+from esom.kernels.queues import all_costs
 from esom.kernels.tiles import Tiles
+from esom.parallel import in_parallel
 
 BLUR = 1e-5  # of a distance in float32
 ROUNDING = 2**-22  # of a value in float32, and of another close to it
@@ -58,3 +61,76 @@ def _lay_out(
     tiles = Tiles(grid, rows.shape[1], dtype, metric)
     tiles.fill(contiguous(vectors, dtype))
     return tiles, contiguous(metric.probes(np.asarray(rows, dtype)))
+
+
+def nearest_points(
+    probes: np.ndarray,
+    points: np.ndarray,
+    neurons: np.ndarray,
+    grid: Grid,
+    distance: str,
+    count: int = 1,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each probe's `count` nearest points and their distances; the points lie on these neurons."""
+    # The search is quick where like points lie together, so line them up by blocks of the map.
+    side = max(round(4 * (grid.size / len(points)) ** 0.5), 1)
+    row, column = np.divmod(neurons, grid.columns)
+    order = np.lexsort((column * (-1) ** (row // side), row // side))
+    found, distances = nearest(
+        probes, points[order], Grid(1, len(order), "planar"), distance, count
+    )
+    return order[found], distances
+
+
+def pair_distances(
+    a: np.ndarray, b: np.ndarray, first: np.ndarray, second: np.ndarray, distance: str
+) -> np.ndarray:
+    """From a[first[i]] to b[second[i]], summed in float64 over the columns that both know."""
+    metric = get_metric(distance, True)
+    probes = metric.probes(a.astype(np.float64) if metric.angular else a)
+    probes, b = (contiguous(array) for array in (probes, b))
+    pairs = np.column_stack([np.ravel(first), np.ravel(second)]).astype(np.intp, copy=False)
+    costs, width = np.empty(len(pairs)), whole_vectors(a.shape[1])
+    in_parallel(
+        lambda at: _pair_costs(metric, probes, b, pairs[at], width, costs[at]),
+        len(pairs),
+        len(pairs) * width * (8 + metric.effort),
+    )
+    return metric.distances(costs).reshape(np.shape(first))
+
+
+def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
+    """From every vector of a to every vector of b."""
+    metric = get_metric(distance, has_gaps(a))
+    dtype = np.dtype(np.float64 if metric.angular else precision(metric, a, b))
+    probes, rows = (
+        contiguous(metric.probes(np.asarray(a, dtype))),
+        np.arange(len(a)),
+    )
+    panels = aligned((whole_vectors(len(b)) // WIDTH, a.shape[1], WIDTH), dtype)
+    panels.swapaxes(1, 2)[np.divmod(np.arange(len(b)), WIDTH)] = b
+    costs = np.empty((len(a), len(panels) * WIDTH), dtype)
+    in_parallel(
+        lambda at: _cross_costs(metric, probes, rows[at], panels, costs[at]),
+        len(a),
+        len(a) * panels.size * metric.effort,
+    )
+    return metric.distances(costs[:, : len(b)])
+
+
+@kernel
+def _pair_costs(
+    metric: Metric, a: np.ndarray, b: np.ndarray, pairs: np.ndarray, width: int, costs: np.ndarray
+) -> None:
+    probe, other = np.full(width, np.nan), np.zeros(width)
+    for pair in range(len(pairs)):
+        copy_row(a, pairs[pair, 0], probe)
+        copy_row(b, pairs[pair, 1], other)
+        costs[pair] = pair_cost(metric, probe, other, 0)
+
+
+@kernel
+def _cross_costs(
+    metric: Metric, probes: np.ndarray, rows: np.ndarray, panels: np.ndarray, costs: np.ndarray
+) -> None:
+    all_costs(metric, probes, rows, panels, costs)

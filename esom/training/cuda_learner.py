@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cupy as cp
 import numpy as np
 
-from esom.kernels.cuda import learning, transfer
+from esom.kernels.cuda import card, learning
 from esom.kernels.cuda.learning import Arrivals
 from esom.kernels.cuda.search import Search
 from esom.kernels.learning import Stencil
@@ -21,15 +21,15 @@ class CudaLearner:
 
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
         self.data, self.metric, self.width = data, metric, data.shape[1]
-        spare = transfer.room() - BYTES_PER_WEIGHT * stage.full.size * self.width
-        self.resident = transfer.upload(data) if 2 * data.nbytes < spare else None
+        spare = card.room() - BYTES_PER_WEIGHT * stage.full.size * self.width
+        self.resident = card.upload(data) if 2 * data.nbytes < spare else None
         self.place(stage, vectors)
 
     def place(self, stage: Stage, vectors: np.ndarray) -> None:
-        self.stage, self.weights = stage, transfer.upload(np.asarray(vectors, self.data.dtype))
+        self.stage, self.weights = stage, card.upload(np.asarray(vectors, self.data.dtype))
 
     def vectors(self, stage: Stage) -> np.ndarray:
-        return transfer.download(self._resampled(stage))
+        return card.download(self._resampled(stage))
 
     def move_to(self, stage: Stage) -> None:
         self.stage, self.weights = stage, self._resampled(stage)
@@ -81,8 +81,8 @@ class CudaLearner:
         return cp.flatnonzero(self._first_wins >= 0)
 
     def _chunks(self, rows: np.ndarray) -> Iterator[tuple[slice, cp.ndarray]]:
-        for at in transfer.chunks(len(rows), self.width):
+        for at in card.chunks(len(rows), self.width):
             if self.resident is None:
-                yield at, transfer.upload(self.data, rows[at])
+                yield at, card.upload(self.data, rows[at])
             else:
-                yield at, self.resident.take(transfer.upload(rows[at]), axis=0)
+                yield at, self.resident.take(card.upload(rows[at]), axis=0)

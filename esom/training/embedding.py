@@ -18,8 +18,7 @@ from esom.core.map import Map
 from esom.core.results import Bestmatches
 from esom.core.table import Table
 from esom.errors import SettingsError
-from esom.kernels.distances import cross_distances
-from esom.kernels.search import nearest
+from esom.kernels.search import cross_distances, nearest
 from esom.parallel import in_parallel, one_blas_thread
 from esom.storage.limits import check_memory
 from esom.training.settings import without_idle

@@ -6,7 +6,8 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
-from esom.core.choices import check_choice, norm_power
+from esom.core.choices import check_choice
+from esom.core.distances import get_distance
 from esom.errors import SettingsError
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 
@@ -76,7 +77,7 @@ class Settings:
         check_choice("cooling", self.radius_cooling, COOLINGS)
         check_choice("cooling", self.rate_cooling, COOLINGS)
         check_choice("search", self.search, SEARCHES)
-        norm_power(self.distance)
+        get_distance(self.distance)
         for name in ("rows", "columns", "epochs", "seed", "search_constant"):
             self._require(name, isinstance(getattr(self, name), Integral), "a whole number")
             self._require(name, getattr(self, name) >= 0, "0 or more")

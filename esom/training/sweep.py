@@ -23,7 +23,7 @@ from esom.errors import SettingsError
 from esom.formats.atomic import outputs
 from esom.formats.wts import read_map, write_map
 from esom.ingest import AnyPath
-from esom.kernels.distances import pair_distances
+from esom.kernels.search import pair_distances
 from esom.parallel import in_order, limit_threads, one_blas_thread
 from esom.training.settings import Settings, idle
 from esom.training.train import PREPARATION, Epoch, train

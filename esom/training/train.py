@@ -14,6 +14,7 @@ import numpy as np
 
 from esom.analysis import heights
 from esom.core.choices import SCALER_OPTIONS
+from esom.core.distances import get_distance
 from esom.core.frames import as_table
 from esom.core.grid import Grid
 from esom.core.map import Map
@@ -34,7 +35,6 @@ from esom.training.sizes import sized
 log = logging.getLogger(__name__)
 
 PREPARATION = ("normalize", *SCALER_OPTIONS)
-FEWEST_COLUMNS = {"cosine": 2, "correlation": 3}
 Checkpoint = dict[str, np.ndarray]
 
 
@@ -153,7 +153,7 @@ def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]
 
 def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> np.ndarray:
     rows, width = table.values, table.values.shape[1]
-    if width < (fewest := FEWEST_COLUMNS.get(settings.distance, 1)):
+    if width < (fewest := get_distance(settings.distance).fewest_columns):
         cause = f"the {settings.distance} distance needs {fewest} columns or more, not {width}"
         raise InputError(cause, table.origin)
     # The weights, their copy for searching, and the result.

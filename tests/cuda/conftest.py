@@ -23,6 +23,6 @@ def gpu(monkeypatch):
 @pytest.fixture
 def small_chunks(gpu, monkeypatch):
     """Cut rows, updates and transfers into many pieces."""
-    monkeypatch.setattr("esom.kernels.cuda.transfer.CHUNK_VALUES", 300 * 32)
-    monkeypatch.setattr("esom.kernels.cuda.transfer.STAGED_BYTES", 5000)
+    monkeypatch.setattr("esom.kernels.cuda.card.CHUNK_VALUES", 300 * 32)
+    monkeypatch.setattr("esom.kernels.cuda.card.STAGED_BYTES", 5000)
     monkeypatch.setattr("esom.kernels.cuda.learning.SORTED_PAIRS", 3000)

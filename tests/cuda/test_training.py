@@ -113,7 +113,7 @@ def test_the_same_bytes_again_streamed_and_resumed(algorithm, small_chunks, monk
     first = weights(on_epoch=lambda epoch: checkpoints.append((epoch.checkpoint(), epoch.map())))
     assert weights() == first
     assert weights(resume=checkpoints[1][0]) == first
-    monkeypatch.setattr("esom.kernels.cuda.transfer.room", lambda: 0)
+    monkeypatch.setattr("esom.kernels.cuda.card.room", lambda: 0)
     assert weights() == first
 
 
@@ -121,7 +121,7 @@ def test_the_same_bytes_again_streamed_and_resumed(algorithm, small_chunks, monk
 def test_data_larger_than_the_card(monkeypatch):
     import cupy as cp
 
-    monkeypatch.setattr("esom.kernels.cuda.transfer.CHUNK_VALUES", 1 << 19)
+    monkeypatch.setattr("esom.kernels.cuda.card.CHUNK_VALUES", 1 << 19)
     rows, pool = mixture(400_000, 60), cp.get_default_memory_pool()
     options = SMALL | {"algorithm": "kohonen", "device": "cuda"}
     model = esom.train(rows, **options)

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
-from esom.kernels.distances import cross_distances
 from esom.kernels.metric import get_metric
 from esom.kernels.queues import FEW_GROUPS
-from esom.kernels.search import BLUR, count_within, nearest
+from esom.kernels.search import BLUR, count_within, cross_distances, nearest
 from esom.kernels.tiles import Tiles
 from tests import naive
 from tests.training.test_definitions import DISTANCES

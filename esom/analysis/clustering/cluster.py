@@ -20,8 +20,7 @@ from esom.core.map import Map
 from esom.core.numbering import ABSENT, find_keys
 from esom.core.results import Bestmatches
 from esom.errors import InputError, SettingsError
-from esom.kernels.distances import pair_distances
-from esom.kernels.search import nearest
+from esom.kernels.search import nearest, pair_distances
 from esom.parallel import limit_threads, one_blas_thread
 
 FENCE = 4  # quartile ranges of log radius; Tukey's 3 would cut the tails of a plain Gaussian

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from esom.analysis.clustering.sample import Sample
-from esom.analysis.nearby import nearest_points
 from esom.core.classes import majority
 from esom.core.grid import Grid
-from esom.kernels.distances import pair_distances
+from esom.kernels.search import nearest_points, pair_distances
 
 NEIGHBOURS = 10  # enough that chance seldom breaks a curve, few enough to stay in a small cluster
 MAP_SHARE = 0.1  # the map also puts distant rows side by side, across its ridges

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import cupy as cp
 import numpy as np
 
-from esom.kernels.cuda.program import get_program, pieces
-from esom.kernels.cuda.transfer import slices
+from esom.kernels.cuda.card import get_program, pieces, slices
 from esom.kernels.learning import Stencil
 
 SORTED_PAIRS = 1 << 24  # of a winner and a neuron in its neighbourhood, at a time

@@ -11,8 +11,7 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.arrays import has_gaps, precision
-from esom.kernels.cuda.program import get_program, pieces
-from esom.kernels.cuda.transfer import chunks, upload
+from esom.kernels.cuda.card import chunks, get_program, pieces, upload
 from esom.kernels.metric import Metric, get_metric
 
 THREADS = 128

@@ -1,6 +1,9 @@
-"""Moving arrays to and from the card, and cutting data that may not fit on it into chunks."""
+"""Running the .cu files on the card, and moving arrays there in chunks that fit."""
 
+import functools
 import math
+from importlib.resources import files
+from typing import Any
 
 import cupy as cp
 import cupyx
@@ -8,10 +11,37 @@ import numpy as np
 
 from esom.parallel import in_parallel
 
+C_TYPES = {np.dtype(np.float32): "float", np.dtype(np.float64): "double"}
 # Chunks do not depend on the free memory, since their borders decide how sums are rounded.
 CHUNK_VALUES = 1 << 26
 NARROWEST = 32  # a narrower row takes as much room in a search
 STAGED_BYTES = 1 << 26
+
+
+class Program:
+    """Files in a row, after the types and numbers given. CuPy keeps the compiled code on disk."""
+
+    def __init__(self, *names: str, **defined: Any) -> None:
+        parts = [
+            f"using {name} = {C_TYPES[value]};"
+            if isinstance(value, np.dtype)
+            else f"constexpr int {name} = {value:d};"
+            for name, value in defined.items()
+        ]
+        parts += [files(__package__).joinpath(name).read_text() for name in names]
+        self._module = cp.RawModule(code="\n".join(parts), options=("--std=c++17",))
+
+    def launch(self, name: str, grid: tuple[int, ...], block: tuple[int, ...], *args: Any) -> None:
+        """Arrays must be contiguous. Python's whole numbers are passed as C's int."""
+        args = tuple(np.int32(arg) if isinstance(arg, int) else arg for arg in args)
+        self._module.get_function(name)(grid, block, args)
+
+
+get_program = functools.cache(Program)
+
+
+def pieces(count: int, length: int) -> int:
+    return -(-count // length)
 
 
 def room() -> int:
