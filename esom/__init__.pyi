@@ -3,6 +3,7 @@ from .analysis.clustering.cluster import cluster as cluster
 from .analysis.heights import center as center
 from .analysis.heights import umatrix as umatrix
 from .analysis.inspection import inspect as inspect
+from .analysis.joining import convert as convert
 from .analysis.joining import join as join
 from .analysis.labelling import apply_labels as apply_labels
 from .analysis.labelling import label as label
@@ -20,13 +21,14 @@ from .analysis.quality import quality as quality
 from .analysis.selection import select as select
 from .analysis.selection import selection as selection
 from .analysis.selection import shuffle as shuffle
+from .core.align import align as align
 from .core.classes import Classes as Classes
 from .core.classes import ClassStyle as ClassStyle
 from .core.frames import as_table as as_table
 from .core.grid import Grid as Grid
+from .core.labels import NeuronLabels as NeuronLabels
 from .core.map import Heights as Heights
 from .core.map import Map as Map
-from .core.neuron_labels import NeuronLabels as NeuronLabels
 from .core.preparation import normalize as normalize
 from .core.regions import Region as Region
 from .core.regions import Regions as Regions
@@ -35,6 +37,7 @@ from .core.results import Names as Names
 from .core.results import Page as Page
 from .core.scaler import Scaler as Scaler
 from .core.table import Table as Table
+from .core.units import as_is as as_is
 from .errors import InputError as InputError
 from .errors import SettingsError as SettingsError
 from .formats.bins import write_bins as write_bins
@@ -46,7 +49,7 @@ from .formats.files import read as read
 from .formats.files import write as write
 from .formats.key_list import read_keys as read_keys
 from .formats.names import read_names as read_names
-from .formats.neuron_labels import read_labels as read_labels
+from .formats.regions import read_labels as read_labels
 from .formats.regions import read_regions as read_regions
 from .formats.rgb import read_palette as read_palette
 from .formats.scattered import scatter as scatter

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from esom.core.align import check_run, keyed_like
+from esom.core.align import align
 from esom.core.map import Map
 from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches
 from esom.core.table import Table
+from esom.core.units import scalers_between
 from esom.storage.arrays import as_levels, as_text, is_text
 
 log = logging.getLogger(__name__)
@@ -21,12 +22,12 @@ def fill_gaps(table: Table, model: Map, bestmatches: Bestmatches | None) -> Tabl
         from esom.analysis.projection import project
 
         bestmatches = project(model, table)
-    check_run(model, bestmatches)
-    bestmatches = keyed_like(bestmatches, table)
+    bestmatches = align(bestmatches, model, table)
     places = join_keys(table.keys, bestmatches.keys, bestmatches.origin)
     neurons, matched = bestmatches.neurons[places], places != ABSENT
-    weights = model.original_vectors
-    levels = model.scaler.levels if model.scaler else {}
+    weights, levels = model.vectors, dict[str, tuple[str, ...]]()
+    for scaler in scalers_between(model, table):  # back to the table's own units
+        weights, levels = scaler.invert(weights), levels | scaler.levels
     width = model.dimensions - sum(map(len, levels.values()))
     estimates = dict(zip(model.names[:width], weights.T, strict=False))
     if not set(estimates) <= set(table.fields()) or table.columns is None:

@@ -1,23 +1,32 @@
-"""Data and results as one table."""
+"""Data and results as one table, in any format."""
 
 import logging
+import os
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 
 from esom.analysis.filling import fill_gaps
-from esom.core.align import keyed_like, table_about
+from esom.core.align import align, table_about, texts_of
 from esom.core.classes import Classes
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
+from esom.core.labels import classes_of, names_of
 from esom.core.map import Heights, Map
 from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
-from esom.errors import SettingsError
-from esom.storage.arrays import each_distinct, is_text
+from esom.errors import InputError, Origin, SettingsError
+from esom.formats.atomic import outputs
+from esom.formats.files import READERS, check_suffix, read, write
+from esom.formats.tables import read_table
+from esom.formats.wts import read_map
+from esom.ingest import AnyPath
+from esom.ingest.source import suffix_of
+from esom.storage.arrays import each_distinct, is_text, one_line
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +54,74 @@ def join(*values: Any, fill: Map | None = None) -> Table:
     if fill is not None:
         given = next((each for each in results if isinstance(each, Bestmatches)), None)
         table = fill_gaps(table, fill, given)
+    placed = [each for each in results if isinstance(each, Bestmatches) and each.numbering]
     for result in results:
-        table = _with(table, keyed_like(result, table))
+        # A .cls of a table with keys has no comments, but the .bm of the same rows has.
+        twins = [each for each in placed if np.array_equal(each.keys, result.keys)]
+        if twins and not result.numbering and twins[0].numbering.keyed:  # type: ignore[union-attr]
+            result = replace(result, numbering=twins[0].numbering)
+        table = _with(table, align(result, rows=table))
     return table
+
+
+def convert(
+    files: Sequence[AnyPath],
+    output: AnyPath,
+    *,
+    to: str | None = None,
+    fill: AnyPath | None = None,
+    **reading: Any,
+) -> None:
+    """`join` files into one, in the format `to` or else that of its suffix.
+
+    A .lrn holds no text, so classes and names go into a .cls and a .names beside it.
+    """
+    suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"
+    tables = [file for file in files if suffix_of(file) not in READERS]
+    others = [file for file in files if file not in tables]
+    reading = {name: option for name, option in reading.items() if option is not None}
+    copied = not tables and [*map(suffix_of, files)] == [suffix] and not fill
+    one_bm = [*map(suffix_of, others)].count(".bm") == 1  # somoclu's, to be given the other's keys
+    keyed = suffix == ".bm" and one_bm and bool(tables) + len(others) == 2 and not fill
+    if not (copied or keyed):
+        check_suffix(["Table"], output, to)
+    with outputs([output], [*files, fill]) as (staged,):
+        model = read_map(fill) if fill else None
+        # Beside a table, the options are the table's; without one they must fit each file.
+        values = [read(file, **{} if tables else reading) for file in others]
+        values[:0] = [read_table(tables, train=False, like=model, **reading)] if tables else []
+        values.sort(key=lambda value: keyed and isinstance(value, Bestmatches))
+        if keyed:
+            result = align(values[1], rows=values[0])
+        else:
+            result = values[0] if copied else join(*values, fill=model)
+        beside: dict[Path, Any] = {}
+        if suffix == ".lrn" == suffix_of(output):
+            result, beside = _split_off_text(result, Path(str(output).removesuffix(".gz")), files)
+        with outputs(beside) as paths:
+            write(result, staged, suffix[1:])
+            for value, path in zip(beside.values(), paths, strict=True):
+                write(value, path)
+
+
+def _split_off_text(table: Table, lrn: Path, inputs: Sequence[AnyPath]) -> tuple[Table, dict]:
+    """The numbers for a .lrn, and the values for the files beside it that are not there yet."""
+    table, beside = replace(table, numbering=None), {}  # the .lrn holds their keys
+    text = {name for name, column in table.extras.items() if is_text(column)}
+    for suffix, titles in (".cls", text & {table.label}), (".names", text - {table.label}):
+        if not titles:
+            continue
+        path, value = lrn.with_suffix(suffix), (classes_of if suffix == ".cls" else names_of)(table)
+        if not path.exists():
+            beside[path] = value
+        elif not any(map(path.samefile, filter(os.path.isfile, inputs))):
+            found, wanted = (texts_of(each, table) for each in (read(path), value))
+            if [*map(one_line, found)] != [*map(one_line, wanted)]:
+                cause = f"it would not fit the new {lrn}; delete it, or choose another name"
+                raise InputError(cause, Origin(str(path)))
+        log.info("%s holds %s.", path, ", ".join(name for name in table.extras if name in titles))
+        table = replace(table, extras={n: c for n, c in table.extras.items() if n not in titles})
+    return table, beside
 
 
 def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:

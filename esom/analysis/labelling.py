@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.projection import project
-from esom.core.align import keyed_like, table_about
+from esom.core.align import align, classes_for, table_about, texts_of
 from esom.core.classes import Classes
 from esom.core.frames import as_table
-from esom.core.labels import classes_for, texts_of
+from esom.core.labels import NeuronLabels
 from esom.core.map import Map
-from esom.core.neuron_labels import NeuronLabels, checksum
 from esom.core.results import Names
 from esom.core.table import Table
 from esom.errors import InputError
@@ -35,7 +34,7 @@ def label(
     if isinstance(labels, Classes):
         labels = classes_for(labels, table)
     elif isinstance(labels, Names):
-        labels = keyed_like(labels, table)
+        labels = align(labels, rows=table)
     else:
         column = np.asarray(table.extras[table.label or ""] if labels is None else labels)
         if column.shape != table.keys.shape:
@@ -43,7 +42,7 @@ def label(
         labels = Names(table.keys, {"name": as_levels(column)}, table.origin, table.numbering)
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     if add_to is not None:
-        add_to.check(map)
+        align(add_to, map)
         counts.update({neuron: each.copy() for neuron, each in add_to.counts.items()})
     bestmatches = project(map, table)
     texts = texts_of(labels, bestmatches)
@@ -53,12 +52,12 @@ def label(
         log.info("%d rows have no label.", np.sum(~known))
     for neuron, text in zip(bestmatches.neurons[known].tolist(), texts[known], strict=True):
         counts[neuron][str(text)] += 1
-    return NeuronLabels(dict(counts), map.grid.shape, checksum(map))
+    return NeuronLabels(dict(counts), map.grid.shape, map.checksum)
 
 
 def apply_labels(map: Map, data: Any, labels: NeuronLabels) -> Table:
     """Each row's `label`, the commonest on its bestmatch; its `share` there; and all `labels`."""
-    labels.check(map)
+    align(labels, map)
     bestmatches = project(map, data)
     neurons, which = np.unique(bestmatches.neurons, return_inverse=True)
     found = [labels.ranked(neuron) for neuron in neurons.tolist()]

@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from esom.core.align import check_run, keyed_like
+from esom.core.align import align, classes_for
 from esom.core.choices import ZERO_MEANINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.frames import as_table
-from esom.core.labels import classes_for
 from esom.core.map import Map
 from esom.core.regions import Regions
 from esom.core.results import Bestmatches
@@ -37,7 +37,7 @@ def mask(
     """
     check_choice("meaning of class 0", zero, ZERO_MEANINGS)
     if regions is not None and rows is None and classes is None and zero == "auto":
-        return regions.mask(map.grid)
+        return replace(align(regions, map).mask(map.grid), checksum=map.checksum)
     if regions is not None or rows is None or classes is None:
         raise SettingsError("give either bestmatches and their classes, or regions alone")
 
@@ -46,7 +46,7 @@ def mask(
     rows = rows if isinstance(rows, Bestmatches) else as_table(rows)
     bestmatches = placed(map, rows)
     if bestmatches.keyless and isinstance(classes, Classes):
-        rows = bestmatches = keyed_like(bestmatches, classes)
+        rows = bestmatches = align(bestmatches, rows=classes)
     classes = classes_for(classes, rows)
     neurons, numbers = labelled(classes, bestmatches.keys, bestmatches.neurons)
     steps = step_costs(map)
@@ -60,7 +60,9 @@ def mask(
     if lost := np.setdiff1d(numbers, masked).tolist():
         names = ", ".join(classes.name(number) for number in lost[:10])
         log.info("Classes outnumbered on every neuron, so not in the mask: %s.", names)
-    return Classes(np.arange(map.grid.size), masked, dict(classes.styles), map.grid.shape)
+    return Classes(
+        np.arange(map.grid.size), masked, dict(classes.styles), map.shape, checksum=map.checksum
+    )
 
 
 def classify(rows: Any, mask: Classes, map: Map | None = None) -> Classes:
@@ -75,7 +77,7 @@ def classify(rows: Any, mask: Classes, map: Map | None = None) -> Classes:
             "`esom convert DATA THIS.bm -o KEYED.bm` restores them",
             rows.origin,
         )
-    masked = mask.as_mask(rows.shape if map is None else map.grid.shape).ravel()
+    masked = align(mask, map or rows).as_mask((map or rows).shape).ravel()
     bestmatches = rows if map is None else placed(map, rows)
     keys, neurons = bestmatches.keys, bestmatches.neurons
     numbers = np.empty(0, np.int64)
@@ -102,8 +104,7 @@ def _in_step(
 
 def placed(map: Map, rows: Bestmatches | Table) -> Bestmatches:
     if isinstance(rows, Bestmatches):
-        check_run(map, rows)
-        return rows
+        return align(rows, map)
 
     from esom.analysis.projection import project
 

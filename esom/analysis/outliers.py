@@ -7,6 +7,7 @@ import numpy as np
 from esom.core.frames import as_table
 from esom.core.map import Map
 from esom.core.statistics import centre_and_spread
+from esom.core.units import as_is
 from esom.kernels.search import nearest, nearest_points, pair_distances
 
 COMPANY = 5  # rows; fewer that lie apart are outliers, and more are a cluster
@@ -20,7 +21,8 @@ def outlier_scores(map: Map, data: Any, *, like: Any = None) -> np.ndarray:
     neurons hold a few of those rows. A row without any value has the score NaN.
     """
     table = as_table(data)
-    keys, rows = map.comparable(table)
+    with as_is(like is not None and not map.preparation):  # the new rows may all be odd
+        keys, rows = map.comparable(table)
     usual = rows if like is None else map.comparable(like)[1]
     neurons, distances = nearest(usual, map.vectors, map.grid, map.distance)
     hits, expected = np.bincount(neurons[:, 0]), distances[:, 0].copy()

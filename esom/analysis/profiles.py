@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.masks import labelled
+from esom.core.align import classes_for, texts_of
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
-from esom.core.labels import classes_for, classes_of, texts_of
+from esom.core.labels import classes_of
 from esom.core.matching import set_aside
 from esom.core.results import Names
 from esom.core.scaler import Scaler

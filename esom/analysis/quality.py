@@ -11,9 +11,9 @@ from esom.analysis.masks import labelled
 from esom.analysis.neighbourhoods import neighbourhood_scores
 from esom.analysis.pairing import matching, paired_by_overlap
 from esom.analysis.projection import search_blocks
+from esom.core.align import align, classes_for
 from esom.core.classes import Classes, majority
 from esom.core.frames import as_table
-from esom.core.labels import classes_for
 from esom.core.map import Map
 from esom.core.table import Table
 from esom.errors import SettingsError
@@ -42,7 +42,7 @@ def quality(
     """
     if neighbours < 1 or sample < 4 * neighbours:
         raise SettingsError("give at least 1 neighbour, and a sample of at least 4 times as many")
-    masked = None if mask is None else mask.as_mask(map.grid.shape).ravel()
+    masked = None if mask is None else align(mask, map).as_mask(map.shape).ravel()
     table = as_table(data)
     if classes is None and table.label is not None:
         classes = table.extras[table.label]

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.align import align, classes_for
 from esom.core.arguments import checked
 from esom.core.classes import Classes, ClassStyle
 from esom.core.frames import as_table
-from esom.core.labels import classes_for, classes_of
+from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.regions import Regions
 from esom.core.table import Table
@@ -68,7 +69,7 @@ def selection(
     if regions is not None and map is not None:
         from esom.analysis.masks import classify
 
-        drawn = regions.mask(map.grid)
+        drawn = align(regions, map).mask(map.grid)
         numbers = classify(table, drawn, map).numbers
         meets &= np.isin(numbers, numbers_named(wanted, drawn)) if wanted else numbers != 0
     elif wanted:

@@ -2,13 +2,18 @@
 
 import atexit
 import gc
+import io
 import logging
+import os
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 import click
 
+import esom
 from esom.cli.progress import Notes
 from esom.errors import InputError, SettingsError
 from esom.parallel import limit_threads
@@ -22,7 +27,22 @@ class Option(click.Option):
         self.section = section
 
 
-class Command(click.Command):
+class Program(click.Command):
+    """What a shell starts, with its standard streams in whatever state."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # A closed output is opened for reading, so that writing to it is an ordinary error.
+        for name, mode in ("stdin", "r"), ("stdout", "r"), ("stderr", "w"):
+            if getattr(sys, name) is None:
+                setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe gets UTF-8, as files do
+            sys.stdout.reconfigure(
+                encoding=None if sys.stdout.isatty() else "utf-8", errors="replace"
+            )
+        return super().main(*args, **kwargs)
+
+
+class Command(Program):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.context_settings["help_option_names"] = ["-h", "--help"]
@@ -45,7 +65,8 @@ class Command(click.Command):
         log.handlers = [Notes()]
         log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)
         try:
-            with limit_threads(ctx.params.pop("threads", None)):
+            trust = esom.as_is() if ctx.params.pop("as_is", False) else nullcontext()
+            with limit_threads(ctx.params.pop("threads", None)), trust:
                 return super().invoke(ctx)
         except SettingsError as error:
             raise click.UsageError(str(error), ctx) from error
@@ -53,6 +74,8 @@ class Command(click.Command):
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:
             raise  # click ends quietly
+        except io.UnsupportedOperation as error:
+            raise click.ClickException(f"standard output is closed: {error}") from error
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{where}{error.strerror or error}") from error

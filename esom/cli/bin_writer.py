@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import esom
-from esom.core.align import stamped
 from esom.formats.bins import bin_name, staged_bins, write_lines
 from esom.genomics.binning import Binning
 from esom.genomics.votes import SUMMARY
@@ -36,7 +35,7 @@ class BinWriter:
         self._later(self._write, dict(zip(OF_WINDOWS, values, strict=False)))
 
     def write_map(self, model: esom.Map, placed: esom.Bestmatches) -> None:
-        self._later(self._write, {"map.wts": stamped(model, placed), "map.bm": placed})
+        self._later(self._write, {"map.wts": model, "map.bm": placed})
 
     def write_bins(self, windows: Windows, found: Binning) -> None:
         """Comes last, and waits for all the rest."""

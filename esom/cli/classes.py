@@ -7,7 +7,7 @@ import click
 import esom
 from esom.cli import options, outputs
 from esom.cli.base import subcommand
-from esom.cli.data import TABLES_ONLY, Reading, data_argument, data_options
+from esom.cli.data import TABLES_ONLY, Reading, data_argument, map_data_options
 from esom.cli.outputs import write_table
 from esom.core.choices import ZERO_MEANINGS
 from esom.errors import SettingsError
@@ -61,7 +61,7 @@ def mask(
 @options.shared("--mask", required=True)
 @options.shared("--map", "DATA is projected onto it.")
 @options.threads
-@data_options
+@map_data_options
 def classify(
     data: list[Path], output: Path, mask: Path, map: Path | None, reading: Reading
 ) -> None:
@@ -73,14 +73,15 @@ def classify(
     if placed and more:
         raise SettingsError("give one .bm")
     if placed:
-        options.refuse(TABLES_ONLY, "is for DATA, and does not apply to a .bm")
+        options.refuse({*TABLES_ONLY, "as_is"}, "is for DATA, and does not apply to a .bm")
     with outputs.job("Classifying", output, kind="Classes") as (staged,):
+        model = esom.read_map(map) if map else None
         classes = esom.classify(
             esom.read_bestmatches(rows, **reading)
             if placed
-            else esom.read_table(data, stream=True, **reading),
+            else esom.read_table(data, stream=True, like=model, **reading),
             esom.read_mask(mask),
-            esom.read_map(map) if map else None,
+            model,
         )
         esom.write(classes, staged)
 
@@ -108,7 +109,7 @@ def classify(
     help="The other way: give the rows the labels of their bestmatches.",
 )
 @options.threads
-@data_options
+@map_data_options
 def label(
     map_file: Path,
     data: list[Path],
@@ -123,7 +124,8 @@ def label(
     if (names and cls) or (apply and (names or cls or add)):
         raise SettingsError("give one of --names, --cls and --apply; --apply takes no --add")
     with outputs.job("Labelling", output, kind="Table" if apply else "NeuronLabels") as (staged,):
-        model, table = esom.read_map(map_file), esom.read_table(data, **reading)
+        model = esom.read_map(map_file)
+        table = esom.read_table(data, like=model, **reading)
         if apply:
             write_table(esom.apply_labels(model, table, esom.read_labels(apply)), staged)
         else:

@@ -8,7 +8,7 @@ import click
 import esom
 from esom.cli import options, outputs
 from esom.cli.base import subcommand
-from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.data import Reading, data_argument, map_data_options
 from esom.cli.reports import print_report
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS
 from esom.formats import atomic
@@ -54,7 +54,7 @@ LISTED_BORDERS = 20
 @options.as_json
 @options.topology
 @options.threads
-@data_options
+@map_data_options
 def cluster(
     map_file: Path,
     data: list[Path],
@@ -74,7 +74,9 @@ def cluster(
     with outputs.job("Clustering", *paths) as (classes, mask):
         model = esom.read_map(map_file, topology=topology)
         known = esom.read_bestmatches(bm) if bm else None
-        found = esom.cluster(model, esom.read_table(data, **reading), bestmatches=known, **settings)
+        found = esom.cluster(
+            model, esom.read_table(data, like=model, **reading), bestmatches=known, **settings
+        )
         esom.write(found.classes, classes)
         esom.write(found.mask, mask)
     print_report(found.report, worded, as_json)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import esom
-from esom.cli.options import FILE, Decorator, declare, refuse, suggesting, value
+from esom.cli.options import FILE, Decorator, declare, flag, refuse, suggesting, value
 from esom.errors import InputError
 
 Reading = dict[str, Any]  # keywords of `esom.read_table`
@@ -59,6 +59,12 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     flags = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
     flags["header"] += "/--no-header"
     return declare({flags[name]: each for name, each in OPTIONS.items()}, SECTION)(gathered)
+
+
+def map_data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """For rows that meet a map. `Command` applies --as-is."""
+    as_is = flag("Take the rows to be in the units that the map was given, however they look.")
+    return data_options(declare({"--as-is": as_is}, SECTION)(command))
 
 
 def _any_workbook(arguments: Iterable[Any]) -> bool:

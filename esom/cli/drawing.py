@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 
 import esom
 from esom.cli import options, outputs
-from esom.cli.data import TABLES_ONLY, Reading, data_options
+from esom.cli.data import TABLES_ONLY, Reading, map_data_options
 from esom.cli.options import SHARED, declare, file, flag, for_use, value
 from esom.core.choices import LATTICES
 from esom.pictures.backgrounds import BACKGROUNDS
@@ -85,20 +85,20 @@ def picture_options(*without: str) -> options.Decorator:
         declare({name: each for name, each in table.items() if name not in without}, section)
         for table, section in ((OVERLAYS, "On the map"), (LOOK, "The look"))
     )
-    return lambda command: declare(GROUND)(overlays(look(data_options(command))))
+    return lambda command: declare(GROUND)(overlays(look(map_data_options(command))))
 
 
 def files_in(chosen: dict[str, Any]) -> list[Path]:
     return [value for value in chosen.values() if isinstance(value, Path)]
 
 
-def load(chosen: dict[str, Any], reading: Reading) -> dict[str, Any]:
+def load(chosen: dict[str, Any], reading: Reading, map: Any = None) -> dict[str, Any]:
     """The options that were set, with their files read, as keywords of `esom.render`."""
     found = {name: each for name, each in chosen.items() if each not in (None, ())}
     tables = found.keys() & {"data", "new"}
     if not tables:
-        options.refuse(TABLES_ONLY, "says how to read --data, which is not given")
-    found |= {name: esom.read_table(found[name], **reading) for name in sorted(tables)}
+        options.refuse({*TABLES_ONLY, "as_is"}, "says how to read --data, which is not given")
+    found |= {name: esom.read_table(found[name], like=map, **reading) for name in sorted(tables)}
     for option, keyword, reader in (
         ("bm", "bestmatches", "read_bestmatches"),
         ("cls", "classes", "read_classes"),
@@ -125,5 +125,5 @@ def read_ground(source: Path, keywords: dict[str, Any]) -> "esom.Map | esom.Heig
 def draw(source: Path, output: Path, reading: Reading, **chosen: Any) -> None:
     """From a .wts or a .umx to a picture file."""
     with outputs.job("Drawing", output, kind="Picture") as (staged,):
-        keywords = load(chosen, reading)
-        esom.write(esom.render(read_ground(source, keywords), **keywords), staged)
+        ground = read_ground(source, chosen)
+        esom.write(esom.render(ground, **load(chosen, reading, ground)), staged)

@@ -8,7 +8,7 @@ import click
 import esom
 from esom.cli import options, outputs
 from esom.cli.base import subcommand
-from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.data import Reading, data_argument, map_data_options
 from esom.cli.outputs import results_option, write_results
 from esom.cli.reports import listed, print_report
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS
@@ -53,7 +53,7 @@ from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS
 @options.as_json
 @options.topology
 @options.threads
-@data_options
+@map_data_options
 def embed(
     map_file: Path,
     data: list[Path],
@@ -66,19 +66,21 @@ def embed(
     **settings: Any,
 ) -> None:
     """Lay out the winner neurons in a plane that keeps their distances."""
-    from esom.core.labels import classes_for, classes_of
+    from esom.core.align import classes_for
+    from esom.core.labels import classes_of
 
     if not any(path.suffix.lower() == ".png" for path in output):
         options.refuse(["cls", "names"], "is for the plot; add -o OUT.png")
     with outputs.job("Laying out", *output, kind=outputs.RESULTS) as staged:
-        table = esom.read_table(data, **reading)
+        model = esom.read_map(map_file, topology)
+        table = esom.read_table(data, like=model, **reading)
         classes: esom.Classes | None
         if cls:
             classes = classes_for(esom.read_classes(cls), table)
         else:
             classes = classes_of(table) if table.label else None
         texts = esom.read_names(names) if names else None
-        found = esom.embed(esom.read_map(map_file, topology), table, **settings)
+        found = esom.embed(model, table, **settings)
         write_results(
             staged,
             found.report,

@@ -9,7 +9,7 @@ from typing import Any
 
 import esom
 from esom.cli import drawing, options, outputs
-from esom.cli.data import Reading, data_options
+from esom.cli.data import Reading, map_data_options
 from esom.cli.options import SHARED, file, for_use, value
 from esom.core.choices import SNAPSHOT_NAME, VALUES_MB
 from esom.errors import SettingsError
@@ -40,7 +40,7 @@ OPTIONS = {
 
 
 def page_options(command: Any) -> Any:
-    return options.declare(OPTIONS)(drawing.lattice_option(data_options(command)))
+    return options.declare(OPTIONS)(drawing.lattice_option(map_data_options(command)))
 
 
 def epoch_of(path: Path) -> float:
@@ -62,8 +62,8 @@ def build(maps: Sequence[Path], output: Path, reading: Reading, **chosen: Any) -
         log.info("The bestmatches are those of %s.", beside)
         chosen["bm"] = beside
     with outputs.job("Building", output, kind="Page") as (staged,):
-        keywords = drawing.load(chosen, reading)
-        ground = drawing.read_ground(source, keywords)
+        ground = drawing.read_ground(source, chosen)
+        keywords = drawing.load(chosen, reading, ground)
         if "regions" in keywords:
             keywords["mask"] = esom.read_regions(keywords.pop("regions"))
         esom.write(esom.view(ground, snapshots=map(_snapshot, snapshots), **keywords), staged)

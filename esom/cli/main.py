@@ -4,6 +4,8 @@ import importlib
 
 import click
 
+from esom.cli.base import Program
+
 SECTIONS = {
     "Tables": {
         "info": "Check a table or an ESOM file, and say what it holds.",
@@ -64,7 +66,7 @@ def load(name: str) -> click.Command:
     return getattr(importlib.import_module(f"esom.cli.{module}"), name)
 
 
-class Commands(click.Group):
+class Commands(Program, click.Group):
     """Holds a stand-in for each command, which is all that completion and suggestions need."""
 
     def resolve_command(

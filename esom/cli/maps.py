@@ -9,7 +9,13 @@ import click
 import esom
 from esom.cli import options, outputs, training
 from esom.cli.base import subcommand
-from esom.cli.data import Reading, data_argument, data_options, scheduler_option, streamed
+from esom.cli.data import (
+    Reading,
+    data_argument,
+    map_data_options,
+    scheduler_option,
+    streamed,
+)
 from esom.cli.progress import doing, epoch_progress
 from esom.cli.reports import aligned, listed, print_report
 from esom.errors import SettingsError
@@ -42,7 +48,7 @@ from esom.training.streaming import CLUSTER_LIMITS, can_stream, ways_out
 @options.declare(training.MAP, "The map")
 @options.declare(training.LEARNING, "Learning")
 @options.declare(training.NORMALIZE | training.PREPARING, training.PREPARING_SECTION)
-@data_options
+@map_data_options
 def train(
     data: list[Path],
     output: Path,
@@ -64,6 +70,12 @@ def train(
     if scheduler and (not streams or settings.get("device", "cpu") != "cpu"):
         raise SettingsError(CLUSTER_LIMITS)
 
+    if not from_file:
+        options.refuse(["as_is"], "is for the map of --from")
+    start = reading["like"] = (
+        esom.read_map(from_file, settings.get("topology")) if from_file else None
+    )
+
     def load() -> AbstractContextManager["esom.Table"]:
         if streams:
             return streamed(data, scheduler, reading)
@@ -75,7 +87,7 @@ def train(
             load,
             output,
             inputs=outputs.inputs(),
-            from_map=esom.read_map(from_file, settings.get("topology")) if from_file else None,
+            from_map=start,
             snapshots=snapshots,
             snapshot_umx=snapshot_umx,
             on_epoch=show,
@@ -93,7 +105,7 @@ def train(
 @options.threads
 @options.device
 @scheduler_option
-@data_options
+@map_data_options
 def project(
     map_file: Path,
     data: list[Path],
@@ -107,7 +119,7 @@ def project(
     The search is exact. Rows are scaled as the map's training data was.
     """
     with outputs.job("Projecting", output, kind="Bestmatches") as (staged,):
-        model = esom.read_map(map_file)
+        model = reading["like"] = esom.read_map(map_file)
         with streamed(data, scheduler, reading) as table:
             esom.write(esom.project(model, table, device=device), staged)
 
@@ -138,7 +150,7 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
 @options.as_json
 @options.topology
 @options.threads
-@data_options
+@map_data_options
 def quality(
     map_file: Path,
     data: list[Path],
@@ -152,8 +164,8 @@ def quality(
     """Measure how well a map represents data."""
     with doing("Measuring"):
         report = esom.quality(
-            esom.read_map(map_file, topology),
-            esom.read_table(data, stream=True, **reading),
+            model := esom.read_map(map_file, topology),
+            esom.read_table(data, stream=True, like=model, **reading),
             esom.read_classes(cls) if cls else None,
             mask=esom.read_mask(mask) if mask else None,
             **settings,

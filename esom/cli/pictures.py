@@ -45,7 +45,7 @@ def umatrix(source: Path, output: Path, kind: str, reading: Reading, **chosen: A
         log.info("U-heights come from the map alone; --data is for --kind p and ustar.")
     with outputs.job("Computing", output, kind="Heights") as (staged,):
         model = esom.read_map(source, chosen.pop("topology"))
-        esom.write(esom.umatrix(model, kind, **drawing.load(chosen, reading)), staged)
+        esom.write(esom.umatrix(model, kind, **drawing.load(chosen, reading, model)), staged)
 
 
 @subcommand(
@@ -92,7 +92,7 @@ def animate(
     with (
         outputs.job("Drawing the frames", output, kind="Film") as (staged,),
     ):
-        keywords = drawing.load(chosen, reading)
+        keywords = drawing.load(chosen, reading, esom.read_map(snapshots[0], topology))
         beside = [path.with_suffix(".bm") for path in snapshots]
         if "data" not in keywords and any(path.exists() for path in beside):
             keywords["bestmatches"] = map(esom.read_bestmatches, beside)

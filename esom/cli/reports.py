@@ -7,12 +7,14 @@ from typing import Any
 
 import click
 
+from esom.formats.atomic import descriptor
+
 
 def print_report(
     report: Any, worded: Callable[[Any], str], as_json: bool, outputs: Sequence[Path] = ()
 ) -> None:
     """On standard error, if one of the outputs has taken standard output."""
-    taken = not {"-", "/dev/stdout"}.isdisjoint(map(str, outputs))
+    taken = 1 in map(descriptor, outputs)
     if text := json.dumps(report, indent=2) if as_json else worded(report):
         click.echo(text, err=taken)
 

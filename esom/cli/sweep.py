@@ -11,7 +11,7 @@ from click.shell_completion import CompletionItem
 import esom
 from esom.cli import options, outputs, training
 from esom.cli.base import subcommand
-from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.data import Reading, data_argument, map_data_options
 from esom.cli.reports import aligned, print_report
 from esom.core.choices import USUAL_SWEEP
 from esom.formats import atomic
@@ -80,7 +80,7 @@ def lists(table: options.Options) -> options.Options:
 @options.declare(lists(training.MAP), "The maps")
 @options.declare(lists(training.LEARNING), "Their learning")
 @options.declare(lists(training.NORMALIZE) | training.PREPARING, training.PREPARING_SECTION)
-@data_options
+@map_data_options
 def sweep(
     data: list[Path],
     output: Path,
@@ -96,13 +96,15 @@ def sweep(
     """
     from esom.training.files import SUFFIXES, write_map_files
 
+    if not from_file:
+        options.refuse(["as_is"], "is for the map of --from")
     names = ["results.csv", "results.png", *(f"best{suffix}" for suffix in SUFFIXES)]
     with (
         atomic.folder(output),
         outputs.job("Sweeping", *(output / name for name in names)) as (results, plot, *best),
     ):
-        table = esom.read_table(data, **reading)
         start = esom.read_map(from_file) if from_file else None
+        table = esom.read_table(data, like=start, **reading)
         found = esom.sweep(table, folder=output / "runs", from_map=start, **options.given(settings))
         esom.write(found.table, results)
         esom.write(esom.sweep_chart(found), plot)

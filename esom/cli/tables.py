@@ -8,13 +8,12 @@ import click
 import esom
 from esom.cli import options, outputs, training
 from esom.cli.base import subcommand
-from esom.cli.data import Reading, data_argument, data_options
+from esom.cli.data import Reading, data_argument, data_options, map_data_options
 from esom.cli.outputs import write_table
 from esom.cli.progress import doing
 from esom.cli.reports import print_report
 from esom.core.choices import SCALINGS
 from esom.errors import SettingsError
-from esom.formats import atomic
 
 
 @subcommand("esom info data.csv", "esom info map.wts --json")
@@ -62,7 +61,7 @@ def _fact(fact: Any) -> str:
 )
 @click.option("--file-column", metavar="NAME", help="Add a column with each row's file.")
 @options.threads
-@data_options
+@map_data_options
 def convert(
     files: tuple[Path, ...],
     output: Path,
@@ -78,41 +77,15 @@ def convert(
     .lrn holds no text, so classes and names go into a .cls and a .names beside it. DATA and
     somoclu's .bm give a .bm with the keys restored.
     """
-    from esom.core.align import keyed_like
-    from esom.formats.files import READERS
-    from esom.formats.lrn import companions
-    from esom.ingest.source import suffix_of
-
-    suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"
-    tables = [file for file in files if suffix_of(file) not in READERS]
-    if not tables:
-        options.refuse(["file_column"], "needs a table of data")
-    with outputs.job("Converting", output) as (staged,):
-        # Beside a table, the options are the table's; without one they must fit each file.
-        values = [esom.read(f, **{} if tables else reading) for f in files if f not in tables]
-        if tables:
-            data = esom.read_table(tables, train=False, file_column=file_column, **reading)
-            values.insert(0, data)
-        result: Any
-        placed = [value for value in values if isinstance(value, esom.Bestmatches)]
-        if suffix == ".bm" and (len(values), len(placed)) == (2, 1) and not fill:
-            result = keyed_like(placed[0], next(v for v in values if v is not placed[0]))
-        elif not tables and [*map(suffix_of, files)] == [suffix] and not fill:
-            result = values[0]
-        else:
-            result = esom.join(*values, fill=esom.read_map(fill) if fill else None)
-        beside: dict[Path, Any] = {}
-        if suffix == ".lrn" == suffix_of(output):
-            result, beside = companions(result, output)
-        with atomic.outputs(beside) as paths:
-            esom.write(result, staged, suffix[1:])
-            for value, path in zip(beside.values(), paths, strict=True):
-                esom.write(value, path)
+    if not fill:
+        options.refuse(["as_is"], "is for the map of --fill")
+    with doing("Converting"):
+        esom.convert(files, output, to=to, fill=fill, file_column=file_column, **reading)
 
 
 @subcommand(
     "esom normalize data.lrn -o z.lrn --method robust",
-    "esom normalize new.lrn --like data.lrn --method robust -o new.z.lrn",
+    "esom normalize new.lrn --like z.lrn -o new.z.lrn",
 )
 @data_argument()
 @outputs.output("OUT.lrn", "The scaled table, in the format of its suffix.")
@@ -123,7 +96,12 @@ def convert(
     show_default=True,
     help=options.meanings(SCALINGS | {"none": "only transform, weigh and encode"}),
 )
-@options.shared("--like")
+@click.option(
+    "--like",
+    type=options.FILE,
+    metavar="TABLE|MAP.wts",
+    help="Scale as for this output of normalize, or this map; or by a raw table's statistics.",
+)
 @options.declare(training.PREPARING, training.PREPARING_SECTION)
 @options.threads
 @data_options
@@ -136,18 +114,23 @@ def normalize(
     **preparing: Any,
 ) -> None:
     """Scale the columns of a table, and turn its categories into columns of 0 and 1."""
+    from esom.ingest.source import suffix_of
+
     with outputs.job("Scaling", output, kind="Table") as (staged,):
-        model = esom.read_table(like, stream=True, **reading) if like else None
+        model: Any = None
+        if like:
+            mapped = suffix_of(like) == ".wts"
+            model = esom.read_map(like) if mapped else esom.read_table(like, stream=True, **reading)
         try:
-            table = esom.read_table(data, stream=True, **reading)
+            table = esom.read_table(data, stream=True, like=model, **reading)
         except SettingsError:
             if like is None:
                 raise
             # New rows need not have the label or the ignored columns that TRAIN has.
             reading |= {"label": None, "ignore": ()}
-            table = esom.read_table(data, stream=True, **reading)
-        scaling = None if method == "none" else method
-        esom.write(esom.normalize(table, scaling, like=model, **preparing), staged)
+            table = esom.read_table(data, stream=True, like=model, **reading)
+        given = options.given({"method": None if method == "none" else method, **preparing})
+        esom.write(esom.normalize(table, like=model, **given), staged)
 
 
 @subcommand(
@@ -183,22 +166,22 @@ def normalize(
 @click.option("--drop", is_flag=True, help="Drop the chosen rows, and keep the others.")
 @options.topology
 @options.threads
-@data_options
+@map_data_options
 def select(data: list[Path], output: Path, reading: Reading, **chosen: Any) -> None:
     """Keep or drop the rows that meet all the given criteria."""
-    files = [chosen[name] for name in ("keys", "cls", "regions", "like", "map")]
-    keys, cls, regions, like, map_file = files
+    keys, cls, regions, like, map_file = map(chosen.get, ("keys", "cls", "regions", "like", "map"))
     if not map_file:
-        options.refuse(["topology"], "is for the map of --map")
+        options.refuse(["topology", "as_is"], "is for the map of --map")
     choose = esom.selection if output.name.lower().endswith((".cls", ".cls.gz")) else esom.select
     with outputs.job("Selecting", output, kind="Table Classes") as (staged,):
+        model = esom.read_map(map_file, chosen["topology"]) if map_file else None
         result = choose(
-            table := esom.read_table(data, train=False, **reading),
+            table := esom.read_table(data, train=False, like=model, **reading),
             keys=esom.read_keys(keys, table) if keys else None,
             classes=esom.read_classes(cls) if cls else None,
             regions=esom.read_regions(regions) if regions else None,
-            like=esom.read_table(like, **reading) if like else None,
-            map=esom.read_map(map_file, chosen["topology"]) if map_file else None,
+            like=esom.read_table(like, like=model, **reading) if like else None,
+            map=model,
             **{name: chosen[name] for name in ("in_class", "outliers", "drop")},
         )
         # A pipe gets CSV, as from `convert`, unless that would lose a .lrn's column types.

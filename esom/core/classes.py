@@ -32,6 +32,11 @@ class Classes:
     shape: tuple[int, int] | None = None  # of a mask's map, where known
     origin: Origin | None = None
     numbering: Numbering | None = None
+    checksum: str | None = None  # of a mask's map, where known
+
+    def __post_init__(self) -> None:
+        if len(self.keys) != len(self.numbers):
+            raise InputError(f"{len(self.numbers)} classes for {len(self.keys)} keys", self.origin)
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Columns:
     lines: np.ndarray | None = None  # on which each row starts
     origin: Origin | None = None
     indexes: int = 0  # how many of the first columns were a data frame's index
+    comments: Sequence[Any] = ()  # in which a file of ours says what its table was made from
 
     def __len__(self) -> int:
         return len(self.numbers)

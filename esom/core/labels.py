@@ -1,16 +1,14 @@
-"""A table's label as classes, and its text as names."""
+"""Labels: a table's as classes and names, and those that rows have left on a map's neurons."""
 
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
-from esom.core.align import Rows, keyed_like
-from esom.core.arguments import wrong_kind
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
-from esom.core.numbering import ABSENT, join_keys
-from esom.core.results import Names
+from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
-from esom.errors import InputError
+from esom.errors import InputError, Origin
 from esom.storage.arrays import UNKNOWN, as_integers, as_text, each_distinct, is_text, one_line
 
 
@@ -32,21 +30,6 @@ def classes_of(table: Table) -> Classes:
     return Classes(table.keys, numbers, styles, origin=table.origin, numbering=table.numbering)
 
 
-def classes_for(labels: Any, rows: Rows) -> Classes:
-    """Classes with the keys of these rows: from `Classes`, or from a number or word for each."""
-    if isinstance(labels, Classes):
-        return keyed_like(labels, rows)
-    keys, column = rows.keys, np.asarray(labels)
-    if not column.ndim:
-        raise wrong_kind("`classes`", "Classes or a label for each row", labels)
-    if column.shape != keys.shape:
-        raise InputError(f"expected {len(keys)} labels, one a row, not the shape {column.shape}")
-    if is_text(column):
-        column = np.array(["" if cell is None else str(cell) for cell in column.tolist()], object)
-    empty = np.empty((len(keys), 0))
-    return classes_of(Table(keys, empty, extras={"": column}, label="", numbering=rows.numbering))
-
-
 def names_of(table: Table) -> Names:
     fields = {name: as_text(column) for name, column in table.fields().items() if is_text(column)}
     if not fields:
@@ -54,12 +37,22 @@ def names_of(table: Table) -> Names:
     return Names(table.keys, fields, table.origin, table.numbering)
 
 
-def texts_of(source: Classes | Names, rows: Rows) -> np.ndarray:
-    """The name, or the class's name, of each of these rows; empty where none is listed."""
-    source, keys = keyed_like(source, rows), rows.keys
-    places = join_keys(keys, source.keys, source.origin)
-    if isinstance(source, Names):
-        texts = as_text(source.names)[places]
-    else:
-        texts = each_distinct(source.name, source.of(keys))
-    return np.where(places == ABSENT, "", texts)
+@dataclass(frozen=True, eq=False)
+class NeuronLabels:
+    counts: dict[int, Counter[str]]  # by neuron; one without labels is absent
+    shape: tuple[int, int]
+    checksum: str  # of the map's weights
+    origin: Origin | None = None
+
+    def ranked(self, neuron: int) -> list[tuple[str, int]]:
+        """A neuron's labels, the commonest first and ties in alphabetical order."""
+        return sorted(self.counts.get(neuron, {}).items(), key=lambda pair: (-pair[1], pair[0]))
+
+    def as_rows(self) -> tuple[Bestmatches, Names]:
+        """One stand-in for each row that was counted, to draw."""
+        found = [(neuron, *pair) for neuron in self.counts for pair in self.ranked(neuron)]
+        neurons, texts, counts = (np.array(part, object) for part in zip(*found, strict=True))
+        which = np.repeat(np.arange(len(found)), counts.astype(int))
+        keys = np.arange(len(which))
+        bestmatches = Bestmatches(keys, neurons.astype(int)[which], self.shape)
+        return bestmatches, Names(keys, {"name": texts[which]})

@@ -1,17 +1,19 @@
 """A trained map, which is the whole model, and its landscapes."""
 
 import logging
+import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from esom.core.distances import get_distance
 from esom.core.frames import as_table
 from esom.core.grid import Grid
-from esom.core.matching import match_columns
 from esom.core.scaler import Scaler
 from esom.core.table import Table, numbered
-from esom.core.units import note_misfit
+from esom.core.units import Ranges, in_units_of
 from esom.errors import InputError, Origin
 
 log = logging.getLogger(__name__)
@@ -28,6 +30,33 @@ class Map:
     origin: Origin | None = None
     fingerprint: tuple[str, ...] | None = None  # of the bestmatches that were saved with it
     reading: dict[str, Any] = field(default_factory=dict)  # of its table, as `Table.reading`
+    preparation: Scaler | None = None  # that its table had been through before training
+    ranges: Ranges | None = None  # of the training rows, in the units of the weights
+
+    def __post_init__(self) -> None:
+        weights, grid = np.asarray(self.weights), self.grid
+        if weights.shape[:-1] not in (grid.shape, (grid.size,)) or not weights.size:
+            cause = f"weights of the shape {weights.shape} fit no {grid.rows} x {grid.columns} grid"
+            raise InputError(cause, self.origin)
+        weights = weights if weights.dtype == np.float32 else weights.astype(float, copy=False)
+        object.__setattr__(self, "weights", weights.reshape(*grid.shape, -1))
+        if not np.isfinite([weights.min(), weights.max()]).all():
+            raise InputError("a weight is missing or infinite", self.origin)
+        parts = self.columns, getattr(self.scaler, "weights", None), *(self.ranges or ())
+        if counts := {len(part) for part in parts if part is not None} - {self.dimensions}:
+            cause = f"its names, scaling or ranges are of {counts.pop()} dimensions"
+            raise InputError(f"{cause}, and its weights of {self.dimensions}", self.origin)
+        get_distance(self.distance)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.grid.shape
+
+    @cached_property
+    def checksum(self) -> str:
+        """With its shape, this tells the map from all others. What is made from it keeps both."""
+        with np.errstate(over="ignore"):
+            return f"{zlib.crc32(np.ascontiguousarray(self.weights, '<f4').data):08x}"
 
     @property
     def dimensions(self) -> int:
@@ -60,13 +89,8 @@ class Map:
         }
 
     def prepare(self, data: Any) -> Table:
-        """Raw data in the space of the weights: the map's columns, scaled as in training."""
-        scaler, names, width = self.scaler, self.columns, self.dimensions
-        given = as_table(data)
-        table = given.changed(scaler.apply if scaler else lambda t: match_columns(t, names, width))
-        if self.distance not in ("cosine", "correlation"):
-            note_misfit(self.vectors, table, given if scaler else None)
-        return table
+        """Data in the space of the weights; refused if it is in other units than the map's."""
+        return in_units_of(self, as_table(data))
 
     def placeable(self, data: Any) -> Table:
         """The prepared rows that can have a bestmatch."""

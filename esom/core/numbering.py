@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise, product
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,24 +13,59 @@ from esom.storage.blocks import blocks
 LONGEST_ID = 200  # characters; longer text is prose
 MODULUS = 1 << 32
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+TREND_ROWS = 33
 
-Digest = tuple[int, int]  # of which numbers a column holds, and of their order
+
+class Digest(NamedTuple):
+    """What tells a column of numbers from others."""
+
+    content: int  # a checksum of which numbers it holds
+    order: int  # and of their order
+    trend: str = ""  # 1 for each of its first steps that goes up, which no scaling changes
+
+    def same_trend(self, other: "Digest") -> bool:
+        steps = min(len(self.trend), len(other.trend))
+        return steps > 0 and self.trend[:steps] == other.trend[:steps]
+
+    @property
+    def telling(self) -> bool:
+        """A constant or a count of days is the same in many tables."""
+        return not self.trend or ("10" in self.trend and "01" in self.trend)
 
 
 @dataclass(frozen=True, eq=False)
 class Numbering:
     """A table hands it on to its results, so that these can find their rows again."""
 
-    count: int | None = None  # the keys count so many rows from 1; None if they are an index
+    count: int | None = None  # the keys count so many rows from 1; None if they do not
     digests: dict[str, Digest] = field(default_factory=dict)  # of a few columns, by title
-    ids: dict[str, np.ndarray] = field(default_factory=dict)  # text that names each of the rows
-    index: int | None = None  # what a key exceeds the table's own column of row numbers by
+    ids: dict[str, np.ndarray] = field(default_factory=dict)  # text that names rows, by title
+    index: int | None = None  # the offset of the keys from the table's own row numbers (0 or 1)
+    named: np.ndarray | None = None  # the keys that the ids belong to, unless they are 1 to count
+    keyed: bool = False  # the table holds these numbers as keys, as a copy of a keyless one does
 
-    def same_order(self, other: "Numbering") -> bool | None:
-        """None unless a column of both holds the same numbers."""
-        pairs = [(ours, other.digests.get(title)) for title, ours in self.digests.items()]
-        agreed = [ours == theirs for ours, theirs in pairs if theirs and ours[0] == theirs[0]]
-        return all(agreed) if agreed else None
+    @property
+    def by_position(self) -> bool:
+        """Whether the keys hold only while the rows keep their order."""
+        return bool(self.count) and not self.keyed
+
+    def ids_at(self, keys: np.ndarray) -> dict[str, np.ndarray]:
+        places = keys - 1 if self.named is None else find_keys(keys, self.named)
+        return {title: np.where(places < 0, "", ids[places]) for title, ids in self.ids.items()}
+
+    def compare(self, other: "Numbering") -> Literal["same", "reordered", "other", "unknown"]:
+        """What their columns of numbers say about the rows, whatever their titles and scales."""
+        pairs = [*product(self.digests.values(), other.digests.values())]
+        equal = [(ours, theirs) for ours, theirs in pairs if ours.content == theirs.content]
+        kept = [ours for ours, theirs in equal if ours.order == theirs.order]
+        if any(ours not in kept for ours, _ in equal):
+            return "reordered"
+        kept += [ours for ours, theirs in pairs if ours.same_trend(theirs)]
+        shared = [ours for title, ours in self.digests.items() if title in other.digests]
+        if any(ours.telling for ours in kept) or (kept and {*shared} <= {*kept}):
+            return "same"
+        # A lone column beside other ones is a list of labels.
+        return "other" if shared or min(len(self.digests), len(other.digests)) > 1 else "unknown"
 
 
 def digests_of(columns: dict[str, np.ndarray]) -> dict[str, Digest]:
@@ -50,7 +86,8 @@ def _digest(column: np.ndarray) -> Digest:
         hashes ^= hashes >> 32
         content += int(hashes.sum())
         order += int(hashes @ np.arange(at.start, at.stop, dtype=np.uint64))
-    return content % MODULUS, order % MODULUS
+    trend = "".join("01"[b > a] for a, b in pairwise(column[:TREND_ROWS].tolist()))
+    return Digest(content % MODULUS, order % MODULUS, trend)
 
 
 def are_ids(column: np.ndarray) -> bool:
@@ -68,8 +105,9 @@ def continued(parts: Sequence[Numbering | None], lengths: Sequence[int]) -> Numb
     for title in known[0].digests:
         if all(title in part.digests for part in known):
             each = [part.digests[title] for part in known]
-            order = sum(o + first * c for (c, o), first in zip(each, firsts, strict=False))
-            digests[title] = sum(content for content, _ in each) % MODULUS, order % MODULUS
+            order = sum(d.order + first * d.content for d, first in zip(each, firsts, strict=False))
+            content = sum(digest.content for digest in each)
+            digests[title] = Digest(content % MODULUS, order % MODULUS, each[0].trend)
     for title in known[0].ids:
         if all(title in part.ids for part in known):
             ids[title] = np.concatenate([part.ids[title] for part in known])

@@ -1,6 +1,7 @@
 """From a user's table to the numbers that a map is trained on."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from esom.core.matching import listed
 from esom.core.scaler import Scaler
 from esom.core.statistics import Moments
 from esom.core.table import Table
+from esom.errors import InputError, SettingsError
 from esom.storage.blocks import every
 
 log = logging.getLogger(__name__)
@@ -18,10 +20,24 @@ DECIDING_SHARE = 0.95  # of the variance
 SAMPLED_ROWS = 5000
 
 
-def normalize(data: Any, method: str | None = "z", *, like: Any = None, **options: Any) -> Table:
-    """Scale columns, by the statistics of `like` if given. The options are `Scaler.fit`'s."""
+def normalize(data: Any, method: Any = ..., *, like: Any = None, **options: Any) -> Table:
+    """Scale columns, by default to z-scores. The options are `Scaler.fit`'s.
+
+    `like` is a table that this made, or a map, whose preparation is repeated; or a raw table, whose
+    statistics count in place of the data's.
+    """
     table = as_table(data)
-    return table.changed(Scaler.fit(table if like is None else like, method, **options).apply)
+    scaler = getattr(like, "preparation", None) or getattr(like, "scaler", None)
+    if scaler and (options or method not in (..., scaler.method)):
+        raise SettingsError("--like brings its own preparation; leave out the options for one")
+    if not scaler and hasattr(like, "scaler"):
+        cause = "it records no scaling; give the raw table of its training, with the options used"
+        raise InputError(cause, like.origin)
+    method = "z" if method is ... else method
+    scaler = scaler or Scaler.fit(table if like is None else like, method, **options)
+    if table.preparation == scaler:
+        raise InputError("it is scaled in that way already", table.origin)
+    return replace(table.changed(scaler.apply), preparation=scaler)
 
 
 def prepare_training(

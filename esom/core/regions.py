@@ -27,6 +27,7 @@ class Regions:
     topology: str | None = None  # of the map, where stated
     lattice: str | None = None
     origin: Origin | None = None
+    checksum: str | None = None  # of the map, where stated
 
     def mask(self, grid: Grid) -> Classes:
         drawn = (*self.shape, self.lattice or grid.lattice, self.topology or grid.topology)
@@ -43,7 +44,9 @@ class Regions:
                 numbers[inside & (numbers == number)] = NO_CLASS
             else:
                 numbers[inside] = number
-        return Classes(np.arange(grid.size), numbers, dict(self.styles), grid.shape)
+        return Classes(
+            np.arange(grid.size), numbers, dict(self.styles), grid.shape, checksum=self.checksum
+        )
 
 
 def enclosed(polygon: np.ndarray, grid: Grid) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 
 from esom.core.numbering import Numbering
 from esom.errors import InputError, Origin
+from esom.storage.blocks import each_block
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,13 @@ class Bestmatches:
     origin: Origin | None = None
     keyless: bool = False  # somoclu drops the keys, and numbers the rows from 0 in their place
     numbering: Numbering | None = None
+    checksum: str | None = None  # of the map, where known
+
+    def __post_init__(self) -> None:
+        size = self.shape[0] * self.shape[1]
+        inside = each_block(lambda some: 0 <= some.min() <= some.max() < size, self.neurons)
+        if len(self.keys) != len(self.neurons) or not all(inside):
+            raise InputError(f"each key needs one neuron, from 0 to {size - 1}", self.origin)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -39,16 +47,6 @@ class Bestmatches:
     def take(self, rows: np.ndarray) -> "Bestmatches":
         distances = None if self.distances is None else self.distances[rows]
         return replace(self, keys=self.keys[rows], neurons=self.neurons[rows], distances=distances)
-
-    def check(self, shape: tuple[int, int]) -> None:
-        """Refuse bestmatches that were made on a map of another shape."""
-        if self.shape != shape:
-            raise InputError(
-                "bestmatches on {} x {} neurons, but the map has {} x {}".format(
-                    *self.shape, *shape
-                ),
-                self.origin,
-            )
 
 
 @dataclass(frozen=True, eq=False)

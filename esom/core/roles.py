@@ -150,6 +150,8 @@ def assembled(source: Columns, roles: dict[int, str], train: bool, guessed: bool
         numbering = _numbering(source, roles, index)
     elif index:
         keys = keys + index
+    elif index is None and key.lower() == "key":
+        numbering = _numbering(source, roles, index, keys)
     return Table(
         keys, values, titles, categories, extras, label, source.origin, key, order, numbering
     )
@@ -166,15 +168,23 @@ def _index(source: Columns, roles: dict[int, str]) -> int | None:
     return 1 if source.indexes else None if counts_rows(first, 1) else 0
 
 
-def _numbering(source: Columns, roles: dict[int, str], index: int | None) -> Numbering:
+def _numbering(
+    source: Columns, roles: dict[int, str], index: int | None, keys: np.ndarray | None = None
+) -> Numbering | None:
+    """With `keys`, the table may be the copy of one that has none, and meet its results."""
     names, columns = source.names, source.separate()
     texts = [j for j, role in roles.items() if role != LABEL and is_text(columns[j])]
     texts.sort(key=lambda j: hint(names[j], j))
-    ids = {names[j]: as_text(columns[j]) for j, role in roles.items() if role == KEY}
+    ids = {
+        names[j]: as_text(columns[j]) for j, role in roles.items() if role == KEY and keys is None
+    }
     ids |= {names[j]: columns[j] for j in texts if are_ids(columns[j])}
+    if keys is not None and not counts_rows(keys, 1):
+        return Numbering(ids=ids, named=keys, keyed=True) if ids else None
     places = [j for j in range(bool(index), len(names)) if not is_text(columns[j])]
+    places = [j for j in places if roles[j] != KEY]
     digests = digests_of({names[j]: columns[j] for j in places})
-    return Numbering(len(source), digests, ids, index)
+    return Numbering(len(source), digests, ids, index, keyed=keys is not None)
 
 
 def _outgrows_float(column: np.ndarray) -> bool:

@@ -1,74 +1,275 @@
-"""Noticing rows in other units than a map's.
+"""Bringing rows into the units of a map, and refusing those that are in others.
 
-Normalised rows lie around the origin at a distance of about 1, so sizes are taken from there, as
-root mean squares. That holds however little the map has been trained.
+A table that records its preparation is taken at its word. Any other is held against the ranges of
+the training rows. Rows may lie elsewhere for good reasons, so a refusal takes most of them to lie
+far off, or another reading of them that fits much better.
 """
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from esom.core.distances import get_distance
+from esom.core.matching import listed, match_columns
+from esom.core.scaler import Scaler
+from esom.core.statistics import Moments
 from esom.core.table import Table
-from esom.storage.blocks import every
+from esom.errors import InputError
+from esom.storage.blocks import each_block, every
 
 log = logging.getLogger(__name__)
 
-FEWEST_ROWS = 20  # fewer may all be outliers
-SAMPLE = 200
-OUTSIDE = 2.5  # times the map's size: enough where a mix-up with `esom normalize` would explain it
-FAR_OUTSIDE = 10
-SPECK = 0.02
+SAMPLE, NEURONS = 200, 5000
+FEW, MANY = 5, 20  # rows: fewer may all be outliers, and fewer have no telling spread
+FACTORS = (10, 100, 1000, 0.1, 0.01, 0.001)
+AS_IS = "if they are right as they are, say --as-is"
+
+_trusted = ContextVar("as_is", default=False)
 
 
-class Cloud(NamedTuple):
-    near: float  # three quarters of the rows are farther from the origin
-    far: float  # nine tenths are nearer
-    size: float
-    offset: float  # of the mean
-    spread: float  # around the mean
-    normalised: bool
+@contextmanager
+def as_is(trusted: bool = True) -> Iterator[None]:
+    """Inside the block, rows are taken to be in the units of the table that a map was given."""
+    token = _trusted.set(trusted or _trusted.get())
+    try:
+        yield
+    finally:
+        _trusted.reset(token)
+
+
+class Ranges(NamedTuple):
+    """Of each column."""
+
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    sd: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "Cloud":
-        # An odd step keeps clear of one column of a map, or one half of alternating rows.
-        some = every(len(rows) // SAMPLE | 1, rows).astype(float)
-        known = some == some
-        mean = np.where(known, some, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        some = np.where(known, some, mean)
-        sizes = np.sort(_size(some, axis=1))
-        near, far, size = sizes[len(sizes) // 4], sizes[len(sizes) * 9 // 10], _size(sizes)
-        normalised = 0.2 < size < 1.5 and np.abs(mean).max() < 1
-        return cls(near, far, size, _size(mean), _size(some - mean), normalised)
+    def of(cls, rows: Any) -> "Ranges":
+        """The mean and the deviation are those of a sample."""
+        lows, highs = zip(*each_block(_extremes, rows), strict=True)
+        some = Moments.of(_some(rows, 5 * SAMPLE))
+        found = reduce(np.fmin, lows), reduce(np.fmax, highs), some.mean, some.sd
+        return cls(*(np.nan_to_num(each).astype(float) for each in found))
+
+    def joined(self, earlier: "Ranges | None") -> "Ranges":
+        """For a map that is trained on with further rows."""
+        old = earlier or self
+        return old._replace(low=np.fmin(self.low, old.low), high=np.fmax(self.high, old.high))
+
+    def outside(self, rows: np.ndarray, margin: float = 0.1) -> np.ndarray:
+        """For each column that varies, the share of the rows beyond it by so many widths."""
+        room = np.where(self.low < self.high, margin * (self.high - self.low), np.inf)
+        beyond = (rows < self.low - room) | (rows > self.high + room)
+        return beyond.sum(axis=0) / np.maximum((rows == rows).sum(axis=0), 1)
+
+    def hold(self, rows: np.ndarray) -> bool:
+        return bool((self.outside(rows) < 0.5).all())
+
+    def unlikeness(self, rows: np.ndarray) -> np.ndarray:
+        """For each column, the shift of its mean in deviations, plus the log of their ratio."""
+        found = Moments.of(rows)
+        stretch = np.where(found.sd > 0, abs(np.log(found.sd / self.sd)), 0)
+        unlike = abs(found.mean - self.mean) / self.sd + stretch
+        return np.where((self.sd > 0) & (found.known > 0), unlike, 0)
+
+    def favour(self, rows: np.ndarray, rival: np.ndarray) -> bool:
+        """Whether the first reading of some rows is clearly the likelier one."""
+        if not self.hold(rows) or not self.hold(rival):
+            return self.hold(rows)
+        ours, theirs = (self.unlikeness(each).mean() for each in (rows, rival))
+        return len(rows) >= FEW and theirs > 2 * ours + 1 / len(rows) ** 0.5
 
 
-def note_misfit(vectors: np.ndarray, rows: Table, unscaled: Table | None) -> None:
-    """Warn if the prepared rows miss the map. `unscaled` is what its scaler made them from."""
-    if len(rows) < FEWEST_ROWS:
-        return
+def in_units_of(map: Any, table: Table) -> Table:
+    """The map's columns of a table, scaled as in training."""
+    codes = [code for word in map.reading.get("missing", ()) for code in _number(word)]
+    if codes and not table.preparation and any(each_block(_holding(codes), table.values)):
+        table = table.changed(lambda part: _without(codes, part))
+    scalers = scalers_between(map, table)
+    if map.scaler and not scalers:
+        return table.changed(lambda part: match_columns(part, map.columns, map.dimensions))
     with np.errstate(all="ignore"):
-        weights, data = Cloud.of(vectors), Cloud.of(rows.values)
-        reach = data.near / max(weights.size, 1)
-        source = f" of {rows.origin.file}" if rows.origin else ""
-        where = "lie far outside the map" if reach > 1 else "fill only a speck of the map"
-        if unscaled is None and weights.normalised:
-            missed = reach > OUTSIDE or data.far < SPECK * weights.size
-            advice = "if it was trained on normalised data, use `esom normalize DATA --like TRAIN`"
-        elif unscaled and unscaled.values.size and weights.normalised and _normalised(unscaled):
-            # Scaled a second time, rows shrink by the spreads of the raw columns.
-            missed = reach > OUTSIDE or data.spread < 3 * SPECK * weights.spread
-            advice = "if they are normalised already, give the raw rows, as this map scales them"
-        else:
-            # A map that has barely been trained is a speck in the middle of its own rows.
-            missed = reach > FAR_OUTSIDE and data.offset > data.spread / 3
-            advice = "give them in the units and scaling of its training data"
-    if missed:
-        log.warning("The rows%s %s; %s.", source, where, advice)
+        if map.preparation in scalers:
+            log.info("The rows are raw, so they are first scaled as the training table was.")
+            table = replace(table.changed(map.preparation.apply), preparation=map.preparation)
+        prepared = table.changed(lambda part: _scaled(map, part))
+        if not _trusted.get() and len(table) >= FEW and (cause := _misfit(map, table, prepared)):
+            raise InputError(f"{cause}; {AS_IS}", table.origin)
+    return replace(prepared, preparation=map.scaler or table.preparation)
 
 
-def _normalised(table: Table) -> bool:
-    return Cloud.of(table.values).normalised
+def scalers_between(map: Any, table: Table) -> list[Scaler]:
+    """Those that lead from the table's units to the map's, the last one first."""
+    if _alike(table.preparation, map.scaler):
+        return []
+    with np.errstate(all="ignore"):
+        raw = map.preparation and len(table) and not _trusted.get() and _is_raw(map, table)
+    return [scaler for scaler in (map.scaler, raw and map.preparation) if scaler]
 
 
-def _size(values: np.ndarray, axis: int | None = None) -> Any:
-    return np.sqrt(np.mean(np.square(values), axis=axis))
+def lie_near(map: Any, table: Table, rows: np.ndarray, neurons: np.ndarray) -> bool:
+    """Whether these rows are more like their neurons than like neurons at large."""
+    if len(rows) < FEW or get_distance(map.distance).angular:
+        return True
+    values = map.prepare(table).take(rows).values.astype(float)
+    with np.errstate(all="ignore"):
+        squares = _squares(map, values)
+        given = np.nansum(np.square(values - map.vectors[neurons]), axis=1)
+        return not np.mean(squares < given[:, None]) > 0.3  # by chance, half would be nearer
+
+
+def _is_raw(map: Any, table: Table) -> bool:
+    """For a map that was trained on the output of `normalize`, and so takes both."""
+    advice = f"give the raw rows, or scale them with `esom normalize DATA --like {_name(map)}`"
+    if table.preparation:
+        if not _alike(table.preparation, map.preparation):
+            cause = f"scaled otherwise than the table that {_name(map)} was trained on"
+            raise InputError(f"{cause}; {advice}; {AS_IS}", table.origin)
+        return False
+    some, readings = _sample(table), {}
+    for raw in False, True:
+        with suppress(InputError):  # a column is absent, or has no logarithm
+            readings[raw] = _scaled(map, map.preparation.apply(some) if raw else some).values
+    if len(readings) < 2 or np.allclose(
+        readings[False], readings[True], 0.01, 0.01, equal_nan=True
+    ):
+        return [*readings] == [True]
+    ranges = _ranges(map)
+    for raw in False, True:
+        if ranges.favour(readings[raw], readings[not raw]):
+            return raw
+    cause = f"{_name(map)} was trained on scaled rows, and these may be scaled or raw"
+    raise InputError(f"{cause}; if raw, {advice.partition('or ')[2]}; {AS_IS}", table.origin)
+
+
+def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
+    """Why the rows seem to be in other units than the map's."""
+    ranges, rows, name = _ranges(map), _some(prepared.values, SAMPLE).astype(float), _name(map)
+    if not map.ranges:  # a small or barely trained map spans less than its rows
+        room = 2 * Moments.of(rows).sd
+        ranges = ranges._replace(low=ranges.low - room, high=ranges.high + room)
+    unlike = ranges.unlikeness(rows)
+    if unlike.max() < 1 and unlike.mean() < 0.3:
+        return None
+    some = _sample(table)
+    if map.scaler:
+        with suppress(InputError):
+            rival = match_columns(some, map.columns, map.dimensions).values
+            alike = len(rows) >= MANY and ranges.unlikeness(rival).mean() < 2
+            if ranges.favour(rival, rows) and (alike or ranges.outside(rows, 1).mean() > 0.5):
+                return f"the rows seem to be scaled already, and {name} takes raw ones"
+    if get_distance(map.distance).angular:
+        return None
+    for factor in FACTORS:
+        if places := _mended_by(factor, map, ranges, rows, some):
+            names = listed([map.names[place] for place in places])
+            return f"{names} would fit {name} if multiplied by {factor:g}; check the units"
+    if len(rows) < MANY:
+        return None
+    if (far := np.flatnonzero(ranges.outside(rows, 1) >= 0.75)).size:
+        names = listed([map.names[place] for place in far])
+        return f"in {names} the rows lie far outside those of {name}; check units and scaling"
+    # Without a record, a map within a few units of 0 was trained on what another program scaled.
+    if not (map.scaler or table.preparation) and (abs(ranges.mean) + ranges.sd < 2.5).all():
+        speck = np.nanmedian(abs(rows)) < 0.03 * np.median(ranges.sd) and not _on_neurons(map, rows)
+        if speck or np.mean(ranges.outside(rows, 0) >= 0.75) > 0.5:
+            return f"{name} seems to be of scaled rows, and these raw; see `esom normalize --like`"
+    return None
+
+
+def _mended_by(factor: float, map: Any, ranges: Ranges, rows: np.ndarray, some: Table) -> list[int]:
+    """The columns that, in a unit so much smaller, would bring the rows onto the map."""
+    matched = map.scaler or map
+    width = len(map.scaler.centres) if map.scaler else map.dimensions
+    some = match_columns(some, matched.columns, width, getattr(matched, "levels", ()))
+    rival = _scaled(map, replace(some, values=some.values.astype(float) * factor)).values
+    better = (ranges.unlikeness(rival) < ranges.unlikeness(rows) - 1) & (
+        ranges.outside(rival) < 0.2
+    )
+    # Shrinking brings any row nearer to the middle of a map, so it needs a reason.
+    places = np.flatnonzero(better & ((ranges.outside(rows) >= 0.25) | (factor > 1))).tolist()
+    before = _squares(map, rows).min(axis=1) if places else 0
+    for chosen in [places, *([place] for place in places[:8] if places[1:])] if places else ():
+        mended = np.where(np.isin(range(map.dimensions), chosen), rival, rows)
+        after = _squares(map, mended).min(axis=1)
+        if np.median(before - 1.2 * after) > 0.25 * np.mean(ranges.sd[chosen] ** 2):
+            return chosen
+    return []
+
+
+def _on_neurons(map: Any, rows: np.ndarray) -> bool:
+    """As a tight class of the map's own does: within its own spread."""
+    return np.median(_squares(map, rows).min(axis=1)) <= 25 * np.sum(Moments.of(rows).sd ** 2)
+
+
+def _squares(map: Any, rows: np.ndarray) -> np.ndarray:
+    """Squared distances from the rows to enough neurons, over the columns that a row has."""
+    neurons = _some(map.vectors, NEURONS).astype(float)
+    middle, known = neurons.mean(axis=0), rows == rows
+    neurons, rows = neurons - middle, np.where(known, rows - middle, 0)
+    return np.square(rows).sum(axis=1)[:, None] - 2 * rows @ neurons.T + known @ neurons.T**2
+
+
+def _scaled(map: Any, table: Table) -> Table:
+    return (
+        map.scaler.apply(table) if map.scaler else match_columns(table, map.columns, map.dimensions)
+    )
+
+
+def _alike(ours: Scaler | None, theirs: Scaler | None) -> bool:
+    """By what they do, as statistics differ in their last digits with the order of the rows."""
+    if not (ours and theirs) or len(ours.weights) != len(theirs.weights):
+        return False
+    probes = np.linspace(0, 1, 3)[:, None] * np.ones(len(ours.weights))
+    first, second = (each.invert(probes) for each in (ours, theirs))
+    return bool((abs(first - second) <= 1e-5 * abs(first[-1] - first[0])).all())
+
+
+def _ranges(map: Any) -> Ranges:
+    return map.ranges or Ranges.of(map.vectors)
+
+
+def _name(map: Any) -> str:
+    return map.origin.file if map.origin else "the map"
+
+
+def _some(rows: Any, count: int) -> np.ndarray:
+    """An odd step keeps clear of one column of a map, or one half of alternating rows."""
+    return every(len(rows) // count | 1, rows)
+
+
+def _sample(table: Table) -> Table:
+    """The rows of `_some`. Categories have no units, and would repeat their notes."""
+    some = table.take(np.arange(0, len(table), len(table) // SAMPLE | 1))
+    return replace(some, categories={n: np.full(len(some), "", object) for n in some.categories})
+
+
+def _extremes(rows: np.ndarray) -> list[np.ndarray]:
+    """numpy is slow down narrow columns, so many rows are laid side by side."""
+    count, width = len(rows) // 64 * 64, rows.shape[1]
+    wide = rows[:count].reshape(-1, 64 * width) if count else rows
+    return [
+        extreme.reduce(np.vstack([extreme.reduce(wide).reshape(-1, width), rows[count:]]))
+        for extreme in (np.fmin, np.fmax)
+    ]
+
+
+def _number(word: Any) -> Iterator[float]:
+    with suppress(ValueError):
+        yield float(word)
+
+
+def _holding(codes: list[float]) -> Any:
+    return lambda block: np.isin(block, codes).any()
+
+
+def _without(codes: list[float], table: Table) -> Table:
+    return replace(table, values=np.where(np.isin(table.values, codes), np.nan, table.values))

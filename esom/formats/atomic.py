@@ -2,17 +2,20 @@
 
 import errno
 import os
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from esom.errors import InputError, Origin, SettingsError
 from esom.ingest import STANDARD_STREAM, AnyPath
 
-STAGE = ".esom-partial-"  # then the writing process's id
+STAGE, LOCK = ".esom-partial-", ".esom-lock"
+STREAMS = {STANDARD_STREAM: 1, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
 @contextmanager
@@ -38,8 +41,10 @@ def outputs(
 
 def prefixed(prefix: Path, *endings: str) -> list[Path]:
     """PREFIX with each ending. A PREFIX that has the first one already does not get it twice."""
-    if str(prefix) == STANDARD_STREAM:
-        raise SettingsError("the output is several files, so it cannot be -")
+    if str(prefix) == os.devnull:
+        return [prefix] * len(endings)
+    if _is_stream(prefix):
+        raise SettingsError(f"the output is several files, so it cannot be {prefix}")
     stem = prefix.stem if prefix.suffix.lower() == endings[0] else prefix.name
     return [prefix.with_name(stem + ending) for ending in endings]
 
@@ -63,9 +68,19 @@ def folder(path: Path) -> Iterator[None]:
 
 def _is_stream(path: Path) -> bool:
     """Standard output, a pipe or a device: written into, never replaced."""
-    if str(path) in (STANDARD_STREAM, "/dev/stdout"):
-        return True
-    return path.exists() and not path.is_file() and not path.is_dir()
+    special = path.exists() and not path.is_file() and not path.is_dir()
+    return special or descriptor(path) is not None
+
+
+def descriptor(path: Path) -> int | None:
+    """The open file that a name such as /dev/fd/1 stands for, also by way of links."""
+    for _ in range(40):  # links may form a ring
+        if numbered := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path)):
+            return int(numbered[1])
+        if str(path) in STREAMS or not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return STREAMS.get(str(path))
 
 
 def check_distinct(targets: list[Path], inputs: list[Path]) -> None:
@@ -90,38 +105,45 @@ def _stage(target: Path) -> Iterator[Path]:
     try:
         if target.is_dir():
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if target.exists() and not os.access(target, os.W_OK):
+        if descriptor(target) is None and target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-        stage = tempfile.TemporaryDirectory(prefix=f"{STAGE}{os.getpid()}-", dir=folder)
+        stage = tempfile.TemporaryDirectory(prefix=STAGE, dir=folder)
     except OSError as error:
         raise OSError(error.errno, f"cannot be written: {error.strerror}", str(target)) from error
-    with stage as name:
+    with stage as name, Path(name, LOCK).open("wb", buffering=0) as lock:
+        with suppress(OSError):
+            _lock(lock)
+            lock.write(b"held")
         yield Path(name, target.name)
-        _sweep(Path(name), target.name)
+        _sweep(Path(name))
 
 
-def _sweep(stage: Path, name: str) -> None:
-    """Remove what killed runs left of this output."""
-    for other in stage.parent.glob(f"{STAGE}*-*") if os.name == "posix" else ():
-        with suppress(OSError, ValueError, OverflowError):
-            try:
-                os.kill(int(other.name.removeprefix(STAGE).split("-")[0]), 0)  # sends nothing
-            except ProcessLookupError:
-                if (other / name).exists() or any(other.glob(f"{STAGE}*")):
-                    shutil.rmtree(other)
-                else:
-                    other.rmdir()
+def _sweep(stage: Path) -> None:
+    """Remove the folders of killed runs. A lock ends with its run, in whichever container."""
+    for other in set(stage.parent.glob(f"{STAGE}*")) - {stage}:
+        with suppress(OSError), (other / LOCK).open("r+b") as lock:
+            if lock.read():  # or else its run has yet to lock it
+                _lock(lock)
+                shutil.rmtree(other)
+
+
+def _lock(file: IO[bytes]) -> None:
+    if os.name != "posix":
+        raise OSError(errno.ENOTSUP, "no locks")
+    import fcntl
+
+    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _commit(staged: dict[Path, Path]) -> None:
     moves = []
     for source, target in staged.items():
         with source.open("r+b") as file:
-            if str(target) in (STANDARD_STREAM, "/dev/stdout"):
+            if (number := descriptor(target)) == 1:
                 shutil.copyfileobj(file, sys.stdout.buffer)
                 sys.stdout.buffer.flush()
             elif _is_stream(target):
-                with target.open("wb") as stream:
+                with open(target if number is None else os.dup(number), "wb") as stream:  # noqa: PTH123
                     shutil.copyfileobj(file, stream)
             else:
                 os.fsync(file.fileno())  # some file systems report a full disk only now

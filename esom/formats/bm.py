@@ -5,7 +5,7 @@ from typing import BinaryIO
 import numpy as np
 
 from esom.core.results import Bestmatches
-from esom.formats.comments import numbering_comments, read_numbering
+from esom.formats.comments import comment, numbering_comments, read_numbering, stated
 from esom.formats.header import Header, write_header
 from esom.formats.writing import write_rows
 from esom.ingest import AnyPath
@@ -39,11 +39,15 @@ def read_bestmatches(path: AnyPath, encoding: str | None = None) -> Bestmatches:
         origin=rows.origin,
         keyless=layout.delimiter == BLANKS and np.array_equal(keys, np.arange(count)),
         numbering=read_numbering(header.comments, keys),
+        checksum=stated(header.comments, "map", str),
     )
 
 
 def write_bestmatches(bestmatches: Bestmatches, file: BinaryIO) -> None:
-    file.writelines(map(str.encode, numbering_comments(bestmatches.numbering)))
+    if bestmatches.checksum:
+        file.write(comment("map", bestmatches.checksum).encode())
+    comments = numbering_comments(bestmatches.numbering, bestmatches.keys, always=True)
+    file.writelines(map(str.encode, comments))
     write_header(file, ["{} {}".format(*bestmatches.shape)], [len(bestmatches)])
     delimiter = BLANKS if bestmatches.keyless else "\t"  # so that it stays known as somoclu's
     keys, neurons = bestmatches.keys, bestmatches.neurons

@@ -26,8 +26,8 @@ from esom.storage.arrays import all_distinct
 log = logging.getLogger(__name__)
 
 UNASSIGNED = ClassStyle("NO_CLASS", (255, 255, 255))
-# Other programs allow no comments and only %n on line 1, so a mask's shape ends class 0's name.
-SHAPE = re.compile(r"(.*?) ?\(map (\d{1,9})x(\d{1,9})\)")
+# Other programs allow no comments and only %n on line 1, so a mask's map ends class 0's name.
+MAP = re.compile(r"(.*?) ?\(map[ :](\d{1,9})x(\d{1,9})(?::([0-9a-f]{8}))?\)")
 
 
 def read_classes(path: AnyPath, encoding: str | None = None) -> Classes:
@@ -57,9 +57,9 @@ def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:
         count = header.numbers(0, 1, "the number of rows")[0] if header.lines else None
         layout = header.layout([Kind.WHOLE, Kind.NUMBER], titles=("key", "class"))
         styles = dict(filter(None, (_style(line, layout.delimiter) for line in header.lines[1:])))
-        shape = None
-        if NO_CLASS in styles and (match := SHAPE.fullmatch(styles[NO_CLASS].name)):
-            shape = int(match[2]), int(match[3])
+        shape = checksum = None
+        if NO_CLASS in styles and (match := MAP.fullmatch(styles[NO_CLASS].name)):
+            shape, checksum = (int(match[2]), int(match[3])), match[4]
             styles[NO_CLASS] = styles[NO_CLASS]._replace(name=match[1])
             if styles[NO_CLASS] == UNASSIGNED:
                 del styles[NO_CLASS]
@@ -81,7 +81,8 @@ def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:
             raise header.truncated(len(keys), count)
         listed, numbers = numbers, np.full(count, NO_CLASS)
         numbers[keys], keys = listed, np.arange(count)
-    return Classes(keys, numbers, styles, shape, rows.origin, read_numbering(header.comments, keys))
+    numbering = read_numbering(header.comments, keys)
+    return Classes(keys, numbers, styles, shape, rows.origin, numbering, checksum)
 
 
 def _style(line: Line, delimiter: str) -> tuple[int, ClassStyle] | None:
@@ -105,7 +106,8 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
     keys, numbers, styles = classes.keys, classes.numbers, dict(classes.styles)
     if classes.shape:
         name, colour = styles.get(NO_CLASS, UNASSIGNED)
-        styles[NO_CLASS] = ClassStyle("{} (map {}x{})".format(name, *classes.shape), colour)
+        made_on = filter(None, ["map", "{}x{}".format(*classes.shape), classes.checksum])
+        styles[NO_CLASS] = ClassStyle(f"{name}({':'.join(made_on)})", colour)
         numbers = classes.as_mask(classes.shape).ravel()
         keys = np.arange(len(numbers))
     # The Java layout has no class line without a colour.
@@ -113,6 +115,6 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
         [number, name, *(colour or (class_colour(number - 1) if number > 0 else UNCLASSED))]
         for number, (name, colour) in sorted(styles.items())
     )
-    file.writelines(map(str.encode, numbering_comments(classes.numbering)))
+    file.writelines(map(str.encode, numbering_comments(classes.numbering, keys)))
     write_header(file, [len(keys)], *lines)
     write_rows(file, [keys, numbers])

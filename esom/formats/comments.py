@@ -1,22 +1,27 @@
 """Our `# esom.KEY = JSON` comments, which other programs skip."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
-from esom.core.numbering import Numbering
+from esom.core.numbering import Digest, Numbering
+from esom.core.scaler import Scaler
+from esom.core.table import Table
 from esom.errors import InputError
 from esom.formats.header import Line
 
 OURS = "esom."
 IDS_A_LINE = 100
 
+Value = TypeVar("Value")
+
 
 def comment(key: str, value: Any) -> str:
-    return f"# {OURS}{key} = {json.dumps(value, default=lambda number: number.item())}\n"
+    return f"# {OURS}{key} = {json.dumps(value, default=lambda array: array.tolist())}\n"
 
 
 def settings(comments: Iterable[Line]) -> Iterator[tuple[str, Line]]:
@@ -37,30 +42,70 @@ def blaming(line: Line) -> Iterator[None]:
         raise InputError(str(error), line.origin) from error
 
 
-def numbering_comments(numbering: Numbering | None) -> Iterator[str]:
-    """None for rows that have keys of their own, as the scripts that allow no comment need."""
-    if numbering is None:
+def stated(comments: Iterable[Line], key: str, make: Callable[[Any], Value]) -> Value | None:
+    """What one of our comments says, if it is there."""
+    if (line := dict(settings(comments)).get(OURS + key)) is None:
+        return None
+    with blaming(line):
+        return make(json.loads(line.text))
+
+
+def numbering_comments(
+    numbering: Numbering | None, keys: np.ndarray, always: bool = False
+) -> Iterator[str]:
+    """For a file with these keys, which names no other rows.
+
+    Unless `always`, rows that have only keys get none, as the scripts that allow no comment need.
+    """
+    if numbering is None or (numbering.keyed and not numbering.ids and not always):
         return
-    title, ids = next(iter(numbering.ids.items()), (None, np.empty(0)))
-    facts = vars(numbering) | {"ids": title}
+    facts = vars(numbering) | {"ids": next(iter(numbering.ids), None), "named": None}
+    facts["keyed"] = numbering.keyed or None
     yield comment("rows", {name: fact for name, fact in facts.items() if fact not in (None, {})})
-    for start in range(0, len(ids), IDS_A_LINE):
-        yield comment("ids", ids[start : start + IDS_A_LINE].tolist())
+    every = numbering.named is None and len(keys) == numbering.count
+    for ids in [*(numbering.ids if every else numbering.ids_at(keys)).values()][:1]:
+        for start in range(0, len(ids), IDS_A_LINE):
+            some = ids[(at := slice(start, start + IDS_A_LINE))].tolist()
+            yield comment("ids", some if every else dict(zip(keys[at].tolist(), some, strict=True)))
 
 
-def read_numbering(comments: list[Line], keys: np.ndarray) -> Numbering | None:
+def read_numbering(comments: Sequence[Line], keys: np.ndarray) -> Numbering | None:
     ids: list[str] = []
+    named: list[int] = []
     for key, line in settings(comments):
         if key == OURS + "ids":
             with blaming(line):
-                ids += map(str, json.loads(line.text))
-    if (stated := dict(settings(comments)).get(OURS + "rows")) is None:
-        return None
-    with blaming(stated):
-        facts = json.loads(stated.text)
+                some = json.loads(line.text)
+                named += map(int, some) if isinstance(some, dict) else ()
+                ids += map(str, some.values() if isinstance(some, dict) else some)
+
+    def numbering(facts: dict[str, Any]) -> Numbering:
         count, index = (int(facts[name]) if name in facts else None for name in ("count", "index"))
-        digests = {title: (int(a), int(b)) for title, (a, b) in facts.get("digests", {}).items()}
-        named = {facts["ids"]: np.array(ids, object)} if "ids" in facts else {}
-        if (named and len(ids) != count) or (count and ((keys < 1) | (keys > count)).any()):
+        digests = {
+            title: Digest(int(content), int(order), "".join(trend))
+            for title, (content, order, *trend) in facts.get("digests", {}).items()
+        }
+        texts = {facts["ids"]: np.array(ids, object)} if "ids" in facts and len(keys) else {}
+        lacking = texts and len(ids) != (len(named) or count)
+        if lacking or (count and ((keys < 1) | (keys > count)).any()):
             raise ValueError("the keys or ids are not those of the rows that this line states")
-        return Numbering(count, digests, named, index)
+        listed = np.array(named, np.int64) if named else None
+        return Numbering(count, digests, texts, index, listed, bool(facts.get("keyed")))
+
+    return stated(comments, "rows", numbering)
+
+
+def table_comments(table: Table, holds_ids: bool) -> str:
+    """What a file of this table could not tell by itself: its preparation, and its rows' ids."""
+    lines = [comment("preparation", table.preparation.to_dict())] if table.preparation else []
+    if not holds_ids and table.numbering and (lines or table.numbering.ids):
+        lines += numbering_comments(table.numbering, table.keys)
+    return "".join(lines)
+
+
+def with_comments(table: Table, comments: Sequence[Line]) -> Table:
+    """The reverse of that."""
+    if numbering := read_numbering(comments, table.keys):
+        extras = numbering.ids_at(table.keys) | table.extras
+        table = replace(table, numbering=numbering, extras=extras)
+    return replace(table, preparation=stated(comments, "preparation", Scaler.from_dict))

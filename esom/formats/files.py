@@ -21,7 +21,7 @@ from esom.errors import SettingsError
 from esom.formats import bm, cls, names, npy, parquet, regions, umx, workbook, wts
 from esom.formats.atomic import outputs
 from esom.formats.lrn import write_lrn
-from esom.formats.neuron_labels import write_labels
+from esom.formats.regions import write_labels
 from esom.formats.tables import read_any_table, read_table
 from esom.formats.writing import write_delimited
 from esom.ingest import AnyPath
@@ -119,9 +119,13 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
             raise
 
 
-def check_suffix(kinds: Iterable[str], path: AnyPath) -> None:
+def check_suffix(kinds: Iterable[str], path: AnyPath, format: str | None = None) -> None:
     """Refuse, before the work, a name that `write` would refuse for all these kinds."""
-    _writer({end: write for kind in kinds for end, write in WRITERS[kind].items()}, path, None)
+    _writer(
+        {end: write for kind in kinds for end, write in WRITERS[kind].items()},
+        path,
+        format and format.lower(),
+    )
 
 
 def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Writer:

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from esom.core.align import keyed_like
+from esom.core.align import align
 from esom.core.classes import Classes
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
@@ -34,7 +34,7 @@ def read_keys(path: AnyPath, table: Table | None = None) -> np.ndarray:
         raise InputError("somoclu's row numbers stand in place of the keys", listed.origin)
     if isinstance(listed, Classes) and set(listed.numbers.tolist()) == {0, 1}:
         log.warning("All keys of %s count, in class 0 too; see --cls and --class.", path)
-    return keyed_like(listed, table).keys if table and listed.numbering else listed.keys
+    return align(listed, rows=table).keys if table and listed.numbering else listed.keys
 
 
 def _read_list(path: AnyPath) -> Names:

@@ -2,19 +2,15 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
 from typing import BinaryIO
 
-from esom.core.classes import Classes
 from esom.core.columns import Columns
 from esom.core.guessing import DATA, IGNORED, KEY, LABEL, are_keys
-from esom.core.labels import classes_of, names_of
-from esom.core.results import Names
 from esom.core.table import Table
 from esom.errors import InputError
+from esom.formats.comments import table_comments
 from esom.formats.header import Header, write_header
 from esom.formats.writing import write_rows
-from esom.ingest import AnyPath
 from esom.ingest.layout import BLANKS, Kind, split, trimmed
 from esom.ingest.options import Options
 from esom.ingest.source import Text
@@ -60,7 +56,7 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
     layout = options.layout(sample, width, delimiter, titles, declared)
     kinds = [Kind.WHOLE if declared.get(j) == KEY else kind for j, kind in enumerate(layout.kinds)]
     rows = header.rows(replace(layout, kinds=tuple(kinds), comments=True), count)
-    rows = replace(rows, origin=header.lines[1].origin)
+    rows = replace(rows, origin=header.lines[1].origin, comments=header.comments)
     rows = options.settle(rows, layout, declared)
     # With no line to say otherwise, the key comes first.
     keyed = uncounted or (not titles and width > 1 and are_keys(rows.separate()[0]))
@@ -70,30 +66,12 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
 def write_lrn(table: Table, file: BinaryIO) -> None:
     fields = table.fields()
     numeric = {name: column for name, column in fields.items() if not is_text(column)}
-    if text := [name for name in fields if name not in numeric]:
+    recorded = [*table.numbering.ids][:1] if table.numbering else []
+    if text := [name for name in fields if name not in (*numeric, *recorded)]:
         log.info("A .lrn holds only numbers, so it lacks %s.", ", ".join(text))
     key, *names = numeric
     types = [3 if name == table.label else int(name not in table.extras) for name in names]
     titles = ["Key" if key == "key" else key, *names]
+    file.write(table_comments(table, holds_ids=False).encode())
     write_header(file, [len(table)], [len(numeric)], [9, *types], titles)
     write_rows(file, list(numeric.values()))
-
-
-def companions(table: Table, lrn: AnyPath) -> tuple[Table, dict[Path, Classes | Names]]:
-    """Split off the text that a .lrn cannot hold, for the files beside it that do not exist yet."""
-    table = replace(table, numbering=None)  # the .lrn holds their keys
-    stem = Path(str(lrn).removesuffix(".gz"))
-    text = [name for name, column in table.extras.items() if is_text(column)]
-    beside: dict[Path, Classes | Names] = {}
-    for suffix, titles in (
-        (".cls", set(text) & {table.label}),
-        (".names", set(text) - {table.label}),
-    ):
-        if titles and (path := stem.with_suffix(suffix)).exists():
-            log.info("%s exists, and is left as it is.", path)
-        elif titles:
-            rest = {name: column for name, column in table.extras.items() if name not in titles}
-            beside[path] = classes_of(table) if suffix == ".cls" else names_of(table)
-            log.info("%s holds %s.", path, ", ".join(name for name in text if name in titles))
-            table = replace(table, extras=rest)
-    return table, beside

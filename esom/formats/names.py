@@ -54,7 +54,7 @@ def _unquoted(cell: str) -> str:
 
 
 def write_names(names: Names, file: BinaryIO) -> None:
-    file.writelines(map(str.encode, numbering_comments(names.numbering)))
+    file.writelines(map(str.encode, numbering_comments(names.numbering, names.keys)))
     write_header(file, [len(names)])
     if list(names.fields) != _usual_titles(len(names.fields)):
         write_header(file, ["Key", *names.fields])

@@ -9,6 +9,8 @@ from esom.core.columns import Columns
 from esom.core.frames import from_arrow, with_range_index
 from esom.core.table import Table
 from esom.errors import Origin
+from esom.formats.comments import table_comments
+from esom.formats.header import Line
 from esom.formats.writing import to_arrow
 from esom.ingest.options import Options
 from esom.ingest.rows import joined
@@ -26,9 +28,11 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
     with refusing("Parquet file", origin):
         source = parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
         rows, width = source.metadata.num_rows, source.metadata.num_columns
+        text = (source.schema_arrow.metadata or {}).get(b"esom", b"").decode()
+        comments = [Line(line.lstrip("#"), origin) for line in text.splitlines()]
         if not options.streams(rows, width, 8, origin):
             whole = from_arrow(source.read(use_threads=threaded), origin)
-            return with_range_index(whole, source.schema_arrow)
+            return with_range_index(replace(whole, comments=comments), source.schema_arrow)
         empty = from_arrow(source.schema_arrow.empty_table(), origin)
         # The columns to train on go to disk side by side. The first two may yet prove to be keys.
         places = [
@@ -47,7 +51,7 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
 
         batches = source.iter_batches(max(BLOCK // 8 // width, 256), use_threads=threaded)
         found = joined(map(chunk, batches), empty, stream=True, rows=rows)
-        return with_range_index(found, source.schema_arrow)
+        return with_range_index(replace(found, comments=comments), source.schema_arrow)
 
 
 def write_parquet(table: Table, file: BinaryIO) -> None:
@@ -61,6 +65,8 @@ def write_parquet(table: Table, file: BinaryIO) -> None:
         return pa.Table.from_arrays(list(map(to_arrow, block.fields().values())), list(fields))
 
     schema = group(table.take(np.arange(0))).schema
+    if comments := table_comments(table, holds_ids=True):
+        schema = schema.with_metadata({"esom": comments})
     with parquet.ParquetWriter(file, schema, use_dictionary=texts) as writer:
         for rows in table.each_block(group, size=4 * BLOCK):
             writer.write_table(rows)

@@ -55,6 +55,7 @@ def _tables_in(folder: Path) -> list[Path]:
 def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], stream: bool) -> Table:
     """`read(file, quiet)` gives a file's table."""
     lengths: dict[int, int] = {}
+    preparations = []
     numberings: list[Numbering | None] = []
     model = None
 
@@ -68,6 +69,7 @@ def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], strea
                 yield model.conformed(table, first)
                 lengths[number] = len(table)
                 numberings.append(table.numbering)
+                preparations.append(table.preparation)
                 first += len(table)
         if model is None:
             raise NoRows("no rows of data", origin_of(files))
@@ -76,7 +78,8 @@ def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], strea
     check_keys(table.keys, [files[number] for number in lengths], list(lengths.values()))
     log.info("%s rows in %d files.", f"{len(table):,}", len(files))
     numbering = model.numbering(numberings, list(lengths.values())) if model else None
-    return replace(table, origin=origin_of(files), numbering=numbering)
+    shared = table.preparation if all(each == table.preparation for each in preparations) else None
+    return replace(table, origin=origin_of(files), numbering=numbering, preparation=shared)
 
 
 def with_file(table: Table, column: str, file: Path, files: Sequence[Path]) -> Table:
@@ -100,7 +103,9 @@ class Model:
 
     def numbering(self, each: list[Numbering | None], lengths: list[int]) -> Numbering | None:
         """Of all the files' rows, from that of each."""
-        return continued(each, lengths) if self.keyless else each[0]
+        if self.keyless:
+            return continued(each, lengths)
+        return each[0] if not each[1:] or (each[0] and each[0].index is not None) else None
 
     def conformed(self, table: Table, first: int) -> Table:
         """The table whose rows follow `first` others."""

@@ -1,17 +1,20 @@
-"""Regions as JSON; docs/classes.md defines the format."""
+"""What is stored about a map as JSON: regions (docs/classes.md defines them) and labels."""
 
 import json
 import re
+from collections import Counter
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from esom.core.choices import LATTICES, TOPOLOGIES
 from esom.core.classes import ClassStyle
+from esom.core.labels import NeuronLabels
 from esom.core.regions import Region, Regions
 from esom.errors import Origin
 from esom.ingest import AnyPath
 from esom.ingest.source import read_json
+from esom.storage.limits import MAX_ROWS
 
 VERSION = 1
 MODES = ("add", "subtract")
@@ -26,7 +29,7 @@ def write_regions(regions: Regions, file: BinaryIO) -> None:
     """One class or region a line, so that an edit shows as a small difference."""
     rows, columns = regions.shape
     head = {"version": VERSION, "rows": rows, "columns": columns}
-    grid = {"topology": regions.topology, "lattice": regions.lattice}
+    grid = {"topology": regions.topology, "lattice": regions.lattice, "checksum": regions.checksum}
     classes = [
         {"class": int(number), "name": name} | ({"colour": f"#{bytes(rgb).hex()}"} if rgb else {})
         for number, (name, rgb) in regions.styles.items()
@@ -46,7 +49,8 @@ def _regions(document: Any, origin: Origin) -> Regions:
         document,
         "the file",
         {"rows": int, "columns": int, "regions": list},
-        {"version": (VERSION,), "topology": TOPOLOGIES, "lattice": LATTICES, "classes": list},
+        {"version": (VERSION,), "topology": TOPOLOGIES, "lattice": LATTICES, "classes": list}
+        | {"checksum": str},
     )
     return Regions(
         (head["rows"], head["columns"]),
@@ -55,6 +59,7 @@ def _regions(document: Any, origin: Origin) -> Regions:
         head.get("topology"),
         head.get("lattice"),
         origin,
+        head.get("checksum"),
     )
 
 
@@ -102,3 +107,35 @@ def _fields(entry: Any, what: str, required: dict, optional: dict) -> dict[str, 
 
 def _too_large(value: Any) -> bool:
     return isinstance(value, int) and abs(value) >= 2**63
+
+
+def read_labels(path: AnyPath, encoding: str | None = None) -> NeuronLabels:
+    return read_json(path, _labels, encoding)
+
+
+def _labels(stored: Any, origin: Origin) -> NeuronLabels:
+    try:
+        rows, columns, counts = int(stored["rows"]), int(stored["columns"]), {}
+        for entry in stored["neurons"]:
+            row, column, labels = int(entry["row"]), int(entry["column"]), entry["labels"]
+            if not (0 <= row < rows and 0 <= column < columns):
+                raise ValueError(f"row {row}, column {column} is off the map")
+            if not all(isinstance(n, int) and 0 < n <= MAX_ROWS for n in labels.values()):
+                raise ValueError(f"a count at row {row}, column {column} is no number of rows")
+            counts[row * columns + column] = Counter(labels)
+        if not any(counts.values()):
+            raise ValueError("it has none")
+        return NeuronLabels(counts, (rows, columns), stored["checksum"], origin)
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        cause = f"{error} is absent" if isinstance(error, KeyError) else error
+        raise ValueError(f"not labels as `esom label` writes them: {cause}") from error
+
+
+def write_labels(labels: NeuronLabels, file: BinaryIO) -> None:
+    rows, columns = labels.shape
+    neurons = [
+        {"row": at // columns, "column": at % columns, "labels": dict(labels.ranked(at))}
+        for at in sorted(labels.counts)
+    ]
+    stored = {"rows": rows, "columns": columns, "checksum": labels.checksum, "neurons": neurons}
+    file.write(json.dumps(stored, indent=1, ensure_ascii=False).encode() + b"\n")

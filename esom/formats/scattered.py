@@ -86,6 +86,8 @@ class Parts(NamedTuple):
             {name: np.concatenate([each[name] for each in levels]) for name in head.categories},
             origin=origin_of(list(self.lengths)),
             order=head.order,
+            reading=head.reading,
+            preparation=head.preparation,
         )
 
     def _by_file(self, task: Callable[[Table, int], Result]) -> Callable[[Table, Path], Result]:

@@ -13,6 +13,7 @@ import numpy as np
 from esom.core.roles import Roles
 from esom.core.table import Table
 from esom.errors import InputError, Origin
+from esom.formats.comments import with_comments
 from esom.formats.header import CONTENTS, PADDING
 from esom.formats.lrn import read_lrn
 from esom.formats.npy import read_npy
@@ -36,7 +37,11 @@ SIGNATURES = {
 
 
 def read_table(
-    path: AnyPath | Iterable[AnyPath], *, file_column: str | None = None, **options: Any
+    path: AnyPath | Iterable[AnyPath],
+    *,
+    file_column: str | None = None,
+    like: Any = None,
+    **options: Any,
 ) -> Table:
     """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or gzip; "-" is standard input.
 
@@ -48,7 +53,7 @@ def read_table(
     Several files, or a folder of them, make one table; `file_column` adds a column with each row's
     file. With `stream`, the numbers of a large table stay on disk.
     """
-    files = files_of(path)
+    files, options = files_of(path), getattr(like, "reading", {}) | options
     layouts = set()
 
     def read(file: AnyPath, quiet: bool = False) -> Table:
@@ -105,6 +110,7 @@ def read_any_table(
                 source = read_delimited(text, options)
     guess = len(declared) < source.width and (kind != "npy" or source.titles is not None)
     table = options.roles.assign(source, declared, guess, train, quiet)
+    table = with_comments(table, source.comments)
     for word in words:
         for column in table.categories.values():
             column[column == word] = ""

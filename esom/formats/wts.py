@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,6 +15,7 @@ from esom.core.distances import get_distance
 from esom.core.grid import Grid, likely_topology
 from esom.core.map import Map
 from esom.core.scaler import Scaler
+from esom.core.units import Ranges
 from esom.errors import InputError
 from esom.formats.comments import OURS, blaming, comment, settings
 from esom.formats.header import Header, finite, write_header
@@ -25,7 +27,7 @@ from esom.storage.limits import check_size
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 PRECISIONS = {"float32": np.float32, "float64": np.float64}
 # Java's comment keys, with the setting that each holds.
 CHOICES = {
@@ -49,6 +51,9 @@ def write_map(model: Map, file: BinaryIO) -> None:
         "columns": model.columns,
         "scaler": model.scaler and model.scaler.to_dict(),
         "training": {key: value for key, value in model.training.items() if key != "threads"},
+        "reading": model.reading,
+        "preparation": model.preparation and model.preparation.to_dict(),
+        "ranges": model.ranges and model.ranges._asdict(),
         "fingerprint": model.fingerprint,
     }
     comments = [f"# {key} = {value}\n" for key, value in _java_comments(model).items()]
@@ -100,6 +105,11 @@ def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = 
     elif topology:
         stated["grid"] = replace(stated["grid"], topology=topology)
     return Map(weights=weights, origin=rows.origin, **stated)
+
+
+def written_by_esom(path: AnyPath) -> bool:
+    with Path(path).open("rb") as file:
+        return f"# {OURS}format".encode() in file.read(4096)
 
 
 def _check_version(header: Header) -> None:
@@ -155,6 +165,9 @@ def _our_facts(header: Header, shape: tuple[int, int], dimensions: int) -> dict[
         "columns": lambda names: one_each(tuple(map(str, names)), len(names)),
         "scaler": lambda stored: one_each(Scaler.from_dict(stored), len(stored["weights"])),
         "training": dict,
+        "reading": dict,
+        "preparation": Scaler.from_dict,
+        "ranges": lambda stored: Ranges(*np.array([stored[f] for f in Ranges._fields], float)),
         "fingerprint": tuple,
     }
     facts = {}

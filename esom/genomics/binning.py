@@ -138,7 +138,7 @@ def _of_windows_and_neurons(
     ):
         if not (map and placed):
             raise InputError("regions need the map that they were drawn on (--map)", given.origin)
-        mask = given.mask(map.grid) if isinstance(given, Regions) else given
+        mask = masks.mask(map, regions=given) if isinstance(given, Regions) else given
         return masks.classify(placed, mask), replace(mask, shape=map.grid.shape)
     _check_keys(given, keys)
     classes = Classes(keys, given.of(keys), given.styles)

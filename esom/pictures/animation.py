@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
 from PIL import Image
 
+from esom.core.align import align
 from esom.core.choices import SNAPSHOT_NAME
 from esom.core.map import Map
 from esom.core.results import Bestmatches
-from esom.errors import InputError, SettingsError
+from esom.errors import SettingsError
 from esom.pictures.marks import WHITE
 from esom.pictures.picture import render
 
@@ -27,16 +29,16 @@ def animate(
     title: str | None = None,
     **options: Any,
 ) -> list[Image.Image]:
-    """A frame for each snapshot, with the options of `render`. One map is held at a time."""
+    """A frame for each snapshot, with the options of `render`. Two maps are held at a time."""
     if options.get("island"):
         raise SettingsError("an island changes its outline from frame to frame; use --tiled")
+    if mask := options.get("mask"):  # of the finished map, and drawn on each step toward it
+        options["mask"] = replace(mask, checksum=None)
     frames: list[Image.Image] = []
     first = None
     for som, rows in zip(maps, bestmatches or repeat(None), strict=bestmatches is not None):
-        first = first or som.grid
-        if som.grid.shape != first.shape:
-            cause = "{} x {} neurons, but the first snapshot has {} x {}"
-            raise InputError(cause.format(*som.grid.shape, *first.shape), som.origin)
+        first = first or som
+        align(som, first)
         heading = ": ".join(filter(None, [title, epoch_title(som) or f"Frame {len(frames) + 1}"]))
         given: dict[str, Any] = {"side": SIDE, "title": heading} | options
         frames.append(render(som, background, bestmatches=rows, **given))

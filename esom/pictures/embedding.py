@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from esom.core.align import classes_for, texts_of
 from esom.core.classes import Classes, majority
-from esom.core.labels import classes_for, texts_of
 from esom.core.results import Names
 from esom.pictures.charts import DPI, chart, pictured, short
 from esom.pictures.coding import HITS_COLOUR, Coding, Tally

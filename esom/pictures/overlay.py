@@ -41,7 +41,6 @@ class Overlay:
         if style.dot_size and (self.bestmatches is None or self.background == "hits"):
             raise SettingsError("--dot-size is for the dots of --bm, and this picture has none")
         if self.bestmatches is not None:
-            self.bestmatches.check(self.shape)
             if not len(self.bestmatches):
                 raise InputError("there are no bestmatches", self.bestmatches.origin)
         elif classed or self.names is not None or style.path or self.background == "hits":

@@ -6,13 +6,12 @@ from typing import Any
 from PIL import Image
 
 import esom
-from esom.core.align import check_run, keyed_like, same_rows
+from esom.core.align import align, classes_for, ids_of, same_rows
 from esom.core.choices import check_choice
 from esom.core.classes import Classes
 from esom.core.frames import as_table
-from esom.core.labels import classes_for, classes_of
+from esom.core.labels import NeuronLabels, classes_of
 from esom.core.map import Heights, Map
-from esom.core.neuron_labels import NeuronLabels
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
 from esom.errors import SettingsError
@@ -61,30 +60,33 @@ def render(
     if labels is not None:
         if not isinstance(source, Map) or any((bestmatches, classes, names, style.path)):
             raise SettingsError("--labels takes a .wts, and no --bm, --cls, --names or --path")
-        labels.check(source)
+        align(labels, source)
         bestmatches, names = labels.as_rows()
         style = replace(style, dot_size=style.dot_size or 0)
 
+    if isinstance(source, Heights):
+        align(bestmatches, grid)
     table = None if data is None else as_table(data)
     # Given bestmatches may be of other rows than the data, and keyed classes then go with them.
     direct = bestmatches is not None and isinstance(classes, Classes)
-    if direct and classes.numbering and not getattr(bestmatches, "numbering", None):
+    if direct and ids_of(classes) and not ids_of(bestmatches):  # type: ignore[arg-type]
         direct = False  # the data may have the ids that lead from the one to the other
     if classes is not None and table is not None and not direct:
         classes = classes_for(classes, table)
     if isinstance(source, Map):
         on_rows = style.path or style.majority or style.per_class or "data" not in entry.takes
         if bestmatches is not None:
-            check_run(source, bestmatches)
+            align(bestmatches, source, table if table and same_rows(bestmatches, table) else None)
         elif table is not None and (on_rows or classes is not None or names is not None):
             bestmatches = esom.project(source, table)
     if bestmatches is not None:
         if bestmatches.keyless and (rows := table or classes or names):
-            bestmatches = keyed_like(bestmatches, rows)
+            bestmatches = align(bestmatches, rows=rows)
         if classes is None and not labels and table and table.label:
             classes = classes_of(table) if same_rows(bestmatches, table) else None
         classes = None if classes is None else classes_for(classes, bestmatches)
-        names = None if names is None else keyed_like(names, bestmatches)
+        names = None if names is None else align(names, rows=bestmatches)
+    align(mask, source if isinstance(source, Map) else bestmatches)
     if classes is not None and mask is not None:
         classes = classes.numbered_like(mask)  # a class has the colour of its region
     overlay = Overlay(grid.shape, style, background, bestmatches, classes, names, mask)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.masks import labelled
+from esom.core.align import classes_for
 from esom.core.choices import BLOCK, MOST_STATES, SHUFFLES, WINDOW
 from esom.core.classes import Classes
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
-from esom.core.labels import classes_for, classes_of
+from esom.core.labels import classes_of
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.series.order import Series

@@ -1,8 +1,11 @@
 """The files of a run: the map with its bestmatches and heights, snapshots, and a checkpoint."""
 
+import os
+import re
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,11 +14,12 @@ import numpy as np
 
 from esom.analysis.heights import umatrix
 from esom.analysis.projection import project
-from esom.core.align import stamped
+from esom.core.align import fingerprint
 from esom.core.map import Map
-from esom.errors import InputError, Origin
+from esom.errors import InputError, Origin, SettingsError
 from esom.formats.atomic import outputs, prefixed
 from esom.formats.files import write
+from esom.formats.wts import written_by_esom
 from esom.ingest import AnyPath
 from esom.training.train import Epoch, train
 
@@ -39,6 +43,8 @@ def train_to_files(
     """
     listed = not isinstance(output, str | PathLike)
     files = [*map(Path, output)] if listed else prefixed(Path(output), *SUFFIXES)  # type: ignore[arg-type]
+    if snapshots and str(files[0]) == os.devnull:
+        raise SettingsError("snapshots are named after the map, so it needs a name")
     checkpoint, device = files[0].with_suffix(".resume.npz"), options.get("device", "cpu")
 
     def after(epoch: Epoch) -> None:
@@ -46,7 +52,8 @@ def train_to_files(
             on_epoch(epoch)
         if snapshots and epoch.number % snapshots == 0:
             prefix = prefixed(files[0], ".wts", f".e{epoch.number:04}")[1]
-            with outputs(prefixed(prefix, *SUFFIXES[: 2 + snapshot_umx]), inputs) as snapshot:
+            paths = prefixed(prefix, *SUFFIXES[: 2 + snapshot_umx])
+            with outputs(paths, inputs) as snapshot:
                 write_map_files(epoch.map(), table, snapshot, device)
             write_checkpoint(epoch.checkpoint(), checkpoint)
 
@@ -57,7 +64,19 @@ def train_to_files(
             write_map_files(model, table, staged, device)
     if snapshots:
         checkpoint.unlink(missing_ok=True)
+        epochs = range(snapshots, model.training["epochs"] + 1, snapshots)
+        _remove_other_snapshots(files[0], epochs, snapshot_umx, inputs)
     return model
+
+
+def _remove_other_snapshots(wts: Path, epochs: range, umx: bool, inputs: Sequence[AnyPath]) -> None:
+    """Those of an earlier run of ours under this name, which would pass for part of this one."""
+    keep = {Path(path).resolve() for path in inputs}
+    for path in wts.parent.iterdir():
+        named = re.fullmatch(rf"{re.escape(wts.stem)}\.e(\d{{4,}})\.wts", path.name)
+        if named and path.resolve() not in keep and written_by_esom(path):
+            for suffix in SUFFIXES[2 + umx if int(named[1]) in epochs else 0 :]:
+                path.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def write_map_files(model: Map, data: Any, paths: Sequence[Path], device: str) -> None:
@@ -65,7 +84,7 @@ def write_map_files(model: Map, data: Any, paths: Sequence[Path], device: str) -
     write(bestmatches := project(model, data, device=device), bm, "bm")
     for path in umx:
         write(umatrix(model), path, "umx")
-    write(stamped(model, bestmatches), wts, "wts")
+    write(replace(model, fingerprint=fingerprint(bestmatches)), wts, "wts")
 
 
 def write_checkpoint(state: dict[str, np.ndarray], path: AnyPath) -> None:

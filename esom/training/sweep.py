@@ -17,7 +17,6 @@ from esom.analysis.quality import errors
 from esom.core.choices import SCALER_OPTIONS, USUAL_SWEEP
 from esom.core.frames import as_table
 from esom.core.map import Map
-from esom.core.neuron_labels import checksum
 from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.formats.atomic import outputs
@@ -121,7 +120,7 @@ def _combinations(lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
 def _digest(table: Table, single: dict[str, Any]) -> bytes:
     levels = {name: column.tolist() for name, column in table.categories.items()}
     if start := single.get("from_map"):
-        single = single | {"from_map": [checksum(start), start.frame, start.scaler]}
+        single = single | {"from_map": [start.checksum, start.frame, start.scaler]}
     described = [table.columns, table.values.shape, levels, single]
     digest = hashlib.sha256(json.dumps(described, default=str).encode())
     digest.update(np.ascontiguousarray(table.values).data)

@@ -21,6 +21,7 @@ from esom.core.map import Map
 from esom.core.preparation import prepare_training
 from esom.core.roles import Roles
 from esom.core.table import Table
+from esom.core.units import Ranges
 from esom.errors import InputError, SettingsError
 from esom.kernels.arrays import has_gaps, whole_vectors
 from esom.parallel import limit_threads
@@ -94,6 +95,10 @@ def train(
         name: value for name, value in settings.in_use().items() if name != "init" or not from_map
     } | ({} if sample is None else {"sample": int(sample)})
 
+    made_from = from_map or data
+    source: dict[str, Any] = {"reading": made_from.reading, "preparation": made_from.preparation}
+    source["ranges"] = Ranges.of(rows).joined(from_map.ranges if from_map else None)
+
     @cache
     def identity() -> np.ndarray:
         digest = hashlib.sha256(json.dumps(record).encode())
@@ -103,7 +108,7 @@ def train(
         return np.array(digest.hexdigest())
 
     def current() -> Map:
-        return Map(grid, run.weights(), settings.distance, columns, scaler, record)
+        return Map(grid, run.weights(), settings.distance, columns, scaler, record, **source)
 
     def checkpoint() -> Checkpoint:
         return run.state() | {"identity": identity()}

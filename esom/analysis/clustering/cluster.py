@@ -12,7 +12,7 @@ from esom.analysis.clustering.links import Links, link
 from esom.analysis.clustering.merging import divide, grow, reduce, settle
 from esom.analysis.clustering.sample import draw
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
-from esom.core.align import check_run, keyed_like
+from esom.core.align import align
 from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes, ClassStyle, majority
 from esom.core.frames import as_table
@@ -65,7 +65,9 @@ def cluster(
     keys, rows = map.comparable(table)
     if len(rows) < 2:
         raise InputError("clustering needs at least 2 rows with a value", table.origin)
-    known = None if bestmatches is None else neurons_of(keys, keyed_like(bestmatches, table), map)
+    known = None if bestmatches is None else neurons_of(keys, align(bestmatches, map, table))
+
+    checksum = map.checksum
 
     # Many small matrix products gain nothing from threads, and must round the same with any.
     with limit_threads(threads), one_blas_thread():
@@ -105,12 +107,11 @@ def cluster(
         "outliers": sizes[NO_CLASS],
         "borders": borders,
     }
-    mask = Classes(np.arange(places.size), masked[moved], styles, places.shape)
+    mask = Classes(np.arange(places.size), masked[moved], styles, places.shape, checksum=checksum)
     return Clustering(Classes(table.keys, numbers, styles, numbering=table.numbering), mask, report)
 
 
-def neurons_of(keys: np.ndarray, bestmatches: Bestmatches, map: Map) -> np.ndarray:
-    check_run(map, bestmatches)
+def neurons_of(keys: np.ndarray, bestmatches: Bestmatches) -> np.ndarray:
     if ABSENT in (places := find_keys(keys, bestmatches.keys)):
         raise InputError(f"no bestmatch for key {keys[places.argmin()]}", bestmatches.origin)
     return bestmatches.neurons[places]

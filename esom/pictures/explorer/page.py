@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.core.align import check_run
+from esom.core.align import align, classes_for, same_rows
 from esom.core.choices import VALUES_MB
 from esom.core.classes import Classes
 from esom.core.frames import as_table
 from esom.core.grid import OUTSIDE, Grid
-from esom.core.labels import classes_for, classes_of
+from esom.core.labels import classes_of
 from esom.core.map import Heights, Map
 from esom.core.regions import Regions
 from esom.core.results import Bestmatches, Names, Page
 from esom.core.table import Table
-from esom.errors import InputError, SettingsError
+from esom.errors import SettingsError
 from esom.pictures.animation import epoch_title
 from esom.pictures.explorer import layers, rows, schemes
 from esom.pictures.explorer.document import assemble
@@ -69,8 +69,9 @@ def view(
         raise SettingsError("a radius or percentile is for the P-matrix of a map and its data")
     if heights is not None:
         check_heights(heights, grid)
-    if som and bestmatches:
-        check_run(som, bestmatches)
+    own = data if data and bestmatches and same_rows(bestmatches, data) else None
+    align(bestmatches, som or grid, own)
+    align(mask, som or bestmatches)
 
     drawn = mask.mask(grid) if isinstance(mask, Regions) else mask
     notes: list[str] = []
@@ -100,7 +101,7 @@ def view(
         notes.append(f"Rows without a bestmatch, in the table but not on the map: {unplaced:,}.")
     facts |= {
         "neurons": pack(neurons),
-        "epochs": list(_epochs(snapshots, placer, bool(bestmatches))),
+        "epochs": list(_epochs(snapshots, som, placer, bool(bestmatches))),
     }
     facts |= {"layers": {}, "planes": [], "clusters": None}
     if som:
@@ -123,14 +124,12 @@ def view(
 
 
 def _epochs(
-    snapshots: Iterable[Snapshot], placer: Placer, trusted: bool
+    snapshots: Iterable[Snapshot], finished: Map | None, placer: Placer, trusted: bool
 ) -> Iterator[dict[str, Any]]:
     """One snapshot is held at a time. Its bestmatches count only if the map's own did."""
     for count, snapshot in enumerate(snapshots, 1):
         som, known = (snapshot, None) if isinstance(snapshot, Map) else snapshot
-        if som.grid.shape != placer.grid.shape:
-            cause = "a snapshot of {} x {} neurons, but the map has {} x {}"
-            raise InputError(cause.format(*som.grid.shape, *placer.grid.shape), som.origin)
+        align(som, finished or placer.grid)
         som = replace(som, grid=placer.grid)  # early weights do not tell the topology
         yield {
             "title": epoch_title(som) or f"Snapshot {count}",

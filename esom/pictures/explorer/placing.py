@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.core.align import keyed_like, same_rows
+from esom.core.align import align, same_rows
 from esom.core.classes import Classes
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
@@ -31,7 +31,7 @@ def listed_rows(
         raise InputError("there are no bestmatches", bestmatches.origin)
     keyed = [each for each in (data, *about) if isinstance(each, Table | Classes | Names)]
     if keyed and bestmatches.keyless:
-        bestmatches = keyed_like(bestmatches, keyed[0])
+        bestmatches = align(bestmatches, rows=keyed[0])
     elif bestmatches.keyless:
         notes.append("The keys are somoclu's row numbers; --data, --cls or --names has your own.")
     if data is None:
@@ -61,7 +61,6 @@ class Placer:
             if som is None:
                 raise SettingsError("heights cannot place these rows; give their .bm, or the .wts")
             known = esom.project(som, table)
-        known.check(self.grid.shape)
-        known = keyed_like(known, table)
+        known = align(known, som or self.grid, table)
         places = join_keys(table.keys, known.keys, known.origin)
         return np.where(places == ABSENT, OUTSIDE, known.neurons[places])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.align import keyed_like
+from esom.core.align import align
 from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Names
 from esom.core.table import Table
@@ -36,7 +36,7 @@ def row_set(
     return {
         "key": key,
         "keys": pack(table.keys),
-        "comments": pack(np.array([*numbering_comments(table.numbering)], object)),
+        "comments": pack(np.array([*numbering_comments(table.numbering, table.keys)], object)),
         "nameTitles": titles,
         "names": [pack(column) for column in texts],
         "otherNames": others,
@@ -54,7 +54,7 @@ def _names(table: Table, names: Names | None) -> tuple[list[str], list[np.ndarra
     if names is None:
         ids = (each for name, each in table.extras.items() if name != table.label and is_text(each))
         return ["name"], [next(ids, np.full(len(table), ""))], []
-    names = keyed_like(names, table)
+    names = align(names, rows=table)
     places = join_keys(table.keys, names.keys, names.origin)
     texts = [as_text(column) for column in names.fields.values()]
     spare = ~np.isin(names.keys, table.keys)
