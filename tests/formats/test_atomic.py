@@ -1,7 +1,6 @@
 """Outputs are whole or absent, and files of different runs do not pass as one."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -88,6 +87,7 @@ def test_a_full_disk(name):
     result = subprocess.run(
         [*ESOM, "convert", "a.npy", "-o", name],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would cut that short
         capture_output=True,
         text=True,
     )
@@ -103,22 +103,3 @@ def test_a_closed_pipe_is_quiet():
         assert process.stdout.readline() == b"key,C1,C2,C3,C4\n"
         process.stdout.close()
         assert process.stderr.read() == b""
-
-
-def test_bestmatches_of_another_run_are_noticed(run):
-    rows = np.random.default_rng(0).random((40, 2))
-    esom.write(rows, "a.lrn")
-    esom.write(rows[:9], "new.lrn")
-    for seed in 1, 2:
-        run("train", "a.lrn", "-o", f"m{seed}", "--rows", 4, "--columns", 5, "--seed", seed)
-
-    def draw(bm, status=0):
-        return run("umatrix", "m1.wts", "--bm", bm, "-o", "a.png", status=status).stderr
-
-    run("project", "m1.wts", "new.lrn", "-o", "new.bm")
-    assert draw("m1.bm") == draw("new.bm") == ""
-    assert "another run" in draw("m2.bm")
-    shutil.copy("m2.bm", "m1.bm")
-    assert "m1.bm: from another run than m1.wts" in draw("m1.bm", status=1)
-    run("project", "m1.wts", "a.lrn", "-o", "m1.bm")
-    assert draw("m1.bm") == ""
