@@ -1,6 +1,6 @@
 """What marks each class: shares, test values and explained variance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -124,7 +124,7 @@ def variables(table: Table) -> Table:
     """With each level of a category as a column of 0 and 1, whose mean is the level's share."""
     if not table.values.shape[1] and not table.categories:
         raise InputError("no variable is left to describe the classes by", table.origin)
-    return Scaler.fit(table).apply(table) if table.categories else table
+    return Scaler.fit(replace(table, unasked=())).apply(table) if table.categories else table
 
 
 def crossed(first: np.ndarray, second: np.ndarray, rows: int, columns: int) -> np.ndarray:

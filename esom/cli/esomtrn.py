@@ -99,6 +99,8 @@ def command(
         log.info("The %s.", reason)
         del settings[name]
     settings.setdefault("start_radius", max(JAVA_START_RADIUS, settings.get("end_radius", 0)))
+    if not wts:
+        settings["normalize"] = "none"
     if cls:
         log.info("Classes take no part in training; `esom umatrix --cls %s` draws them.", cls)
     out = out or lrn.with_suffix(".wts")

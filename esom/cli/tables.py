@@ -113,7 +113,7 @@ def normalize(
     reading: Reading,
     **preparing: Any,
 ) -> None:
-    """Scale the columns of a table, and turn its categories into columns of 0 and 1."""
+    """Scale the columns of a table, and turn the categories that you name into 0 and 1."""
     from esom.ingest.source import suffix_of
 
     with outputs.job("Scaling", output, kind="Table") as (staged,):

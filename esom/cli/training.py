@@ -89,9 +89,10 @@ def weight_list(
 
 NORMALIZE = {
     "--normalize": value(
-        click.Choice(SCALINGS),
+        click.Choice([*SCALINGS, "none"]),
         None,
-        f"Scale the columns, and store the scaling in the map for new data. {meanings(SCALINGS)}",
+        f"Scale the columns, and store the scaling in the map for new data. {meanings(SCALINGS)}"
+        "  [default: z if some columns are too narrow to count, else none]",
     )
 }
 PREPARING = {
@@ -107,11 +108,16 @@ PREPARING = {
         "Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values.",
         multiple=True,
     ),
-    "--cofactor": value(float, None, "Of --arcsinh; 5 is usual in mass cytometry.", default=1.0),
+    "--cofactor": value(
+        float,
+        None,
+        "One for all, or one for each --arcsinh; 5 is usual in mass cytometry.  [default: 1]",
+        multiple=True,
+    ),
     "--weight weights": value(
         str,
         "COLUMNS=FACTOR",
-        "Multiply columns by a factor after scaling.",
+        "Multiply columns by a factor after scaling. A category with a weight is trained on.",
         multiple=True,
         callback=weight_list,
     ),

@@ -46,7 +46,7 @@ def match_columns(
         order, spare = (), spare | numeric
         chosen = [_numbers(offered[name], name, table) for name in names]
         values = side_by_side(chosen, len(table), values.dtype, like(values))
-    if unused := [name for name in spare if name not in wanted]:
+    if unused := [name for name in spare if name not in wanted and name not in table.unasked]:
         log.info("Not in the training data, so not used: %s.", listed(unused))
     if revived := [name for name in wanted if name in table.extras]:
         log.info("In the training data, so used here too: %s.", listed(revived))

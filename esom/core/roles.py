@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,8 @@ class Roles:
         roles = guess_roles(source, roles) if guess else roles
         roles = {j: roles.get(j, IGNORED if self.use else DATA) for j in range(source.width)}
         table = assembled(source, roles, train, guessed)
+        if table.values.shape[1] and not self.use and DATA not in (declared or {}).values():
+            table = replace(table, unasked=tuple(table.categories))
         if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
             _report(source, roles, train, unsure=guess and not self.use)
         if train and not table.values.shape[1] and not table.categories:

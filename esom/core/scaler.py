@@ -1,9 +1,11 @@
 """How raw columns become the dimensions of a map, kept so that new data can follow."""
 
 import logging
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial, reduce
+from itertools import cycle
 from typing import Any, Self
 
 import numpy as np
@@ -11,11 +13,11 @@ import numpy as np
 from esom.core.choices import SCALINGS, check_choice
 from esom.core.columns import find_columns
 from esom.core.frames import as_table
-from esom.core.matching import match_columns
+from esom.core.matching import listed, match_columns
 from esom.core.statistics import Moments, centre_and_spread
 from esom.core.table import Table, numbered
 from esom.errors import InputError, SettingsError
-from esom.storage.arrays import each_distinct
+from esom.storage.arrays import each_distinct, one_line
 from esom.storage.blocks import in_memory
 from esom.storage.limits import check_size
 from esom.storage.piles import NEVER, like, stacked
@@ -38,7 +40,7 @@ class Scaler:
     spreads: tuple[float, ...]
     log: tuple[int, ...]  # the places of the columns that are transformed
     arcsinh: tuple[int, ...]
-    cofactor: float
+    cofactor: float | tuple[float, ...]  # for all under arcsinh, or for each
     levels: dict[str, tuple[str, ...]]
     weights: tuple[float, ...]  # one for each dimension
 
@@ -50,20 +52,32 @@ class Scaler:
         *,
         log: Iterable[str | int] = (),
         arcsinh: Iterable[str | int] = (),
-        cofactor: float = 1.0,
+        cofactor: float | Sequence[float] = 1.0,
         weights: Mapping[Any, float] | None = None,
     ) -> Self:
-        """Learn the scaling from data. Columns go by name, pattern, or number from 1."""
+        """Learn the scaling from data. Columns go by name, pattern, or number from 1.
+
+        Several cofactors go with the patterns in `arcsinh`, one each.
+        """
         table = as_table(data)
         names, width = table.names, table.values.shape[1]
-        logged, arcsinhed = pick(log, names, table), pick(arcsinh, names, table)
-        if both := sorted(set(logged) & set(arcsinhed)):
+        logged, cofactors = pick(log, names, table), _cofactors(arcsinh, cofactor, table)
+        if both := sorted(set(logged) & set(cofactors)):
             raise SettingsError(f"column {names[both[0]]!r} can take log or arcsinh, not both")
-        if not 0 < cofactor < np.inf or (cofactor != 1 and not arcsinhed):
-            raise SettingsError("the cofactor is a number above 0, for columns under arcsinh")
+        titles = [*names, *table.categories]
+        weighed = {titles[place] for place in pick(weights or (), titles, table)}
+        if left := [
+            name for name in table.categories if name in table.unasked and name not in weighed
+        ]:
+            logger.info(
+                "Leaving out the categories in %s, as each value would split the map; "
+                "--weight %s puts one in.",
+                *(listed(left), shlex.quote(f"{one_line(left[0])}=1")),
+            )
         levels = {
             name: tuple(sorted(set(column.tolist()) - {""}))
             for name, column in table.categories.items()
+            if name not in left
         }
         factors = np.ones(width + len(levels))
         for pattern, weight in (weights or {}).items():
@@ -74,23 +88,24 @@ class Scaler:
             raise SettingsError("at least one column needs a weight above 0")
         factors = factors.repeat([1] * width + [len(each) for each in levels.values()])
         scaler = cls(
-            method=method,
+            method=None,
             columns=table.columns,
             centres=(0.0,) * width,
             spreads=(1.0,) * width,
             log=logged,
-            arcsinh=arcsinhed,
-            cofactor=float(cofactor),
+            arcsinh=tuple(cofactors),
+            cofactor=_one_or_each([*cofactors.values()] or 1),
             levels=levels,
             weights=tuple(factors.tolist()),
         )
-        if method is None:
-            return scaler
+        return scaler if method in (None, "none") else scaler.scaling(table, str(method))
+
+    def scaling(self, table: Table, method: str) -> Self:
+        """With the centres and spreads of the table's transformed columns."""
         check_choice("scaling method", method, SCALINGS)
-        found = scaler._statistics(table, method)
-        return replace(
-            scaler, centres=tuple(c for c, _ in found), spreads=tuple(s for _, s in found)
-        )
+        found = self._statistics(table, method)
+        centres, spreads = (tuple(pair[side] for pair in found) for side in (0, 1))
+        return replace(self, method=method, centres=centres, spreads=spreads)
 
     @property
     def names(self) -> tuple[str, ...] | None:
@@ -132,7 +147,7 @@ class Scaler:
             scaler = cls(
                 method=stored["method"],
                 columns=None if stored["columns"] is None else tuple(map(str, stored["columns"])),
-                cofactor=float(stored["cofactor"]),
+                cofactor=_one_or_each(stored["cofactor"]),
                 levels={name: tuple(map(str, each)) for name, each in stored["levels"].items()},
                 centres=tuple(map(float, stored["centres"])),
                 spreads=tuple(map(float, stored["spreads"])),
@@ -148,7 +163,8 @@ class Scaler:
             and len(scaler.weights) == width + sum(map(len, scaler.levels.values()))
             and all(0 <= place < width for place in scaler.log + scaler.arcsinh)
             and np.isfinite([*scaler.centres, *scaler.weights]).all()
-            and all(0 < divisor < np.inf for divisor in (*scaler.spreads, scaler.cofactor))
+            and all(0 < divisor < np.inf for divisor in np.append(scaler.spreads, scaler.cofactor))
+            and (np.isscalar(scaler.cofactor) or np.size(scaler.cofactor) == len(scaler.arcsinh))
         ):
             raise InputError("the scaler is damaged: its parts do not fit together")
         return scaler
@@ -161,18 +177,16 @@ class Scaler:
 
     def _statistics(self, table: Table, method: str) -> list[tuple[float, float]]:
         if method != "robust":
-            found = table.each_block(
-                lambda b: Moments.of(self._transformed(b)), **self._block_sizes
-            )
+            found = table.each_block(lambda b: Moments.of(self.transformed(b)), **self._block_sizes)
             return reduce(Moments.plus, found).scaling(method)
         step, statistics = max(ROBUST_VALUES // len(table), 1), []
         for first in range(0, len(self.centres), step):
-            some = table.each_block(partial(self._transformed, places=slice(first, first + step)))
+            some = table.each_block(partial(self.transformed, places=slice(first, first + step)))
             statistics += [centre_and_spread(c, method) for c in stacked(some, NEVER, len(table)).T]
         return statistics
 
     def _scaled(self, table: Table) -> np.ndarray:
-        block, width = self._transformed(table), len(self.centres)
+        block, width = self.transformed(table), len(self.centres)
         scaled = np.empty((len(table), len(self.weights)), table.values.dtype)
         with np.errstate(over="ignore", invalid="ignore"):
             block -= self.centres
@@ -185,11 +199,12 @@ class Scaler:
             scaled[:, at] = one_hot(table.categories[name], levels) * self.weights[at]
         return scaled
 
-    def _transformed(self, table: Table, places: slice = slice(None)) -> np.ndarray:
+    def transformed(self, table: Table, places: slice = slice(None)) -> np.ndarray:
         block, chosen = table.values[:, places].astype(np.float64), range(len(self.centres))[places]
-        for place in filter(chosen.__contains__, self.arcsinh):
-            column = block[:, place - chosen.start]
-            column[:] = np.arcsinh(column / self.cofactor)
+        for place, cofactor in zip(self.arcsinh, cycle(np.ravel(self.cofactor))):
+            if place in chosen:
+                column = block[:, place - chosen.start]
+                column[:] = np.arcsinh(column / cofactor)
         for place in filter(chosen.__contains__, self.log):
             column = block[:, place - chosen.start]
             if (bad := np.flatnonzero(column <= 0)).size:
@@ -200,6 +215,27 @@ class Scaler:
                 )
             column[:] = np.log(column.copy())
         return block
+
+
+def _cofactors(patterns: Any, cofactor: Any, table: Table) -> dict[int, float]:
+    """By the place of each column under arcsinh."""
+    patterns = [patterns] if isinstance(patterns, str | int) else list(patterns)
+    given = np.ravel(cofactor).tolist() or [1]
+    if not all(0 < each < np.inf for each in given) or (given != [1] and not patterns):
+        raise SettingsError("the cofactor is a number above 0, for columns under arcsinh")
+    if len(given) not in (1, len(patterns)):
+        raise SettingsError("give one --cofactor for all columns, or one for each --arcsinh")
+    found: dict[int, float] = {}
+    for pattern, each in zip(patterns, cycle(given)):
+        for place in pick([pattern], table.names, table):
+            if found.setdefault(place, each) != each:
+                raise SettingsError(f"column {table.names[place]!r} is given two cofactors")
+    return dict(sorted(found.items()))
+
+
+def _one_or_each(numbers: Any) -> float | tuple[float, ...]:
+    each = tuple(map(float, np.ravel(numbers)))
+    return each[0] if len(set(each)) == 1 else each
 
 
 def pick(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:

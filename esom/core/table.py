@@ -31,6 +31,7 @@ class Table:
     numbering: Numbering | None = None  # if the source had no whole-number keys
     reading: dict[str, Any] = field(default_factory=dict)  # options that later tables need too
     preparation: Any = None  # the Scaler that `normalize` made these values with
+    unasked: tuple[str, ...] = ()  # categories that are trained on only if given a weight
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -88,6 +88,7 @@ class Parts(NamedTuple):
             order=head.order,
             reading=head.reading,
             preparation=head.preparation,
+            unasked=head.unasked,
         )
 
     def _by_file(self, task: Callable[[Table, int], Result]) -> Callable[[Table, Path], Result]:

@@ -43,7 +43,11 @@ class Study:
     def of(cls, series: Series, window: float, apart: bool, seed: int) -> "Study":
         if apart and len(series.subjects) < 2:
             raise SettingsError("--apart needs several subjects (--subject)")
-        table = variables(series.table)
+        table = series.table
+        if table.values.shape[1]:  # as in any training
+            asked = {name: c for name, c in table.categories.items() if name not in table.unasked}
+            table = replace(table, categories=asked)
+        table = variables(table)
         if not (np.fmax.reduce(table.values) > np.fmin.reduce(table.values)).any():
             raise InputError("no variable changes over time", table.origin)
         return cls(series, table.values, table.names, window, apart, seed)

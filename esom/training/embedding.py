@@ -170,7 +170,7 @@ def _retrain(map: Map, rows: np.ndarray, blocks: int, follow: Any) -> None:
         if epoch.number in ends:
             follow(epoch.map(), rows)
 
-    train(rows, on_epoch=on_epoch, **without_idle(map.training) | map.frame)
+    train(rows, normalize="none", on_epoch=on_epoch, **without_idle(map.training) | map.frame)
 
 
 def sammon_colours(map: Map) -> np.ndarray:

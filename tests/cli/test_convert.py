@@ -86,7 +86,7 @@ def test_gaps_are_filled_in_original_units(run, bm):
 
 def test_a_missing_category_is_filled_with_the_likeliest_level():
     data = {"x": [0.5, 1.5, 2.5, 3.5], "site": ["a", "b", "", "a"], "y": [0.5] * 4}
-    scaler = esom.Scaler.fit(data)
+    scaler = esom.Scaler.fit(data, weights={"site": 1})
     model = esom.Map(
         esom.Grid(1, 1), np.array([[[1, 1, 0.3, 0.7]]]), "euclidean", scaler.names, scaler
     )

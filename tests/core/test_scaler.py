@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 import esom
@@ -99,6 +100,8 @@ def test_log_names_the_value_that_has_none(data):
         {"log": "nothing"},
         {"log": "a", "arcsinh": "*"},
         {"cofactor": 5},
+        {"arcsinh": "a", "cofactor": [5, 6]},
+        {"arcsinh": ["a", "a,b"], "cofactor": [5, 6]},
         {"arcsinh": "a", "cofactor": 0},
         {"weights": {"a": -1}},
         {"weights": {"*": 0}},
@@ -135,20 +138,47 @@ def test_damaged_scaler_is_refused(data, damage):
 
 
 def test_nothing_to_do_makes_no_scaler_and_no_copy(data):
-    table, scaler = prepare_training(data)
+    table, scaler = prepare_training(data, "none")
     assert scaler is None
     assert np.shares_memory(table.values, data)
 
 
-def test_training_notes(data, caplog):
+def test_unlike_units_are_scaled_by_default(data, caplog):
     caplog.set_level(logging.INFO, "esom")
     data[:4, 0] = np.nan
-    prepare_training(data)
-    assert "column 'C2' decides the map" in caplog.text
-    caplog.clear()
-    prepare_training(data, "z")
-    prepare_training(data / [1, 50, 0.01])
-    assert "decides" not in caplog.text
+    table, scaler = prepare_training(data)
+    np.testing.assert_allclose(table, StandardScaler().fit_transform(data), atol=1e-12)
+    assert scaler.method == "z" and "'C2' spreads" in caplog.text
+
+
+def test_like_units_are_left_alone(data):
+    random = np.random.default_rng(1)
+    shares = random.dirichlet(np.geomspace(0.01, 100, 20) ** 2, 500)
+    flagged = np.column_stack([random.uniform(0, 500, (300, 2)), np.arange(300) % 2])
+    markers = 5 * random.random((900, 30)) * (random.random((900, 30)) < np.geomspace(1, 3e-3, 30))
+    for rows in data / [1, 50, 0.01], PCA().fit_transform(data), shares, flagged, markers:
+        assert prepare_training(rows)[1] is None
+    assert prepare_training(data, log="*")[1].method is None
+    assert prepare_training(data, weights={2: 1 / 50, 3: 100})[1].method is None
+    assert prepare_training(random.normal(size=(500, 2)) * [1000, 1])[1].method == "z"
+
+
+def test_categories_are_trained_on_only_on_request(frame):
+    def levels(table, **options):
+        return list(esom.Scaler.fit(table, **options).levels)
+
+    assert levels(frame) == [] and list(esom.as_table(frame).categories) == ["hue"]
+    assert levels(frame, weights={"hue": 1}) == ["hue"]
+    assert levels(esom.as_table(frame, use="a,hue")) == levels(frame[["hue"]]) == ["hue"]
+    assert esom.normalize(frame).extras["hue"].tolist() == frame.hue.tolist()
+
+
+def test_each_arcsinh_takes_its_own_cofactor(data):
+    scaler = esom.Scaler.fit(data, arcsinh=["C3", "C1"], cofactor=[150, 5])
+    scaler = esom.Scaler.from_dict(json.loads(json.dumps(scaler.to_dict())))
+    scaled = scaler.apply(data).values
+    np.testing.assert_allclose(scaled[:, ::2], np.arcsinh(data[:, ::2] / [5, 150]))
+    np.testing.assert_allclose(scaler.invert(scaled), data)
 
 
 @pytest.mark.parametrize("normalize", [None, "z"])

@@ -32,7 +32,7 @@ def client(parts):
     "options",
     [
         {"algorithm": "kohonen", "normalize": "robust", "init": "pca", "center": True},
-        {"algorithm": "kbatch", "normalize": "z", "init": "uniform-range"},
+        {"algorithm": "kbatch", "normalize": "z", "init": "uniform-range", "weights": {"site": 1}},
         {"algorithm": "online", "sample": 500},
     ],
     ids=str,

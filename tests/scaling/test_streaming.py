@@ -32,7 +32,7 @@ def mapped(array, folder):
     [
         {"algorithm": "kohonen", "init": "pca", "center": True},
         {"algorithm": "kohonen", "normalize": "robust", "exact": True, "init": "sample"},
-        {"algorithm": "kbatch", "normalize": "z", "init": "uniform-range"},
+        {"algorithm": "kbatch", "normalize": "z", "init": "uniform-range", "weights": {"site": 1}},
         {"algorithm": "kbatch", "permute": False, "distance": "cosine"},
         {"algorithm": "batch", "normalize": "range"},
         {"algorithm": "online"},
@@ -178,7 +178,7 @@ def test_files_that_disagree_are_refused(run, frame):
 
 
 def test_a_sample_is_trained_on_and_all_rows_are_projected(run, folder):
-    run("train", folder, *FLAGS, "--sample", 300, "-o", "map")
+    run("train", folder, *FLAGS, "--sample", 300, "--weight", "site=1", "-o", "map")
     assert len(esom.read("map.bm")) == 3000
     assert esom.read("map.wts").training["sample"] == 300
     rows = np.arange(1000.0)[:, None]
