@@ -25,7 +25,7 @@ from esom.formats.files import READERS, check_suffix, read, write
 from esom.formats.tables import read_table
 from esom.formats.wts import read_map
 from esom.ingest import AnyPath
-from esom.ingest.source import suffix_of
+from esom.ingest.source import suffix_of, unpacked_name
 from esom.storage.arrays import each_distinct, is_text, one_line
 
 log = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ def convert(
             result = values[0] if copied else join(*values, fill=model)
         beside: dict[Path, Any] = {}
         if suffix == ".lrn" == suffix_of(output):
-            result, beside = _split_off_text(result, Path(str(output).removesuffix(".gz")), files)
+            result, beside = _split_off_text(result, Path(unpacked_name(output)), files)
         with outputs(beside) as paths:
             write(result, staged, suffix[1:])
             for value, path in zip(beside.values(), paths, strict=True):

@@ -1,6 +1,5 @@
 """Reading any file into its value, and writing any value to its file."""
 
-import gzip
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import is_dataclass
@@ -9,6 +8,7 @@ from inspect import signature
 from typing import Any, BinaryIO
 
 import numpy as np
+from xopen import xopen
 
 from esom.core.classes import Classes
 from esom.core.frames import as_table
@@ -25,7 +25,7 @@ from esom.formats.regions import write_labels
 from esom.formats.tables import read_any_table, read_table
 from esom.formats.writing import write_delimited
 from esom.ingest import AnyPath
-from esom.ingest.source import suffix_of
+from esom.ingest.source import suffix_of, unpacked_name
 
 
 def write_film(frames: list[Any], file: BinaryIO, format: str) -> None:
@@ -81,7 +81,7 @@ WRITERS: dict[str, dict[str, Writer]] = {
 # What such a name promises, a value that cannot be written so must not pretend to be.
 KNOWN_SUFFIXES = {*READERS, *TABLE_WRITERS, ".png", ".jpg", ".jpeg", ".pdf", ".svg", ".gif"}
 KNOWN_SUFFIXES |= {".webp", ".tif", ".tiff", ".eps", ".mp4"}
-KNOWN_SUFFIXES |= {".xls", ".ods", ".json", ".html", ".zip", ".bz2", ".xz", ".npz"}
+KNOWN_SUFFIXES |= {".xls", ".ods", ".json", ".html", ".zip", ".npz"}
 
 
 def read(path: AnyPath, **options: Any) -> Any:
@@ -97,7 +97,8 @@ def read(path: AnyPath, **options: Any) -> Any:
 def write(value: Any, path: AnyPath, format: str | None = None) -> None:
     """Write a value, a picture, an array or a data frame, whole or not at all.
 
-    The format is the suffix's unless it is given, as in "csv". A further .gz compresses.
+    The format is the suffix's unless it is given, as in "csv". A further .gz, .bz2, .xz or
+    .zst compresses.
     """
     kind = type(value).__name__ if is_dataclass(value) else ""
     if hasattr(value, "getpixel"):
@@ -111,8 +112,9 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
         try:
             with ExitStack() as stack:
                 file: Any = stack.enter_context(staged.open("wb"))
-                if staged.suffix.lower() == ".gz":
-                    file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))
+                if unpacked_name(staged) != str(staged):
+                    packing = staged.suffix.lower()[1:]
+                    file = stack.enter_context(xopen(file, "wb", 3, threads=0, format=packing))
                 writer(value, file)
         except OSError as error:
             error.filename = str(staged)  # a full disk names no file

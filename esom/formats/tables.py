@@ -43,7 +43,7 @@ def read_table(
     like: Any = None,
     **options: Any,
 ) -> Table:
-    """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or gzip; "-" is standard input.
+    """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or compressed; "-" is standard input.
 
     Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
     `missing` lists further words or numbers for a gap, and <x is read as `below_limit` times x.

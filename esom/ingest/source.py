@@ -1,17 +1,16 @@
 """An input's bytes, and its text in blocks of whole lines."""
 
-import gzip
 import io
 import json
+import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TextIO, TypeVar
 
 import numpy as np
+from xopen import xopen
 
 from esom.errors import InputError, Origin, SettingsError
 from esom.ingest import STANDARD_STREAM, AnyPath
@@ -31,42 +30,59 @@ def name_of(path: AnyPath) -> str:
     return "standard input" if str(path) == STANDARD_STREAM else str(path)
 
 
+def unpacked_name(path: AnyPath) -> str:
+    """Without a last suffix that tells of compression."""
+    return re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", str(path))
+
+
 def suffix_of(path: AnyPath) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    return Path(unpacked_name(path)).suffix.lower()
 
 
-class Unpacked(gzip.GzipFile):
-    """Gzip data, refused as soon as it expands as no real table does."""
+class Packed(io.BufferedReader):
+    """Counts what is taken from it. It has no name, so that its content tells its compression."""
 
-    def __init__(self, stream: io.BufferedReader, name: str) -> None:
-        def read(size: int) -> bytes:
-            self._packed += len(data := stream.read(size))
-            return data
+    name, taken = None, 0
 
-        self._packed, self._origin = 0, Origin(name)
-        super().__init__(fileobj=SimpleNamespace(read=read), mode="rb")
+    def read(self, size: int | None = -1) -> bytes:
+        self.taken += len(data := super().read(size))
+        return data
 
     def readinto(self, buffer: Any) -> int:
-        if self.tell() > max(MAX_EXPANSION * self._packed, 2 * MAX_LINE):
+        self.taken += (count := super().readinto(buffer))
+        return count
+
+
+class Unpacked(io.RawIOBase):
+    """Refused as soon as it expands as no real table does."""
+
+    def __init__(self, stream: Any, packed: Packed, origin: Origin) -> None:
+        self._stream, self._packed, self._origin, self._given = stream, packed, origin, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._given > max(MAX_EXPANSION * self._packed.taken, 2 * MAX_LINE):
             cause = f"it expands over {MAX_EXPANSION} times; if that is right, unpack it first"
             raise InputError(cause, self._origin)
-        return super().readinto(buffer)
+        with refusing("compressed file", self._origin):
+            self._given += (count := self._stream.readinto(buffer))
+        return count
 
 
 @contextmanager
 def open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
-    """A file or standard input, unpacked if it is gzip."""
-    with ExitStack() as stack:
-        piped = str(path) == STANDARD_STREAM
-        raw: Any = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
-        stream = io.BufferedReader(raw, HEAD)
-        try:
-            if stream.peek().startswith(b"\x1f\x8b"):
-                raw = stack.enter_context(Unpacked(stream, name_of(path)))
-                stream = io.BufferedReader(raw, HEAD)
-            yield stream
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"damaged gzip data: {error}", Origin(name_of(path))) from error
+    """A file or standard input, unpacked if it is gzip, bzip2, xz or zstd."""
+    piped = str(path) == STANDARD_STREAM
+    raw: Any = sys.stdin.buffer if piped else Path(path).open("rb")  # noqa: SIM115
+    with Packed(raw, HEAD) as packed, xopen(packed, "rb", threads=0) as stream:
+        origin = Origin(name_of(path))
+        yield (
+            packed
+            if stream is packed
+            else io.BufferedReader(Unpacked(stream, packed, origin), HEAD)
+        )
 
 
 class Block(NamedTuple):

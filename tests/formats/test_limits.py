@@ -61,7 +61,7 @@ def test_a_gzip_bomb(tmp_path, row):
         pytest.raises(esom.InputError, match="expands over"),
         open_bytes(tmp_path / "a.gz") as file,
     ):
-        for _ in range(40):
+        for _ in range(500):  # of 2,000; the library reads ahead
             file.read(10**6)
 
 

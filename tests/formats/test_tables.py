@@ -1,14 +1,17 @@
 """Users' tables, as they come."""
 
+import bz2
 import datetime
 import gzip
 import io
+import lzma
 import subprocess
 import sys
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import esom
@@ -33,6 +36,9 @@ FORMS = {
     "unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "windows": GERMAN.replace("\n", "\r\n").encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zstd": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
     "title": f"Survey of March, 2024\n\n{CLEAN}",
     "padded title": f"Survey 2024,,\n,,\n{CLEAN}",
     "sep line": f"sep=;\n{GERMAN}",
@@ -158,7 +164,10 @@ def test_doubt_is_refused_and_an_option_settles_it(read, text, message, options,
         ('a,b\n1,x\n2,"y\n3,z\n4,w\n', "line 3: a quote opens a field"),
         ('a,b\n1,x\n2,"y\n3,z\n4,"w\n', "line 3: a quote opens a field"),
         ("a,b,c\n", "line 1: no rows of data"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged gzip"),
+        *(
+            (FORMS[way][:-9], "not a readable compressed")
+            for way in ("gzip", "bzip2", "xz", "zstd")
+        ),
     ],
 )
 def test_refusals(read, text, message):
@@ -197,7 +206,9 @@ def test_workbook_with_cover_title_margin_and_dates(tmp_path):
         esom.read(path, sheet="x")
 
 
-@pytest.mark.parametrize("suffix", ["csv", "lrn", "lrn.gz", "parquet", "xlsx", "npy"])
+@pytest.mark.parametrize(
+    "suffix", ["csv", "lrn", "lrn.gz", "csv.bz2", "csv.xz", "npy.zst", "parquet", "xlsx", "npy"]
+)
 def test_standard_input(run, tmp_path, suffix):
     esom.write(FRAME, path := tmp_path / f"a.{suffix}")
     run("convert", "-", "-o", "b.npy", stdin=path.read_bytes())
