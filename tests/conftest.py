@@ -33,7 +33,9 @@ def run(tmp_path, monkeypatch):
     def run(*arguments, status=0, stdin=None):
         arguments = [str(argument) for argument in arguments]
         result = CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert result.exit_code in (status if isinstance(status, tuple) else [status]), (
+            result.output
+        )
         return result
 
     return run

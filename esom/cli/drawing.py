@@ -98,6 +98,7 @@ def load(chosen: dict[str, Any], reading: Reading, map: Any = None) -> dict[str,
     tables = found.keys() & {"data", "new"}
     if not tables:
         options.refuse({*TABLES_ONLY, "as_is"}, "says how to read --data, which is not given")
+    map = map if isinstance(map, esom.Map) else None
     found |= {name: esom.read_table(found[name], like=map, **reading) for name in sorted(tables)}
     for option, keyword, reader in (
         ("bm", "bestmatches", "read_bestmatches"),

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 SAMPLE, NEURONS = 200, 5000
 FEW, MANY = 5, 20  # rows: fewer may all be outliers, and fewer have no telling spread
 FACTORS = (10, 100, 1000, 0.1, 0.01, 0.001)
+ALIKE = 0.35  # the unlikeness within which rows could be a sample of the training rows
 AS_IS = "if they are right as they are, say --as-is"
 
 _trusted = ContextVar("as_is", default=False)
@@ -80,11 +81,19 @@ class Ranges(NamedTuple):
         unlike = abs(found.mean - self.mean) / self.sd + stretch
         return np.where((self.sd > 0) & (found.known > 0), unlike, 0)
 
+    def overall(self, rows: np.ndarray) -> float:
+        """Of all columns, with a cap on each, as one rare value can decide a column's figure."""
+        return float(self.unlikeness(rows).clip(max=3).mean())
+
+    @property
+    def look_scaled(self) -> bool:
+        return 0.1 < np.median(self.sd) < 1.5 and abs(self.mean).max() < 1
+
     def favour(self, rows: np.ndarray, rival: np.ndarray) -> bool:
         """Whether the first reading of some rows is clearly the likelier one."""
         if not self.hold(rows) or not self.hold(rival):
             return self.hold(rows)
-        ours, theirs = (self.unlikeness(each).mean() for each in (rows, rival))
+        ours, theirs = self.overall(rows), self.overall(rival)
         return len(rows) >= FEW and theirs > 2 * ours + 1 / len(rows) ** 0.5
 
 
@@ -146,6 +155,16 @@ def _is_raw(map: Any, table: Table) -> bool:
     for raw in False, True:
         if ranges.favour(readings[raw], readings[not raw]):
             return raw
+    as_given, if_raw = (_error(map, readings[raw]) for raw in (False, True))
+    if len(some) >= FEW and max(as_given, if_raw) > 6 * min(as_given, if_raw):
+        return if_raw < as_given
+    # Rows are unlikely to fall by chance into a box that is a hundredth of their own.
+    scaled = np.array([ranges.low, ranges.high])
+    scaled = map.scaler.invert(scaled) if map.scaler else scaled
+    if scaled.shape[1] == len(map.preparation.weights) and ranges.hold(readings[False]):
+        growth = np.nansum(np.log(np.ptp(map.preparation.invert(scaled), 0) / np.ptp(scaled, 0)))
+        if abs(growth) > np.log(100):
+            return bool(growth < 0)
     cause = f"{_name(map)} was trained on scaled rows, and these may be scaled or raw"
     raise InputError(f"{cause}; if raw, {advice.partition('or ')[2]}; {AS_IS}", table.origin)
 
@@ -153,17 +172,19 @@ def _is_raw(map: Any, table: Table) -> bool:
 def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
     """Why the rows seem to be in other units than the map's."""
     ranges, rows, name = _ranges(map), _some(prepared.values, SAMPLE).astype(float), _name(map)
-    if not map.ranges:  # a small or barely trained map spans less than its rows
+    if not (
+        map.ranges or ranges.look_scaled
+    ):  # a small or barely trained map spans less than its rows
         room = 2 * Moments.of(rows).sd
         ranges = ranges._replace(low=ranges.low - room, high=ranges.high + room)
     unlike = ranges.unlikeness(rows)
-    if unlike.max() < 1 and unlike.mean() < 0.3:
+    if unlike.max() < 1 and unlike.mean() < ALIKE:
         return None
     some = _sample(table)
     if map.scaler:
         with suppress(InputError):
             rival = match_columns(some, map.columns, map.dimensions).values
-            alike = len(rows) >= MANY and ranges.unlikeness(rival).mean() < 2
+            alike = ranges.overall(rival) < ALIKE and _error(map, rival) < 4 * _error(map, rows)
             if ranges.favour(rival, rows) and (alike or ranges.outside(rows, 1).mean() > 0.5):
                 return f"the rows seem to be scaled already, and {name} takes raw ones"
     if get_distance(map.distance).angular:
@@ -178,9 +199,10 @@ def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
         names = listed([map.names[place] for place in far])
         return f"in {names} the rows lie far outside those of {name}; check units and scaling"
     # Without a record, a map within a few units of 0 was trained on what another program scaled.
-    if not (map.scaler or table.preparation) and (abs(ranges.mean) + ranges.sd < 2.5).all():
-        speck = np.nanmedian(abs(rows)) < 0.03 * np.median(ranges.sd) and not _on_neurons(map, rows)
-        if speck or np.mean(ranges.outside(rows, 0) >= 0.75) > 0.5:
+    if not (map.scaler or table.preparation) and ranges.look_scaled:
+        size = np.nanmedian(abs(rows)) / np.median(ranges.sd)
+        outside = np.mean(ranges.outside(rows, 0) >= 0.5) > 0.5
+        if outside or (size < 0.03 and _error(map, rows) > 25 * np.sum(Moments.of(rows).sd ** 2)):
             return f"{name} seems to be of scaled rows, and these raw; see `esom normalize --like`"
     return None
 
@@ -199,15 +221,17 @@ def _mended_by(factor: float, map: Any, ranges: Ranges, rows: np.ndarray, some: 
     before = _squares(map, rows).min(axis=1) if places else 0
     for chosen in [places, *([place] for place in places[:8] if places[1:])] if places else ():
         mended = np.where(np.isin(range(map.dimensions), chosen), rival, rows)
-        after = _squares(map, mended).min(axis=1)
+        after, unlike = _squares(map, mended).min(axis=1), ranges.unlikeness(mended)
+        if len(rows) >= MANY and max(unlike[chosen].mean(), ranges.overall(mended)) < ALIKE:
+            return chosen
         if np.median(before - 1.2 * after) > 0.25 * np.mean(ranges.sd[chosen] ** 2):
             return chosen
     return []
 
 
-def _on_neurons(map: Any, rows: np.ndarray) -> bool:
-    """As a tight class of the map's own does: within its own spread."""
-    return np.median(_squares(map, rows).min(axis=1)) <= 25 * np.sum(Moments.of(rows).sd ** 2)
+def _error(map: Any, rows: np.ndarray) -> float:
+    """A class of the map's own has neurons within its spread, however tight it is."""
+    return float(np.median(_squares(map, rows).min(axis=1)))
 
 
 def _squares(map: Any, rows: np.ndarray) -> np.ndarray:

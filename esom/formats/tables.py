@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from esom.core.map import Map
 from esom.core.roles import Roles
 from esom.core.table import Table
 from esom.errors import InputError, Origin
@@ -40,7 +41,7 @@ def read_table(
     path: AnyPath | Iterable[AnyPath],
     *,
     file_column: str | None = None,
-    like: Any = None,
+    like: Map | Table | None = None,
     **options: Any,
 ) -> Table:
     """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or compressed; "-" is standard input.

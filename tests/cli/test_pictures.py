@@ -113,7 +113,7 @@ def test_a_film_has_a_frame_for_each_snapshot(som, run, suffix):
         ("--palette plaid", 2, "earthcolor"),
         ("--label x", 2, "--data"),
         ("--palette bad.rgb", 1, "bad.rgb, line 2: expected red"),
-        ("--bm other.bm", 1, "other.bm, line 1: bestmatches on 9 x 9"),
+        ("--bm other.bm", 1, "other.bm, line 1: made on 9 x 9"),
         ("--mask F.cls", 1, "F.cls, line 1: a mask for 30 neurons"),
         ("--font F.lrn", 1, "F.lrn: not a readable font"),
     ],

@@ -143,12 +143,13 @@ def test_only_rows_without_keys_bring_comments(run, start):
     start(FRAME)
     run("convert", "data.csv", "-o", "keyed.lrn")
     run("project", "map.wts", "keyed.lrn", "-o", "keyed.bm")
-    assert not any("#" in path.read_text() for path in Path().glob("keyed.*"))
+    run("cluster", "map.wts", "keyed.lrn", "-o", "keyed")
+    assert [path.name for path in Path().glob("keyed.*") if "#" in path.read_text()] == ["keyed.bm"]
     assert_joined(run, "keyed.lrn")
 
 
 def test_a_damaged_list_of_ids_is_refused(run, start):
     start(FRAME)
-    first, _, *rest = Path("map.bm").read_text().splitlines(keepends=True)
+    _, first, _, *rest = Path("map.bm").read_text().splitlines(keepends=True)
     Path("map.bm").write_text("".join([first, *rest]))
     assert "map.bm, line 1: the keys or ids" in run("info", "map.bm", status=1).stderr

@@ -1,6 +1,7 @@
 """Outputs are whole or absent, and files of different runs do not pass as one."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -103,3 +104,79 @@ def test_a_closed_pipe_is_quiet():
         assert process.stdout.readline() == b"key,C1,C2,C3,C4\n"
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def shell(line):
+    return subprocess.run(
+        ["bash", "-c", f'esom() {{ {shlex.join(ESOM)} "$@"; }}; {line}'], capture_output=True
+    )
+
+
+@posix
+def test_an_open_file_is_written_into_and_not_replaced():
+    np.save("a.npy", [[1.5]])
+    Path("link").symlink_to("/dev/fd/3")
+    for name in "/dev/fd/1", "link":
+        Path("log").write_text("keep\n")
+        assert not shell(f"(esom convert a.npy -o {name}; echo end) >> log 3>&1").returncode
+        assert Path("log").read_text() == "keep\nkey,C1\n1,1.5\nend\n"
+
+
+@posix
+def test_several_outputs_can_be_thrown_away_but_not_piped(run):
+    np.save("a.npy", np.eye(3))
+    run("train", "a.npy", "--epochs=1", "-o", os.devnull)
+    assert not list(Path("/dev").glob("null.*"))
+    assert "several files" in run("train", "a.npy", "-o", "/dev/stdout", status=2).stderr
+
+
+@posix
+def test_the_folder_of_a_live_run_is_left_alone():
+    with outputs(["slow.csv"]) as (staged,):
+        esom.write([[1.5]], "quick.csv")
+        assert not shell("esom convert quick.csv -o slow.csv").returncode
+        staged.write_text("whole")
+    assert listing()["slow.csv"] == "whole" and len(listing()) == 3
+
+
+@posix
+def test_odd_standard_streams():
+    Path("a.csv").write_text("größe,Δ\n1.5,2\n2.5,3\n", "utf-8")
+    assert "Δ" in shell("PYTHONIOENCODING=cp1252 esom inspect a.csv").stdout.decode()
+    assert shell("esom convert a.csv -o - 2>&- <&-").stdout.count(b"\n") == 3
+    for line in "convert a.csv -o - >&-", "info a.csv >&-", "convert a.csv -o - >/dev/full":
+        result = shell(f"esom {line} -q")
+        assert (result.returncode, result.stderr.count(b"\n")) == (1, 1), result.stderr
+
+
+@posix
+def test_every_input_may_be_a_pipe(run):
+    Path("a.csv").write_text(
+        "well,x,y,class\n" + "".join(f"w{n},{n}.5,1.5,{n // 5}\n" for n in range(10))
+    )
+    run("train", "a.csv", "--rows=4", "--columns=4", "-o", "m")
+    run("convert", "a.csv", "-o", "a.cls")
+    run("mask", "m.wts", "--bm=m.bm", "--cls=a.cls", "-o", "k.cls")
+    for line in (
+        "classify {a.csv} --map {m.wts} --mask {k.cls}",
+        "classify {m.bm} --map {m.wts} --mask {k.cls}",
+        "mask {m.wts} --bm {m.bm} --cls {a.csv}",
+        "convert {a.csv} {m.bm} {a.cls}",
+        "convert {m.wts}",
+    ):
+        piped = shell("esom " + line.replace("{", "<(cat ").replace("}", ")") + " -o -")
+        plain = run(*line.replace("{", "").replace("}", "").split(), "-o", "-").stdout
+        assert piped.stdout.decode().splitlines()[1:] == plain.splitlines()[1:], piped.stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("convert absent.csv", "normalize absent.csv", "shuffle absent.csv", "smooth absent.csv"),
+        *("select absent.csv --class 1", "inspect absent.csv", "profile absent.csv"),
+        *("render absent.wts", "animate absent.wts", "mask absent.wts", "view absent.wts"),
+        *("embed absent.wts absent.csv", "label absent.wts absent.csv", "timeline absent.csv"),
+    ],
+)
+def test_a_bad_suffix_is_refused_before_the_work(run, line):
+    assert "not as .jpg" in run(*line.split(), "-o", "out.jpg", status=2).stderr

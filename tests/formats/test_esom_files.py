@@ -31,7 +31,7 @@ def read(tmp_path, name, text, reader=esom.read, **options):
         ("data.lrn", "%4\n%5\n%9\t1\t1\t1\t3\n%Key\tGröße\tmass in g\tcount\tclass\n3\t1.5\t-2.25\t"
          "1000\t1\n7\t0.125\tNaN\t7\t2\n"),
         ("data.cls", "%4\n%1\tKöln, Süd\t1\t2\t3\n%2\tb c\t0\t255\t7\n3\t1\n"),
-        ("mask.cls", "%6\n%0\tNO_CLASS (map 2x3)\t255\t255\t255\n"),
+        ("mask.cls", "%6\n%0\tNO_CLASS(map:2x3)\t255\t255\t255\n"),
         ("data.names", "%4\n3\ta b\n"),
         ("map.bm", "%2 3\n%4\n3\t0\t0\n7\t1\t2\n900\t0\t2\n12\t1\t0\n"),
         ("map.umx", "%2 3\n1.1"),
@@ -52,7 +52,7 @@ def test_wts_starts_with_javas_comments_and_has_short_digits(tmp_path):
         "# a = databionics.esom.train.KBatchSOM\n# e = 5\n"
         "# g = databionics.esom.grid.ToroidEuclideanGrid\n# d = euc\n"
         "# n = databionics.esom.neighborhood.EpanechicovNeighborhood\n"
-        "# rc = databionics.esom.cooling.CenterCooling (24->1)\n# esom.format = 1\n"
+        "# rc = databionics.esom.cooling.CenterCooling (24->1)\n# esom.format = 2\n"
     )
     assert text.endswith("\n%1 2\n%2\n%1\t1\n0.1\t1\n-2.5e-9\t3\n")
     assert "threads" not in text
@@ -123,8 +123,8 @@ LRN = "%3\n%3\n%9\t1\t1\n%Key\ta\tb\n"
         ("a.umx", "%2 2\n1\t2\n3\tNaN\n", "line 3: column 2: the height is missing"),
         ("a.wts", "%1 2\n%2\n1\t2\n3\t\n", "line 4: column 2: the weight is missing"),
         ("a.wts", "%2\n%1\n1\n2\n", "line 1: expected the map's rows and columns"),
-        ("a.wts", "# esom.format = 2\n%1 1\n%1\n1\n", "line 1: format 2 needs a newer esom"),
-        ("a.wts", "# esom.format = 2\n%new layout\n", "line 1: format 2 needs a newer esom"),
+        ("a.wts", "# esom.format = 3\n%1 1\n%1\n1\n", "line 1: format 3 needs a newer esom"),
+        ("a.wts", "# esom.format = 3\n%new layout\n", "line 1: format 3 needs a newer esom"),
         ("a.wts", '# esom.columns = ["a", "b"]\n%1 1\n%1\n1\n', "line 1: this describes 2"),
         ("a.wts", "# d = other\n%1 1\n%1\n1\n", "line 1: unknown distance 'other'"),
         ("a.wts", "<html>\n", r"line 1: not an ESOM \.wts file"),
@@ -152,7 +152,7 @@ def test_case_7_a_blank_cell_is_missing_and_nothing_shifts(tmp_path, text):
 def test_case_1_bestmatches_keep_the_keys(run, tmp_path):
     (tmp_path / "a.lrn").write_text(LRN + "3\t1\t2\n7\t3\t4\n900\t5\t6\n")
     run("train", "a.lrn", "-o", "m", "--rows", 4, "--columns", 5, "--epochs", 2)
-    assert np.loadtxt("m.bm", comments="%")[:, 0].tolist() == [3, 7, 900]
+    assert np.loadtxt("m.bm", comments=["%", "#"])[:, 0].tolist() == [3, 7, 900]
 
 
 def test_topology_of_a_foreign_map(tmp_path, caplog):
