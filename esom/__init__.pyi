@@ -60,13 +60,13 @@ from .genomics.binning import bins as bins
 from .genomics.windows import Windows as Windows
 from .genomics.windows import kmers as kmers
 from .parallel import limit_threads as limit_threads
-from .pictures.animation import animate as animate
-from .pictures.embedding import embedding_chart as embedding_chart
 from .pictures.explorer.page import view as view
 from .pictures.inspection import inspection_chart as inspection_chart
+from .pictures.picture import animate as animate
 from .pictures.picture import render as render
 from .pictures.profiles import profile_chart as profile_chart
-from .pictures.sweep import sweep_chart as sweep_chart
+from .pictures.small_maps import embedding_chart as embedding_chart
+from .pictures.small_maps import sweep_chart as sweep_chart
 from .pictures.timeline import timeline_chart as timeline_chart
 from .series.smoothing import smooth as smooth
 from .series.states import states as states

@@ -11,8 +11,8 @@ from esom.cli import options, outputs
 from esom.cli.data import TABLES_ONLY, Reading, map_data_options
 from esom.cli.options import SHARED, declare, file, flag, for_use, value
 from esom.core.choices import LATTICES
-from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.palettes import PALETTES
+from esom.pictures.style import BACKGROUNDS
 
 
 class Palette(click.ParamType):

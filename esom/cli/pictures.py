@@ -12,7 +12,7 @@ from esom.cli.base import subcommand
 from esom.cli.data import Reading
 from esom.core.choices import HEIGHTS
 from esom.errors import SettingsError
-from esom.pictures.backgrounds import DENSITY
+from esom.pictures.style import DENSITY
 
 log = logging.getLogger(__name__)
 

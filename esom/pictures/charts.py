@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
-from esom.pictures.text import Type
+from esom.pictures.text import Font
 
 DPI = 130
 MARKERS = "os^Dv<>PXph*"
@@ -27,19 +27,19 @@ STYLE = {
 
 @contextmanager
 def chart(width: float, height: float, layout: Any = "constrained") -> Iterator[Figure]:
-    """A figure of this many inches, to be drawn and `pictured` inside the block."""
+    """A figure of this many inches, to be drawn and `to_image` inside the block."""
     with style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box for it
         yield Figure((width, height), dpi=DPI, layout=layout)
 
 
-def pictured(figure: Figure) -> Image.Image:
+def to_image(figure: Figure) -> Image.Image:
     """Text in a script that the usual font lacks gets another, as on maps."""
-    type_ = Type(DPI)
+    font = Font(DPI)
     for text in figure.findobj(Text):
-        if (file := type_.file_for(text.get_text())) != type_.file:
+        if (file := font.file_for(text.get_text())) != font.file:
             text.get_fontproperties().set_file(file)
-    type_.note_missing_letters()
+    font.note_missing_letters()
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
@@ -61,6 +61,6 @@ def draw_grid(
     return axes.imshow(cells, palette, vmin=low, vmax=high, aspect="auto", extent=extent)
 
 
-def short(name: str, most: int) -> str:
+def shortened(name: str, most: int) -> str:
     name = " ".join(name.split())
     return name if len(name) <= most else f"{name[: most - 1]}…"

@@ -8,7 +8,7 @@ from PIL import Image
 
 from esom.analysis.inspection import correlations
 from esom.core.frames import as_table
-from esom.pictures.charts import chart, draw_grid, pictured, short
+from esom.pictures.charts import chart, draw_grid, shortened, to_image
 
 MOST_PANELS = 48
 MOST_NAMES = 64  # along the correlations; more are numbered
@@ -47,7 +47,7 @@ def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
             _draw_correlations(
                 axes(left + 1.3, 0.6, square, square), bar, table.values, table.names
             )
-        return pictured(figure)
+        return to_image(figure)
 
 
 def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
@@ -59,7 +59,7 @@ def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
         notes.append(f"{column['distinct']} levels")
         axes.bar(range(len(counts)), list(counts.values()), color=PLAIN)
         letters = max(26 // max(len(counts), 1), 2)
-        axes.set_xticks(range(len(counts)), [short(level, letters) for level in counts], size=7)
+        axes.set_xticks(range(len(counts)), [shortened(level, letters) for level in counts], size=7)
     elif column["distinct"] > 1:
         counts = column["histogram"]
         edges = np.linspace(column["min"], column["max"], len(counts) + 1)
@@ -74,7 +74,7 @@ def _draw_distribution(axes: Any, column: dict[str, Any]) -> None:
         axes.set_xticks([0.5], [f"always {column['min']:g}" if "min" in column else "no values"])
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
-    axes.set_title(short(column["name"], 26), loc="left", size=9, pad=14, y=1)
+    axes.set_title(shortened(column["name"], 26), loc="left", size=9, pad=14, y=1)
     axes.text(0, 1.03, ", ".join(notes), transform=axes.transAxes, size=7, color="0.35")
 
 
@@ -85,6 +85,6 @@ def _draw_correlations(axes: Any, bar: Any, values: np.ndarray, names: tuple[str
     axes.set(facecolor="0.8", title="Correlation" + f" of the first {size}" * (size < len(names)))
     axes.figure.colorbar(image, bar, ticks=[-1, -0.5, 0, 0.5, 1])
     if size <= MOST_NAMES:
-        titles = [short(name, 18) for name in names]
+        titles = [shortened(name, 18) for name in names]
         axes.set_xticks(range(1, size + 1), titles, rotation=90, size=7)
         axes.set_yticks(range(1, size + 1), titles, size=7)

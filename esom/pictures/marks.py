@@ -1,27 +1,28 @@
-"""What is drawn over a background: bestmatches, hits, paths and borders."""
+"""What is drawn over a background: bestmatches, hits, paths, borders and names."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from esom.core.classes import Colour
-from esom.pictures.coding import Tally
-from esom.pictures.view import View
+from esom.pictures.classes import NeuronCounts
+from esom.pictures.text import INK, Font
+from esom.pictures.viewport import Viewport
 
 log = logging.getLogger(__name__)
 
-INK = (30, 30, 35)
-WHITE = (255, 255, 255)
 FINE_PIXELS = 24_000_000  # of the enlarged layer that smooths the edges of shapes
 MOST_INK = 0.7  # of a path, for the picture's area; with more it would hide the map and itself
+HALO = 2
 
 
 @contextmanager
-def fine_layer(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
+def antialiased(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
     """A pen for anti-aliased shapes, and the factor by which it wants coordinates enlarged.
 
     A translucent colour is given premultiplied by its alpha.
@@ -32,7 +33,7 @@ def fine_layer(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
     image.alpha_composite(layer.reduce(factor).convert("RGBA"))
 
 
-def dot_size(view: View, rows: int) -> float:
+def dot_size(view: Viewport, rows: int) -> float:
     """A diameter that shows colour, yet leaves the terrain in view."""
     room = view.zoom * np.sqrt(1 + view.grid.size / rows)
     wanted = np.clip(0.75 * view.zoom, max(view.size) / 150, max(24, view.zoom / 4))
@@ -40,12 +41,12 @@ def dot_size(view: View, rows: int) -> float:
 
 
 def draw_dots(
-    image: Image.Image, view: View, tally: Tally, colours: list[Colour], size: float
+    image: Image.Image, view: Viewport, counts: NeuronCounts, colours: list[Colour], size: float
 ) -> None:
     """A dot on each bestmatch; a pie where classes share one."""
-    which, centres = view.places(tally.neurons)
+    which, centres = view.places(counts.neurons)
     rim = min(size / 11, 1.5) if size >= 6 else 0
-    with fine_layer(image) as (pen, factor):
+    with antialiased(image) as (pen, factor):
 
         def boxes(radius: float) -> list[list[float]]:
             corner = np.rint((centres - radius) * factor)
@@ -59,25 +60,25 @@ def draw_dots(
             for box in boxes(size / 2):
                 pen.ellipse(box, INK)
         for index, box in zip(which.tolist(), boxes(size / 2 - rim), strict=True):
-            shares = tally.shares[index]
+            shares = counts.shares[index]
             pen.ellipse(box, colours[shares[0][0]])
             if len(shares) > 1 and size >= 4:
-                for kind, start, end in tally.slices(index):
+                for kind, start, end in counts.slices(index):
                     pen.pieslice(box, 360 * start - 90, 360 * end - 90, colours[kind])
 
 
 def draw_hits(
-    image: Image.Image, view: View, tally: Tally, colours: list[Colour], most: int
+    image: Image.Image, view: Viewport, counts: NeuronCounts, colours: list[Colour], most: int
 ) -> None:
     """Inner cells whose area, and each class's part of it, goes with the count."""
-    which, centres = view.places(tally.neurons)
+    which, centres = view.places(counts.neurons)
     corners = view.grid.corners * view.zoom
     turns = np.arange(len(corners)) / len(corners)
     wedges = {(0.0, 1.0): corners}
-    with fine_layer(image) as (pen, factor):
+    with antialiased(image) as (pen, factor):
         for index, centre in zip(which.tolist(), centres, strict=True):
-            scale = (tally.hits[index] / most) ** 0.5
-            for kind, start, end in tally.slices(index):
+            scale = (counts.hits[index] / most) ** 0.5
+            for kind, start, end in counts.slices(index):
                 if (start, end) not in wedges:
                     along = [start, *turns[(turns > start) & (turns < end)], end]
                     rim = [np.interp(along, turns, axis, period=1) for axis in corners.T]
@@ -86,14 +87,14 @@ def draw_hits(
                 pen.polygon(outline.ravel().tolist(), colours[kind])
 
 
-def draw_path(image: Image.Image, view: View, neurons: np.ndarray) -> None:
+def draw_path(image: Image.Image, view: Viewport, neurons: np.ndarray) -> None:
     """Join consecutive neurons the short way, which on a toroid may leave and enter again."""
     grid = view.grid
     steps = np.sort(np.column_stack([neurons[:-1], neurons[1:]])[np.diff(neurons) != 0])
     pairs, earliest, _, counts = np.unique_all(steps[:, 0].astype(int) * grid.size + steps[:, 1])
     first, second = np.divmod(pairs[np.lexsort((earliest, -counts))], grid.size)
     offsets = np.column_stack(grid.offsets(first, second))
-    with fine_layer(image) as (pen, factor):
+    with antialiased(image) as (pen, factor):
         zoom = view.zoom * factor
         ink = np.hypot(*offsets.T).cumsum() / (MOST_INK * grid.size * zoom)  # at a width of 1
         wanted = round(factor * np.clip(view.zoom / 10, 0.3, 2.5))
@@ -121,3 +122,53 @@ def draw_borders(image: Image.Image, regions: np.ndarray, colour: Colour) -> Non
     lines = Image.new("RGBA", regions.shape[::-1], colour)
     lines.putalpha(Image.fromarray(border * np.uint8(230)).filter(ImageFilter.SMOOTH))
     image.alpha_composite(lines, source=((lines.width - image.width) // 2,) * 2)
+
+
+def draw_labels(
+    layer: Image.Image,
+    view: Viewport,
+    counts: NeuronCounts,
+    texts: Sequence[str],
+    font: Font,
+    dot: float,
+) -> None:
+    """Label the fullest neurons first, under their dots, as long as there is room."""
+    roomy = view.zoom > 4 * font.size  # then a label keeps to its cell
+    widest = 0.95 * view.zoom if roomy else 16 * font.size
+    most = max(int((view.zoom / 2 - dot / 2) / font.size * (1 if dot else 2)), 1)
+    fitted = cache(lambda text: font.fit(text, widest))
+    drawn = cache(lambda text: font.line(text, halo=HALO))
+    taken = np.zeros(view.size[::-1], bool)
+    which, centres = view.places(counts.neurons)
+    order = np.argsort(-counts.hits[which], kind="stable")
+    labelled = set()
+    for index, (x, y) in zip(which[order].tolist(), centres[order].tolist(), strict=True):
+        lines = [texts[kind] for kind, _ in counts.shares[index][:most]]
+        more = len(counts.shares[index]) - len(lines)
+        lines[-1] += f" +{more}" if more else ""
+        height = len(lines) * font.size + 2 * HALO
+        top = _within(y + dot / 2 if dot else y - height / 2, height, layer.height)
+        if taken[top : top + height, max(int(x) - font.size, 0) : int(x) + font.size].any():
+            continue  # known without the cost of measuring the text
+        lines = [fitted(line) for line in lines]
+        width = max(map(font.width, lines)) + 2 * HALO
+        left = _within(x - width / 2, width, layer.width)
+        if (box := taken[top : top + height, left : left + width]).any():
+            continue
+        air = 0 if roomy else font.size // 2
+        taken[
+            max(top - air, 0) : top + height + air, max(left - air, 0) : left + box.shape[1] + air
+        ] = True
+        labelled.add(index)
+        for number, line in enumerate(map(drawn, lines)):
+            place = left + (width - line.width) // 2, top + number * font.size - HALO
+            layer.alpha_composite(line, place)
+    if len(labelled) < len(counts.neurons):
+        log.info(
+            "There is room to label %d of %d neurons; a larger --zoom fits more.",
+            *(len(labelled), len(counts.neurons)),
+        )
+
+
+def _within(start: float, length: int, limit: int) -> int:
+    return max(min(round(start), limit - length), 0)

@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from esom.core.classes import NO_CLASS, Classes
+from esom.core.classes import NO_CLASS, Classes, Colour
 from esom.core.grid import OUTSIDE
 from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches, Names
 from esom.errors import InputError, SettingsError
 from esom.pictures import marks
-from esom.pictures.coding import HITS_COLOUR, Coding, Tally
-from esom.pictures.labels import draw_labels
-from esom.pictures.legend import Entry
+from esom.pictures.classes import HITS_COLOUR, ClassCodes, NeuronCounts
 from esom.pictures.style import Style
-from esom.pictures.text import Type
-from esom.pictures.view import View
+from esom.pictures.text import INK, WHITE, Font
+from esom.pictures.viewport import Viewport
+
+Entry = tuple[str, Colour, bool]  # a class, and whether it is drawn as dots or as a region
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,17 +47,17 @@ class Overlay:
             raise SettingsError("rows are drawn at their bestmatches; give --bm or --data")
 
     @cached_property
-    def rows(self) -> Coding:
+    def rows(self) -> ClassCodes:
         assert self.bestmatches is not None
         if self.classes is not None:
-            return Coding.of(self.classes.of(self.bestmatches.keys), self.classes)
-        colour = HITS_COLOUR if self.background == "hits" else marks.INK
-        return Coding(np.zeros(len(self.bestmatches), int), [NO_CLASS], [], [colour])
+            return ClassCodes.of(self.classes.of(self.bestmatches.keys), self.classes)
+        colour = HITS_COLOUR if self.background == "hits" else INK
+        return ClassCodes(np.zeros(len(self.bestmatches), int), [NO_CLASS], [], [colour])
 
     @cached_property
-    def regions(self) -> Coding:
+    def regions(self) -> ClassCodes:
         assert self.mask is not None
-        return Coding.of(self.mask.as_mask(self.shape), self.mask)
+        return ClassCodes.of(self.mask.as_mask(self.shape), self.mask)
 
     @cached_property
     def most_hits(self) -> int:
@@ -83,36 +83,36 @@ class Overlay:
             groups.append([(name, colour, False) for number, name, colour in regions if number])
         return [group for group in groups if group]
 
-    def layer(self, view: View, type_: Type, kind: int | None = None) -> Image.Image:
+    def layer(self, view: Viewport, font: Font, kind: int | None = None) -> Image.Image:
         """On a clear ground; `kind` picks the rows of one class."""
         layer = Image.new("RGBA", view.size)
         if self.mask is not None:
             self._draw_regions(layer, view)
         if self.background == "hits" and view.zoom >= 12:
-            marks.draw_borders(layer, view.neurons, marks.WHITE)
+            marks.draw_borders(layer, view.neurons, WHITE)
         if view.ragged:
             blank = view.neurons == OUTSIDE
-            layer.paste(marks.WHITE, mask=Image.fromarray(blank))
-            marks.draw_borders(layer, np.pad(blank, 1, constant_values=True), marks.INK)
+            layer.paste(WHITE, mask=Image.fromarray(blank))
+            marks.draw_borders(layer, np.pad(blank, 1, constant_values=True), INK)
         if self.bestmatches is not None:
             chosen = slice(None) if kind is None else self.rows.kinds == kind
-            self._draw_rows(layer, view, type_, chosen)
+            self._draw_rows(layer, view, font, chosen)
         return layer
 
-    def _draw_regions(self, layer: Image.Image, view: View) -> None:
+    def _draw_regions(self, layer: Image.Image, view: Viewport) -> None:
         kinds, numbers, _, colours = self.regions
         opacity = 200 if self.background == "mask" else 140
         tints = np.column_stack([colours, np.not_equal(numbers, NO_CLASS) * opacity])
         under = kinds.astype(np.int32)[view.neurons]
         layer.paste(Image.fromarray(tints.astype(np.uint8)[under]))
-        marks.draw_borders(layer, np.where(view.neurons == OUTSIDE, -1, under), marks.INK)
+        marks.draw_borders(layer, np.where(view.neurons == OUTSIDE, -1, under), INK)
 
     def _draw_rows(
-        self, layer: Image.Image, view: View, type_: Type, chosen: slice | np.ndarray
+        self, layer: Image.Image, view: Viewport, font: Font, chosen: slice | np.ndarray
     ) -> None:
         assert self.bestmatches is not None
         neurons = self.bestmatches.neurons[chosen]
-        tally = Tally.of(neurons, self.rows.kinds[chosen])
+        counts = NeuronCounts.of(neurons, self.rows.kinds[chosen])
         size = self.style.dot_size
         if size is None:
             size = marks.dot_size(view, len(self.bestmatches)) * (
@@ -122,15 +122,15 @@ class Overlay:
             marks.draw_path(layer, view, neurons)
         if self.background == "hits":
             size = 0
-            marks.draw_hits(layer, view, tally, self.rows.colours, self.most_hits)
+            marks.draw_hits(layer, view, counts, self.rows.colours, self.most_hits)
         elif size:
-            marks.draw_dots(layer, view, tally, self.rows.colours, size)
+            marks.draw_dots(layer, view, counts, self.rows.colours, size)
         if self.style.majority and self.classes is not None:
             texts = [self.classes.name(number) for number in self.rows.numbers]
-            draw_labels(layer, view, tally.majorities(), texts, type_, size)
+            marks.draw_labels(layer, view, counts.majorities(), texts, font, size)
         if self.names is not None:
             places = join_keys(self.bestmatches.keys, self.names.keys, self.names.origin)
             named = places[chosen] != ABSENT
             found, kinds = np.unique(self.names.names[places[chosen][named]], return_inverse=True)
-            tally = Tally.of(neurons[named], kinds)
-            draw_labels(layer, view, tally, list(map(str, found)), type_, size)
+            counts = NeuronCounts.of(neurons[named], kinds)
+            marks.draw_labels(layer, view, counts, list(map(str, found)), font, size)

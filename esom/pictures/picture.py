@@ -1,13 +1,16 @@
-"""`esom.render`: from what is given to the planes, rows and view of a picture."""
+"""`esom.render` and `esom.animate`: from what is given to the planes and rows of a picture."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import fields, replace
+from itertools import repeat
 from typing import Any
 
 from PIL import Image
 
 import esom
 from esom.core.align import align, classes_for, ids_of, same_rows
-from esom.core.choices import check_choice
+from esom.core.choices import SNAPSHOT_NAME, check_choice
 from esom.core.classes import Classes
 from esom.core.frames import as_table
 from esom.core.labels import NeuronLabels, classes_of
@@ -15,12 +18,14 @@ from esom.core.map import Heights, Map
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
 from esom.errors import SettingsError
-from esom.pictures.backgrounds import BACKGROUNDS
-from esom.pictures.composition import Planes, compose
+from esom.pictures.layout import Planes, compose
 from esom.pictures.overlay import Overlay
-from esom.pictures.source import check_heights, grid_of
-from esom.pictures.style import Style
-from esom.pictures.window import choose_view
+from esom.pictures.style import BACKGROUNDS, Style
+from esom.pictures.text import WHITE
+from esom.pictures.viewport import check_heights, choose_viewport, grid_of
+
+SIDE = 800
+PAUSE = 1500  # milliseconds on the finished map, before the film starts again
 
 
 def render(
@@ -97,7 +102,7 @@ def render(
     if style.island and heights is None and isinstance(source, Map):
         heights = esom.umatrix(source)
     panels = len(overlay.rows.numbers) if style.per_class else len(planes)
-    return compose(choose_view(grid, style, panels, heights), planes, overlay, style)
+    return compose(choose_viewport(grid, style, panels, heights), planes, overlay, style)
 
 
 def _planes(
@@ -118,3 +123,50 @@ def _planes(
     if heights is not None and background == "u":
         return {"Height": heights}
     return entry.planes(source, **given) if entry.planes else {"": None}
+
+
+def animate(
+    maps: Iterable[Map],
+    background: str = "u",
+    *,
+    bestmatches: Iterable[Bestmatches | None] | None = None,
+    seconds: float = 0.4,
+    title: str | None = None,
+    **options: Any,
+) -> list[Image.Image]:
+    """A frame for each snapshot, with the options of `render`. Two maps are held at a time."""
+    if options.get("island"):
+        raise SettingsError("an island changes its outline from frame to frame; use --tiled")
+    if mask := options.get("mask"):  # of the finished map, and drawn on each step toward it
+        options["mask"] = replace(mask, checksum=None)
+    frames: list[Image.Image] = []
+    first = None
+    for som, rows in zip(maps, bestmatches or repeat(None), strict=bestmatches is not None):
+        first = first or som
+        align(som, first)
+        heading = ": ".join(filter(None, [title, epoch_title(som) or f"Frame {len(frames) + 1}"]))
+        given: dict[str, Any] = {"side": SIDE, "title": heading} | options
+        frames.append(render(som, background, bestmatches=rows, **given))
+    if not frames:
+        raise SettingsError("an animation needs at least one map")
+    size = max(frame.width for frame in frames), max(frame.height for frame in frames)
+    frames = [_on_page(frame, size) for frame in frames]
+    for frame in frames:
+        frame.info["duration"] = round(1000 * seconds)
+    frames[-1].info["duration"] += PAUSE
+    return frames
+
+
+def epoch_title(som: Map) -> str | None:
+    named = som.origin and re.search(SNAPSHOT_NAME, som.origin.file)
+    epoch = int(named[1]) if named else som.training.get("epochs")
+    return None if epoch is None else f"Epoch {epoch}"
+
+
+def _on_page(frame: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """A legend may grow as training goes on, but a film has one size."""
+    if frame.size == size:
+        return frame
+    page = Image.new("RGB", size, WHITE)
+    page.paste(frame)
+    return page

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from esom.pictures.charts import chart, draw_grid, pictured, short
+from esom.pictures.charts import chart, draw_grid, shortened, to_image
 
 MOST = 40  # classes, and variables
 
@@ -25,10 +25,10 @@ def profile_chart(report: dict[str, Any]) -> Image.Image:
         axes = figure.add_subplot()
         limit = np.nanmax(abs(tests), initial=2)
         draw_grid(axes, tests, "{:z.1f}", "RdBu_r", -limit, limit)
-        titles = [f"{short(each['name'], 24)} ({each['share']:.0%})" for each in shown]
+        titles = [f"{shortened(each['name'], 24)} ({each['share']:.0%})" for each in shown]
         axes.set_xticks(range(len(shown)), titles, rotation=30, ha="right")
         axes.set_yticks(
-            range(len(names)), [f"{short(n, 28)} ({explained[n] or 0:.0%})" for n in names]
+            range(len(names)), [f"{shortened(n, 28)} ({explained[n] or 0:.0%})" for n in names]
         )
         figure.suptitle(title, size=9)
-        return pictured(figure)
+        return to_image(figure)

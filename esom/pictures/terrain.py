@@ -8,20 +8,22 @@ from PIL import Image
 from esom.core.map import Heights
 from esom.pictures.palettes import STEPS, gradient
 from esom.pictures.style import Style
-from esom.pictures.view import View
+from esom.pictures.viewport import Viewport
 
 BAND = 64  # pixel rows lit at a time, which keeps the work in the cache
 PLAIN = (222, 224, 227)
 CONTOUR_INK = (45, 32, 20)
 
 
-class Scale(NamedTuple):
+class ColourScale(NamedTuple):
     colours: np.ndarray
     low: float
     high: float
 
 
-def paint(view: View, heights: Heights | None, style: Style) -> tuple[Image.Image, Scale | None]:
+def paint(
+    view: Viewport, heights: Heights | None, style: Style
+) -> tuple[Image.Image, ColourScale | None]:
     """Draw one value a neuron, and tell which colour stands for which value."""
     if heights is None:
         return Image.new("RGB", view.size, PLAIN), None
@@ -30,7 +32,7 @@ def paint(view: View, heights: Heights | None, style: Style) -> tuple[Image.Imag
     values = np.asarray(heights.values, float)
     assert style.palette is not None and style.clip is not None
     low, high = span(values, style.clip)
-    scale = Scale(gradient(style.palette), low, high)
+    scale = ColourScale(gradient(style.palette), low, high)
     # Far beyond the palette's end a value's size no longer matters, and must not leak to others.
     levels = ((values.ravel() - low) / (high - low or 1)).clip(-0.5, 1.5)
     if not (style.smooth or style.contours or style.shading):
@@ -47,12 +49,12 @@ def span(values: np.ndarray, clip: float) -> tuple[float, float]:
     return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
 
 
-def _coloured(levels: np.ndarray, scale: Scale) -> Image.Image:
+def _coloured(levels: np.ndarray, scale: ColourScale) -> Image.Image:
     steps = (levels * STEPS).clip(0, STEPS - 1).astype(np.uint16)
     return Image.fromarray(scale.colours.take(steps, axis=0))
 
 
-def _add_relief(image: Image.Image, surface: np.ndarray, view: View, style: Style) -> None:
+def _add_relief(image: Image.Image, surface: np.ndarray, view: Viewport, style: Style) -> None:
     relief = view.zoom * max(4, np.sqrt(view.grid.size) / 50)
     for top in range(0, image.height, BAND):
         level = surface[top : top + BAND]

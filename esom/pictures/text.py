@@ -10,15 +10,16 @@ from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
 from esom.errors import InputError, Origin
-from esom.pictures.marks import INK, WHITE
 
 log = logging.getLogger(__name__)
 
+INK = (30, 30, 35)
+WHITE = (255, 255, 255)
 WIDEST = 10_000  # pixels
 UNASSIGNED = "\U0010ffff"  # no font has it, so it draws the box that stands for a missing letter
 
 
-class Type:
+class Font:
     """A font at one size, which is also the unit of a picture's spacing."""
 
     def __init__(self, size: int, file: Path | str | None = None) -> None:
@@ -29,8 +30,8 @@ class Type:
         except OSError as error:
             raise InputError(f"not a readable font ({error})", Origin(self.file)) from error
 
-    def resized(self, size: int) -> "Type":
-        other = Type(size, self.file)
+    def resized(self, size: int) -> "Font":
+        other = Font(size, self.file)
         other.missing = self.missing
         return other
 
@@ -51,9 +52,9 @@ class Type:
         text = self.fit(text, widest)
         image = Image.new("RGBA", (self.width(text) + 2 * halo, self.height + 2 * halo))
         baseline = halo, halo + _font(self.file, self.size).getmetrics()[0]
-        font = _font(self.file_for(text), self.size)
+        face = _font(self.file_for(text), self.size)
         ImageDraw.Draw(image).text(
-            baseline, text, INK, font, "ls", stroke_width=halo, stroke_fill=WHITE
+            baseline, text, INK, face, "ls", stroke_width=halo, stroke_fill=WHITE
         )
         return image
 

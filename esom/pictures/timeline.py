@@ -8,8 +8,8 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from esom.pictures.charts import MARKERS, chart, draw_grid, pictured, short
-from esom.pictures.coding import Coding
+from esom.pictures.charts import MARKERS, chart, draw_grid, shortened, to_image
+from esom.pictures.classes import ClassCodes
 from esom.series.transitions import runs
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ MOST_CLASSES = 24  # in the legend
 
 def timeline_chart(timeline: "Timeline") -> Image.Image:
     series, report = timeline.series, timeline.report
-    coding = Coding.of(np.array(report["classes"]), timeline.classes)
-    colours = np.divide(coding.colours, 255)
+    codes = ClassCodes.of(np.array(report["classes"]), timeline.classes)
+    colours = np.divide(codes.colours, 255)
     times = series.times / 86_400 if series.dated else series.times  # matplotlib counts days
     subjects = report.get("subject_tree", {}).get("order", list(series.subjects))
     curves = subjects if timeline.context is not None and len(subjects) <= MOST_CURVES else []
@@ -43,13 +43,13 @@ def timeline_chart(timeline: "Timeline") -> Image.Image:
             _draw_curve(axes, timeline, name, times, colours)
         _draw_strips(strips, timeline, subjects, times, colours)
         marks = [Line2D([], [], ls="", **_look(at, colours)) for at in range(len(colours))]
-        shares = zip(coding.names[:MOST_CLASSES], report["shares"], strict=False)
-        titles = [f"{short(name, 40)} ({share:.0%})" for name, share in shares]
+        shares = zip(codes.names[:MOST_CLASSES], report["shares"], strict=False)
+        titles = [f"{shortened(name, 40)} ({share:.0%})" for name, share in shares]
         top.legend(marks[:MOST_CLASSES], titles, loc="outside upper center", ncols=3)
         panels = [(key, draw) for key, draw in PANELS.items() if key in report]
         for place, (key, draw) in enumerate(panels, 1):
             draw(bottom.add_subplot(1, len(PANELS), place), report[key], report["classes"])
-        return pictured(figure)
+        return to_image(figure)
 
 
 def _look(state: int, colours: np.ndarray) -> dict[str, Any]:
@@ -63,7 +63,9 @@ def _draw_curve(axes: Any, timeline: "Timeline", name: str, times: Any, colours:
     for state in range(len(colours)):
         own = rows[timeline.states[rows] == state]
         axes.scatter(times[own], timeline.context[own], 9, lw=0, **_look(state, colours))
-    axes.set_ylabel("\n".join(short(text, 20) for text in (name, timeline.series.context) if text))
+    axes.set_ylabel(
+        "\n".join(shortened(text, 20) for text in (name, timeline.series.context) if text)
+    )
 
 
 def _draw_strips(axes: Any, timeline: "Timeline", subjects: list, times: Any, colours: Any) -> None:
@@ -81,7 +83,7 @@ def _draw_strips(axes: Any, timeline: "Timeline", subjects: list, times: Any, co
     axes.add_collection(PolyCollection(stays, facecolors=np.vstack(shades), antialiased=False))
     axes.autoscale_view()
     named = subjects if 1 < len(subjects) <= MOST_NAMED else []
-    axes.set_yticks(range(len(named)), [short(name, 20) for name in named])
+    axes.set_yticks(range(len(named)), [shortened(name, 20) for name in named])
     axes.set(ylim=(len(subjects) - 0.5, -0.5), xlabel=series.time or "row")
     axes.spines["left"].set_visible(False)
     if series.dated:

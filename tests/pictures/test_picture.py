@@ -4,7 +4,7 @@ from scipy import ndimage
 
 import esom
 from esom import Bestmatches, Classes, ClassStyle, Grid, Heights, Map, Names
-from esom.pictures.backgrounds import BACKGROUNDS
+from esom.pictures.style import BACKGROUNDS
 
 RED, BLUE = (250, 0, 0), (0, 0, 250)
 STYLES = {1: ClassStyle("red", RED), 2: ClassStyle("blue", BLUE)}

@@ -9,9 +9,8 @@ import esom
 from esom.core.map import Heights, Map
 from esom.core.table import Table
 from esom.parallel import in_order
-from esom.pictures.backgrounds import BACKGROUNDS
 from esom.pictures.explorer.packing import Block, pack_plane
-from esom.pictures.style import TERRAIN_CLIP
+from esom.pictures.style import BACKGROUNDS, TERRAIN_CLIP
 from esom.pictures.terrain import span
 
 HEIGHT_STEPS = 2**14

@@ -20,12 +20,11 @@ from esom.core.regions import Regions
 from esom.core.results import Bestmatches, Names, Page
 from esom.core.table import Table
 from esom.errors import SettingsError
-from esom.pictures.animation import epoch_title
 from esom.pictures.explorer import layers, rows, schemes
-from esom.pictures.explorer.document import assemble
-from esom.pictures.explorer.packing import pack
-from esom.pictures.explorer.placing import Placer, listed_rows
-from esom.pictures.source import check_heights, grid_of
+from esom.pictures.explorer.packing import assemble, pack
+from esom.pictures.explorer.rows import RowPlacer, listed_rows
+from esom.pictures.picture import epoch_title
+from esom.pictures.viewport import check_heights, grid_of
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +94,7 @@ def view(
         facts["sets"].append(rows.row_set(rows.aligned(new, table), None, values_mb, remarks))
         notes += [f"New rows: {remark}" for remark in remarks]
 
-    placer = Placer(grid, table, new)
+    placer = RowPlacer(grid, table, new)
     neurons = placer.neurons(som, bestmatches)
     if unplaced := np.count_nonzero(neurons == OUTSIDE):
         notes.append(f"Rows without a bestmatch, in the table but not on the map: {unplaced:,}.")
@@ -124,7 +123,7 @@ def view(
 
 
 def _epochs(
-    snapshots: Iterable[Snapshot], finished: Map | None, placer: Placer, trusted: bool
+    snapshots: Iterable[Snapshot], finished: Map | None, placer: RowPlacer, trusted: bool
 ) -> Iterator[dict[str, Any]]:
     """One snapshot is held at a time. Its bestmatches count only if the map's own did."""
     for count, snapshot in enumerate(snapshots, 1):

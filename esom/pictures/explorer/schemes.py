@@ -9,7 +9,7 @@ import numpy as np
 from esom.analysis.selection import STYLES
 from esom.core.classes import NO_CLASS, UNCLASSED, Classes, Colour, class_colour
 from esom.core.grid import Grid
-from esom.pictures.coding import Coding
+from esom.pictures.classes import ClassCodes
 from esom.pictures.explorer.packing import pack
 from esom.pictures.palettes import PALETTES, gradient
 
@@ -35,8 +35,8 @@ def _styles(used: set[int], classes: Classes) -> list[Any]:
     """As `esom render` names and colours them. A class without members is kept too."""
     if not (numbers := [*used, *classes.styles]):
         return []
-    coding = Coding.of(np.array(numbers), classes)
-    return list(map(_style, coding.numbers, coding.names, coding.colours))
+    codes = ClassCodes.of(np.array(numbers), classes)
+    return list(map(_style, codes.numbers, codes.names, codes.colours))
 
 
 def colours(palette: str | Sequence[Sequence[int]] | None) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from matplotlib import font_manager, get_data_path
 import esom
 from esom.core.classes import class_colour
 from esom.pictures import text
-from esom.pictures.legend import class_list, ticks
+from esom.pictures.layout import class_list, ticks
 from esom.pictures.palettes import PALETTES, gradient
-from esom.pictures.text import Type
+from esom.pictures.text import Font
 
 
 @given(st.floats(-1e3, 1e3), st.floats(1e-6, 1e3), st.integers(-30, 30), st.integers(2, 8))
@@ -24,7 +24,7 @@ def test_ticks_lie_in_the_range_and_say_their_value(start, span, exponent, most)
 
 def test_300_classes_have_300_colours_and_fit_the_width():
     entries = [(f"Genome {n}", class_colour(n), True) for n in range(300)]
-    legend = class_list(entries, 1500, Type(22))
+    legend = class_list(entries, 1500, Font(22))
     assert legend.width <= 1500 and legend.height < 1000
     drawn = {colour for _, colour in legend.getcolors(1 << 24)}
     assert len(drawn & {colour for _, colour, _ in entries}) == 300
@@ -38,14 +38,14 @@ def test_every_palette_runs_from_one_colour_to_another(name):
 
 
 def test_dollars_are_letters():
-    type_ = Type(20)
-    assert type_.width("$a$") == pytest.approx(2 * type_.width("$") + type_.width("a") - 4, abs=3)
+    font = Font(20)
+    assert font.width("$a$") == pytest.approx(2 * font.width("$") + font.width("a") - 4, abs=3)
 
 
 def test_a_long_name_keeps_both_ends():
-    fitted = Type(20).fit("contig_" + "x" * 500 + "_17", 300)
+    fitted = Font(20).fit("contig_" + "x" * 500 + "_17", 300)
     assert fitted.startswith("contig_") and fitted.endswith("_17") and "…" in fitted
-    assert Type(20).width(fitted) <= 300
+    assert Font(20).width(fitted) <= 300
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_charts_take_an_installed_font_too(only_stix_installed, caplog):
 
 
 def test_an_installed_font_steps_in_and_a_lack_is_told(only_stix_installed):
-    type_ = Type(20)
-    type_.line("Größe Ωμέγα Жук")
-    assert type_.line("の").tobytes() != type_.line("葡").tobytes()
-    assert type_.missing == {"葡"}
+    font = Font(20)
+    font.line("Größe Ωμέγα Жук")
+    assert font.line("の").tobytes() != font.line("葡").tobytes()
+    assert font.missing == {"葡"}

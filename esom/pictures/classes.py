@@ -10,7 +10,7 @@ from esom.core.classes import CLASS_COLOURS, UNCLASSED, Classes, Colour, class_c
 HITS_COLOUR = (0, 114, 178)  # of rows without classes
 
 
-class Coding(NamedTuple):
+class ClassCodes(NamedTuple):
     """The classes that occur, and which of them each row or neuron has."""
 
     kinds: np.ndarray
@@ -19,7 +19,7 @@ class Coding(NamedTuple):
     colours: list[Colour]
 
     @classmethod
-    def of(cls, each: np.ndarray, classes: Classes) -> "Coding":
+    def of(cls, each: np.ndarray, classes: Classes) -> "ClassCodes":
         found, kinds = np.unique(each.ravel(), return_inverse=True)
         numbers = found.tolist()
         # A class keeps its colour from one picture to the next, unless the numbers are mere codes.
@@ -33,7 +33,7 @@ class Coding(NamedTuple):
         return cls(kinds, numbers, names, colours)
 
 
-class Tally(NamedTuple):
+class NeuronCounts(NamedTuple):
     """How many rows of each kind lie on each neuron that has any."""
 
     neurons: np.ndarray
@@ -41,7 +41,7 @@ class Tally(NamedTuple):
     shares: list[list[tuple[int, int]]]  # for each neuron: kind and count, the commonest first
 
     @classmethod
-    def of(cls, neurons: np.ndarray, kinds: np.ndarray) -> "Tally":
+    def of(cls, neurons: np.ndarray, kinds: np.ndarray) -> "NeuronCounts":
         span = int(kinds.max(initial=0)) + 1
         pairs, counts = np.unique(neurons.astype(np.int64) * span + kinds, return_counts=True)
         order = np.lexsort((-counts, pairs // span))
@@ -50,7 +50,7 @@ class Tally(NamedTuple):
         spans = zip(first.tolist(), [*first[1:].tolist(), len(pairs)], strict=False)
         return cls(occupied, np.add.reduceat(counts, first), [shares[a:b] for a, b in spans])
 
-    def majorities(self) -> "Tally":
+    def majorities(self) -> "NeuronCounts":
         return self._replace(shares=[each[:1] for each in self.shares])
 
     def slices(self, which: int) -> Iterator[tuple[int, float, float]]:

@@ -1,5 +1,6 @@
-"""The winners of an embedding, with their classes and names."""
+"""Charts for small maps: an embedding's winners, and the errors of a sweep's runs."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,18 +8,20 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from esom.core.align import classes_for, texts_of
-from esom.core.classes import Classes, majority
+from esom.core.classes import Classes, class_colour, majority
 from esom.core.results import Names
-from esom.pictures.charts import DPI, chart, pictured, short
-from esom.pictures.coding import HITS_COLOUR, Coding, Tally
+from esom.pictures.charts import DPI, MARKERS, chart, shortened, to_image
+from esom.pictures.classes import HITS_COLOUR, ClassCodes, NeuronCounts
 
 if TYPE_CHECKING:
     from esom.training.embedding import Embedding
+    from esom.training.sweep import Sweep
 
 MOST_LABELS = 300
 MOST_KEYED = 100  # winners, up to which the rows' keys stand in for names
 MOST_CLASSES = 30  # in the legend
 LABEL_SIZE = 6.5
+MOST_GROUPS = 24
 
 
 def embedding_chart(
@@ -32,11 +35,11 @@ def embedding_chart(
     with chart(7.5, 5.5) as figure:
         axes, colours = figure.add_subplot(), np.divide([HITS_COLOUR], 255)
         if classes is not None:
-            coding = Coding.of(classes_for(classes, embedding.bestmatches).of(keys), classes)
-            palette = np.divide(coding.colours, 255)
-            colours = palette[majority(which, coding.kinds)[1]]
+            codes = ClassCodes.of(classes_for(classes, embedding.bestmatches).of(keys), classes)
+            palette = np.divide(codes.colours, 255)
+            colours = palette[majority(which, codes.kinds)[1]]
             dots = [Line2D([], [], ls="", marker="o", color=c) for c in palette[:MOST_CLASSES]]
-            titles = [short(name, 30) for name in coding.names[:MOST_CLASSES]]
+            titles = [shortened(name, 30) for name in codes.names[:MOST_CLASSES]]
             figure.legend(dots, titles, loc="outside right center")
         x, y = points.T
         axes.scatter(x, y, areas, colours, edgecolor="white", linewidth=0.3, alpha=0.85)
@@ -51,17 +54,17 @@ def embedding_chart(
             texts = keys.astype(str) if names is None else texts_of(names, embedding.bestmatches)
             figure.draw_without_rendering()
             _write(axes, points, areas, which[texts != ""], texts[texts != ""])
-        return pictured(figure)
+        return to_image(figure)
 
 
 def _write(axes: Any, points: np.ndarray, areas: np.ndarray, which: np.ndarray, texts: Any) -> None:
     """Each winner's commonest name over its dot, the fullest first, as long as there is room."""
     found, kinds = np.unique(texts, return_inverse=True)
-    tally, taken = Tally.of(which, kinds), np.empty((0, 4))
+    counts, taken = NeuronCounts.of(which, kinds), np.empty((0, 4))
     places = axes.transData.transform(points) * 72 / DPI
-    for index in np.argsort(-tally.hits, kind="stable"):
-        winner, ((kind, _), *others) = tally.neurons[index], tally.shares[index]
-        text = short(str(found[kind]), 24) + f" +{len(others)}" * bool(others)
+    for index in np.argsort(-counts.hits, kind="stable"):
+        winner, ((kind, _), *others) = counts.neurons[index], counts.shares[index]
+        text = shortened(str(found[kind]), 24) + f" +{len(others)}" * bool(others)
         lift = np.sqrt(areas[winner]) / 2 + 1
         box = np.array([*places[winner] + (0, lift), 0.32 * len(text) * LABEL_SIZE, LABEL_SIZE / 2])
         if (abs(taken[:, :2] - box[:2]) < taken[:, 2:] + box[2:]).all(axis=1).any():
@@ -70,3 +73,35 @@ def _write(axes: Any, points: np.ndarray, areas: np.ndarray, which: np.ndarray, 
         axes.annotate(text, points[winner], (0, lift), in_layout=False, **look)
         if len(taken := np.vstack([taken, box])) == MOST_LABELS:
             break
+
+
+def sweep_chart(sweep: "Sweep") -> Image.Image:
+    """A mark for each run, and a colour for each setting, whichever its seed."""
+    best = sweep.runs[0]
+    groups: dict[str, list] = defaultdict(list)
+    error = "relative_error" if "relative_error" in best else "quantization_error"
+    for run in sweep.runs:
+        setting = sweep.described(run, without="seed") or "all runs"
+        named = setting in groups or len(groups) < MOST_GROUPS
+        groups[setting if named else "others"].append((run[error], run["topographic_error"]))
+    with chart(8, 4.2) as figure:
+        axes: Any = figure.add_subplot()
+        for place, (setting, points) in enumerate(groups.items()):
+            colour, marker = np.divide(class_colour(place), 255), MARKERS[place % len(MARKERS)]
+            look = {"color": colour, "marker": marker, "edgecolor": "0.2", "linewidth": 0.4}
+            axes.scatter(*np.transpose(points), label=shortened(setting, 60), clip_on=False, **look)
+        axes.scatter(
+            best[error], best["topographic_error"], 220, "none", edgecolor="k", clip_on=False
+        )
+        low, high = axes.get_xlim()
+        axes.set(xlim=(low, high), ylim=(0, axes.get_ylim()[1]), ylabel="topographic error")
+        if best["product"]:
+            x = np.linspace(max(low, high / 1000), high)
+            axes.plot(x, best["product"] / x, ":", color="0.4", label="the least product")
+        axes.set_xlabel(error.replace("_", " "))
+        axes.set_title(
+            shortened(f"Best of {len(sweep.runs)} (ringed): {sweep.described(best)}", 90),
+            loc="left",
+        )
+        figure.legend(loc="outside right center")
+        return to_image(figure)

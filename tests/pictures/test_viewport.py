@@ -5,11 +5,11 @@ from scipy import ndimage
 from esom import Grid
 from esom.core.grid import OUTSIDE
 from esom.pictures.style import Style
-from esom.pictures.window import choose_view
+from esom.pictures.viewport import choose_viewport
 
 
 def view_of(grid, **style):
-    return choose_view(grid, Style(**style), 1, None)
+    return choose_viewport(grid, Style(**style), 1, None)
 
 
 @pytest.mark.parametrize("lattice", ["rect", "hex"])

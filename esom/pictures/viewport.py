@@ -1,24 +1,34 @@
-"""Which cells a picture shows, and where their pixels are."""
+"""Which cells a picture shows, how large, and where their pixels are."""
 
-from dataclasses import dataclass
+import logging
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from esom.analysis.island import island
 from esom.core.grid import OUTSIDE, Grid
+from esom.core.map import Heights, Map
+from esom.errors import InputError, SettingsError
+from esom.pictures.style import Style
+from esom.storage.limits import MAX_PIXELS
 
 REACH = 2  # cells that the interpolation reads on either side of a point
+LARGEST_CELL = 160  # pixels, unless a zoom is asked for
+SMALLEST_PANEL = 260
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Viewport:
     grid: Grid
     cells: np.ndarray  # the neuron in each cell of a window on the plane; OUTSIDE where blank
     start: tuple[int, int]  # the row and column of the window's first cell
     zoom: float = 1  # pixels from one neuron to the next
 
     @classmethod
-    def of(cls, grid: Grid, row: np.ndarray, column: np.ndarray) -> "View":
+    def of(cls, grid: Grid, row: np.ndarray, column: np.ndarray) -> "Viewport":
         """A view of these cells, which on a toroid may lie beyond the map's edges."""
         top, left = int(row.min()), int(column.min())
         cells = np.full((row.max() - top + 1, column.max() - left + 1), OUTSIDE, np.int32)
@@ -105,3 +115,47 @@ def _spline(values: np.ndarray, at: np.ndarray) -> np.ndarray:
     else:
         taps = (np.take_along_axis(values, row.clip(0, len(values) - 1), 0) for row in rows)
     return np.asarray(sum(tap * share for tap, share in zip(taps, shares, strict=True)))
+
+
+def choose_viewport(grid: Grid, style: Style, panels: int, ridges: Heights | None) -> Viewport:
+    if (style.tiled or style.island) and not grid.wraps:
+        log.info("A planar map ends at its edges, so it is drawn once and whole.")
+    if style.island and grid.wraps and ridges:
+        view = Viewport.of(grid, *island(grid, ridges.values))
+    else:
+        times = 2 if style.tiled and grid.wraps else 1
+        view = Viewport.of(grid, *np.ogrid[: times * grid.rows, : times * grid.columns])
+    zoom = style.zoom or _zoom(max(view.cells.shape), style.side, panels)
+    if panels * view.cells.size * zoom * zoom > MAX_PIXELS:
+        raise SettingsError(f"at zoom {zoom:g} the picture has over {MAX_PIXELS:,} pixels")
+    return replace(view, zoom=zoom)
+
+
+def columns_for(panels: int) -> int:
+    return math.ceil(math.sqrt(panels))
+
+
+def _zoom(cells: int, side: int, panels: int) -> float:
+    """Whole where it can be, so that all cells are alike. Only a sheet shrinks a large map."""
+    if panels == 1:
+        return min(math.ceil(side / cells), LARGEST_CELL)
+    zoom = max(1.2 * side / columns_for(panels), SMALLEST_PANEL) / cells
+    return min(round(zoom), LARGEST_CELL // 2) if zoom > 2 else zoom
+
+
+def grid_of(source: Map | Heights, topology: str | None, lattice: str | None, usual: str) -> Grid:
+    """Heights state no grid, so theirs has the `usual` topology unless one is given."""
+    if isinstance(source, Heights):
+        rows, columns = source.values.shape
+        return Grid(rows, columns, topology or usual, lattice or "rect")
+    if topology or lattice:
+        raise SettingsError("a map states its own grid; --lattice is for a .umx")
+    return source.grid
+
+
+def check_heights(heights: Heights, grid: Grid) -> None:
+    if heights.values.shape != grid.shape:
+        cause = "{} x {} heights, but the map has {} x {} neurons"
+        raise InputError(cause.format(*heights.values.shape, *grid.shape), heights.origin)
+    if not np.isfinite(heights.values).all():
+        raise InputError("a height is missing or infinite", heights.origin)
