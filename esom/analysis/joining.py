@@ -22,6 +22,7 @@ from esom.core.table import Table
 from esom.errors import InputError, Origin, SettingsError
 from esom.formats.atomic import outputs
 from esom.formats.files import READERS, check_suffix, read, write
+from esom.formats.header import format_of
 from esom.formats.tables import read_table
 from esom.formats.wts import read_map
 from esom.ingest import AnyPath
@@ -58,7 +59,7 @@ def join(*values: Any, fill: Map | None = None) -> Table:
     for result in results:
         # A .cls of a table with keys has no comments, but the .bm of the same rows has.
         twins = [each for each in placed if np.array_equal(each.keys, result.keys)]
-        if twins and not result.numbering and twins[0].numbering.keyed:  # type: ignore[union-attr]
+        if twins and not result.numbering and twins[0].numbering.plain:  # type: ignore[union-attr]
             result = replace(result, numbering=twins[0].numbering)
         table = _with(table, align(result, rows=table))
     return table
@@ -77,11 +78,11 @@ def convert(
     A .lrn holds no text, so classes and names go into a .cls and a .names beside it.
     """
     suffix = f".{to.lower()}" if to else suffix_of(output) or ".csv"
-    tables = [file for file in files if suffix_of(file) not in READERS]
+    tables = [file for file in files if format_of(file) not in READERS]
     others = [file for file in files if file not in tables]
     reading = {name: option for name, option in reading.items() if option is not None}
-    copied = not tables and [*map(suffix_of, files)] == [suffix] and not fill
-    one_bm = [*map(suffix_of, others)].count(".bm") == 1  # somoclu's, to be given the other's keys
+    copied = not tables and [*map(format_of, files)] == [suffix] and not fill
+    one_bm = [*map(format_of, others)].count(".bm") == 1  # somoclu's, to be given the other's keys
     keyed = suffix == ".bm" and one_bm and bool(tables) + len(others) == 2 and not fill
     if not (copied or keyed):
         check_suffix(["Table"], output, to)

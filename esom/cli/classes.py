@@ -66,8 +66,10 @@ def classify(
     data: list[Path], output: Path, mask: Path, map: Path | None, reading: Reading
 ) -> None:
     """Give each row the class that a mask has at its bestmatch."""
+    from esom.formats.header import format_of
+
     rows, *more = data
-    placed = rows.name.lower().endswith((".bm", ".bm.gz")) or (not map and not rows.suffix)
+    placed = format_of(rows) == ".bm" or not (map or format_of(rows))
     if not placed and not map:
         raise SettingsError("give a .bm, or data with the --map that the mask belongs to")
     if placed and more:

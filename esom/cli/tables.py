@@ -114,12 +114,12 @@ def normalize(
     **preparing: Any,
 ) -> None:
     """Scale the columns of a table, and turn the categories that you name into 0 and 1."""
-    from esom.ingest.source import suffix_of
+    from esom.formats.header import format_of
 
     with outputs.job("Scaling", output, kind="Table") as (staged,):
         model: Any = None
         if like:
-            mapped = suffix_of(like) == ".wts"
+            mapped = format_of(like) == ".wts"
             model = esom.read_map(like) if mapped else esom.read_table(like, stream=True, **reading)
         try:
             table = esom.read_table(data, stream=True, like=model, **reading)

@@ -43,6 +43,7 @@ class Numbering:
     index: int | None = None  # the offset of the keys from the table's own row numbers (0 or 1)
     named: np.ndarray | None = None  # the keys that the ids belong to, unless they are 1 to count
     keyed: bool = False  # the table holds these numbers as keys, as a copy of a keyless one does
+    plain: bool = False  # its classes and names may go to scripts that allow no comment
 
     @property
     def by_position(self) -> bool:

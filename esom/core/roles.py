@@ -154,6 +154,8 @@ def assembled(source: Columns, roles: dict[int, str], train: bool, guessed: bool
         keys = keys + index
     elif index is None and key.lower() == "key":
         numbering = _numbering(source, roles, index, keys)
+        ours = source.titles and "key" in source.titles  # as esom titles it, except in a .lrn
+        numbering = numbering if ours or not numbering else replace(numbering, ids={}, plain=True)
     return Table(
         keys, values, titles, categories, extras, label, source.origin, key, order, numbering
     )

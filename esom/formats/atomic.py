@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -29,7 +30,14 @@ def outputs(
     targets = [Path(path) for path in paths]
     check_distinct(targets, [Path(path) for path in inputs if path is not None])
     with ExitStack() as stack:
-        staged = {stack.enter_context(_stage(target)): target for target in targets}
+        stage_in, staged = cache(lambda folder: stack.enter_context(_stage(folder))), {}
+        for number, target in enumerate(targets):
+            try:
+                (place := stage_in(_folder_of(target)) / str(number)).mkdir()
+            except OSError as error:
+                cause = f"cannot be written: {error.strerror}"
+                raise OSError(error.errno, cause, str(target)) from error
+            staged[place / target.name] = target
         try:
             yield list(staged)
             _commit(staged)
@@ -98,23 +106,25 @@ def _holds(source: Path, file: Path) -> bool:
     return source.exists() and file.samefile(source)
 
 
+def _folder_of(target: Path) -> Path | None:
+    if target.is_dir():
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if descriptor(target) is None and target.exists() and not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    return None if _is_stream(target) else Path(os.path.realpath(target)).parent
+
+
 @contextmanager
-def _stage(target: Path) -> Iterator[Path]:
-    """A hidden folder beside the target, so that a rename can put the file in place."""
-    folder = None if _is_stream(target) else Path(os.path.realpath(target)).parent
-    try:
-        if target.is_dir():
-            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if descriptor(target) is None and target.exists() and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-        stage = tempfile.TemporaryDirectory(prefix=STAGE, dir=folder)
-    except OSError as error:
-        raise OSError(error.errno, f"cannot be written: {error.strerror}", str(target)) from error
-    with stage as name, Path(name, LOCK).open("wb", buffering=0) as lock:
+def _stage(folder: Path | None) -> Iterator[Path]:
+    """A hidden folder beside the targets, so that a rename can put a file in place."""
+    with (
+        tempfile.TemporaryDirectory(prefix=STAGE, dir=folder) as name,
+        Path(name, LOCK).open("wb", buffering=0) as lock,
+    ):
         with suppress(OSError):
             _lock(lock)
             lock.write(b"held")
-        yield Path(name, target.name)
+        yield Path(name)
         _sweep(Path(name))
 
 

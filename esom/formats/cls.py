@@ -13,14 +13,14 @@ from esom.core.labels import classes_of
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.formats.comments import numbering_comments, read_numbering
-from esom.formats.header import Header, Line, write_header
+from esom.formats.header import Header, Line, format_of, write_header
 from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.tables import read_table
 from esom.formats.writing import write_rows
 from esom.ingest import AnyPath
 from esom.ingest.cells import Spelling
 from esom.ingest.layout import BLANKS, Kind
-from esom.ingest.source import open_text, suffix_of
+from esom.ingest.source import open_text
 from esom.storage.arrays import all_distinct
 
 log = logging.getLogger(__name__)
@@ -32,9 +32,9 @@ MAP = re.compile(r"(.*?) ?\(map[ :](\d{1,9})x(\d{1,9})(?::([0-9a-f]{8}))?\)")
 
 def read_classes(path: AnyPath, encoding: str | None = None) -> Classes:
     """From a .cls, or from the label column of a table."""
-    if suffix_of(path) in TABLE_SUFFIXES:
+    if format_of(path) in TABLE_SUFFIXES:
         return _from_table(read_table(path, encoding=encoding, train=False))
-    return _read(path, encoding, mask=suffix_of(path) == ".cmx")
+    return _read(path, encoding, mask=format_of(path) == ".cmx")
 
 
 def read_mask(path: AnyPath, encoding: str | None = None) -> Classes:

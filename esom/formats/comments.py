@@ -53,15 +53,11 @@ def stated(comments: Iterable[Line], key: str, make: Callable[[Any], Value]) -> 
 def numbering_comments(
     numbering: Numbering | None, keys: np.ndarray, always: bool = False
 ) -> Iterator[str]:
-    """For a file with these keys, which names no other rows.
-
-    Unless `always`, rows that have only keys get none, as the scripts that allow no comment need.
-    """
-    if numbering is None or (numbering.keyed and not numbering.ids and not always):
+    """For a file with these keys, which names no other rows. Only a .bm may `always` have them."""
+    if numbering is None or (numbering.plain and not always):
         return
     facts = vars(numbering) | {"ids": next(iter(numbering.ids), None), "named": None}
-    facts["keyed"] = numbering.keyed or None
-    yield comment("rows", {name: fact for name, fact in facts.items() if fact not in (None, {})})
+    yield comment("rows", {name: fact for name, fact in facts.items() if fact or type(fact) is int})
     every = numbering.named is None and len(keys) == numbering.count
     for ids in [*(numbering.ids if every else numbering.ids_at(keys)).values()][:1]:
         for start in range(0, len(ids), IDS_A_LINE):
@@ -90,7 +86,9 @@ def read_numbering(comments: Sequence[Line], keys: np.ndarray) -> Numbering | No
         if lacking or (count and ((keys < 1) | (keys > count)).any()):
             raise ValueError("the keys or ids are not those of the rows that this line states")
         listed = np.array(named, np.int64) if named else None
-        return Numbering(count, digests, texts, index, listed, bool(facts.get("keyed")))
+        return Numbering(
+            count, digests, texts, index, listed, *map(bool, map(facts.get, ["keyed", "plain"]))
+        )
 
     return stated(comments, "rows", numbering)
 

@@ -20,6 +20,7 @@ from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.formats import bm, cls, names, npy, parquet, regions, umx, workbook, wts
 from esom.formats.atomic import outputs
+from esom.formats.header import format_of
 from esom.formats.lrn import write_lrn
 from esom.formats.regions import write_labels
 from esom.formats.tables import read_any_table, read_table
@@ -86,7 +87,7 @@ KNOWN_SUFFIXES |= {".xls", ".ods", ".json", ".html", ".zip", ".npz"}
 
 def read(path: AnyPath, **options: Any) -> Any:
     """The Map, Bestmatches, Heights, Classes or Names that the suffix names; else a Table."""
-    suffix = suffix_of(path)
+    suffix = format_of(path)
     reader = READERS.get(suffix, read_table)
     allowed = signature(reader).parameters if suffix in READERS else options
     if unfit := [name for name in options if name not in allowed]:
@@ -139,7 +140,7 @@ def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Wr
 
 def describe(path: AnyPath, **options: Any) -> dict[str, Any]:
     """What a file holds, as plain values."""
-    if (suffix := suffix_of(path)) in READERS:
+    if (suffix := format_of(path)) in READERS:
         kind, value = suffix[1:], read(path, **options)
     elif "topology" in options:
         raise SettingsError("only a .wts has a topology to override")

@@ -10,10 +10,11 @@ import numpy as np
 
 from esom.core.columns import Columns
 from esom.errors import InputError, Origin
+from esom.ingest import AnyPath
 from esom.ingest.cells import Spelling, find_decimal, shown
 from esom.ingest.layout import BLANKS, COMMENT, QUOTED, Kind, Layout, in_quotes, split, trimmed
 from esom.ingest.rows import read_rows
-from esom.ingest.source import SAMPLE, Text, suffix_of
+from esom.ingest.source import SAMPLE, Text, head_of_pipe, suffix_of
 from esom.storage.limits import MAX_COLUMNS, MAX_NEURONS, check_size
 
 CONTENTS = {
@@ -26,6 +27,22 @@ CONTENTS = {
 }
 ROW = re.compile(r'\s*"?[-+]?\d')
 PADDING = " \t,;"  # spreadsheets fill short lines with delimiters
+
+
+def format_of(path: AnyPath) -> str:
+    """An input's suffix. A pipe such as <(...) has none, and gets the one that its header fits."""
+    if (suffix := suffix_of(path)) or not (head := head_of_pipe(path)):
+        return suffix
+    lines = [line for line in head.decode("latin1").splitlines() if line.strip()[:1] not in "#"]
+    top = [Line(line, Origin("")) for line in takewhile(lambda line: line[0] == "%", lines)]
+    first = "".join(lines[len(top) :][:1]).split()
+    counts = [len(line.integers()) if line.only_integers() else 0 for line in top] + [0, 0]
+    whole = all(re.fullmatch(r"-?\d+", cell) for cell in first)
+    if not top:
+        return ".json" if head.lstrip()[:1] == b"{" else "" if whole else ".csv"
+    if counts[0] > 1:
+        return ".umx" if len(top) == 1 else ".bm" if len(top) == 2 and whole else ".wts"
+    return ".lrn" if counts[1] == 1 else ".cls" if whole and len(first) < 3 else ".names"
 
 
 class Line(NamedTuple):

@@ -12,10 +12,10 @@ from esom.core.table import Table
 from esom.errors import InputError, Origin
 from esom.formats.comments import read_numbering
 from esom.formats.files import read
-from esom.formats.header import Line
+from esom.formats.header import Line, format_of
 from esom.ingest import AnyPath
 from esom.ingest.cells import Spelling
-from esom.ingest.source import name_of, open_text, suffix_of
+from esom.ingest.source import name_of, open_text
 from esom.storage.arrays import is_text
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def read_keys(path: AnyPath, table: Table | None = None) -> np.ndarray:
 
     With a table, the row numbers in the results of a table without keys become this one's keys.
     """
-    listed = read(path) if suffix_of(path) in KEYED else _read_list(path)
+    listed = read(path) if format_of(path) in KEYED else _read_list(path)
     if isinstance(listed, Bestmatches) and listed.keyless:
         raise InputError("somoclu's row numbers stand in place of the keys", listed.origin)
     if isinstance(listed, Classes) and set(listed.numbers.tolist()) == {0, 1}:

@@ -9,12 +9,12 @@ from esom.core.columns import distinct_names
 from esom.core.labels import names_of
 from esom.core.results import Names
 from esom.formats.comments import numbering_comments, read_numbering
-from esom.formats.header import Header, untabbed, write_header
+from esom.formats.header import Header, format_of, untabbed, write_header
 from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.tables import read_table
 from esom.ingest import AnyPath
 from esom.ingest.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
-from esom.ingest.source import open_text, suffix_of
+from esom.ingest.source import open_text
 from esom.storage.arrays import as_text
 
 
@@ -24,7 +24,7 @@ def _usual_titles(count: int) -> list[str]:
 
 def read_names(path: AnyPath, encoding: str | None = None) -> Names:
     """From a .names, or from the text columns of a table."""
-    if suffix_of(path) in TABLE_SUFFIXES:
+    if format_of(path) in TABLE_SUFFIXES:
         return names_of(read_table(path, encoding=encoding, train=False))
     with open_text(path, encoding) as text:
         header = Header.read(text, ".names")

@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO, TypeVar
 
@@ -24,6 +24,8 @@ BLOCK = 1 << 20
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 Value = TypeVar("Value")
+
+_begun: dict[Any, tuple[ExitStack, io.BufferedReader]] = {}
 
 
 def name_of(path: AnyPath) -> str:
@@ -71,8 +73,27 @@ class Unpacked(io.RawIOBase):
         return count
 
 
+def head_of_pipe(path: AnyPath) -> bytes:
+    """Its first bytes. A pipe can be opened only once, so `open_bytes` goes on from here."""
+    if (pipe := _pipe(path)) and pipe not in _begun:
+        stack = ExitStack()
+        _begun[pipe] = stack, stack.enter_context(_open_bytes(path))
+    return _begun[pipe][1].peek() if pipe else b""
+
+
+def _pipe(path: AnyPath) -> tuple[int, int] | None:
+    return ((found := Path(path).stat()).st_dev, found.st_ino) if Path(path).is_fifo() else None
+
+
 @contextmanager
 def open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
+    stack, stream = _begun.pop(_pipe(path), (ExitStack(), None))
+    with stack:
+        yield stream or stack.enter_context(_open_bytes(path))
+
+
+@contextmanager
+def _open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
     """A file or standard input, unpacked if it is gzip, bzip2, xz or zstd."""
     piped = str(path) == STANDARD_STREAM
     raw: Any = sys.stdin.buffer if piped else Path(path).open("rb")  # noqa: SIM115

@@ -17,7 +17,7 @@ import esom
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"
 DATA, NEW, CLASSES = (SAMPLES / name for name in ("data.lrn", "new.lrn", "data.cls"))
-SMALL = "--rows 14 --columns 20 --epochs 8".split()
+SMALL = "--rows=14", "--columns=20", "--epochs=8"
 SQUARE = np.array([[0, 0], [5, 0], [5, 5], [0, 5]])
 
 
@@ -76,7 +76,8 @@ def test_bestmatches_that_name_no_map_are_checked_by_their_content(run, two_runs
         "not written with" in run("umatrix", "a.wts", "--bm=b.bm", "-o", "o.png", status=1).stderr
     )
     run("cluster", "foreign.wts", DATA, "--bm=a.bm", "-o", "out")
-    for data, bm in (DATA, "b.bm"), (NEW, "a.bm"):
+    esom.write(replace(data := esom.read(DATA), values=data.values[::-1]), "reversed.lrn")
+    for data, bm in (DATA, "b.bm"), ("reversed.lrn", "a.bm"):
         refusal = run("cluster", "foreign.wts", data, "--bm", bm, "-o", "out", status=1).stderr
         assert "do not lie there" in refusal
     shutil.copy("new.bm", "a.bm")
@@ -157,6 +158,7 @@ def test_a_shorter_rerun_leaves_only_its_own_snapshots(run):
     run("animate", *left[1:4:2], "-o", "f.gif")
     assert Image.open("f.gif").n_frames == 2
     shutil.copy("old", "m.e0020.wts")
+    Path("m.e0004.bm").unlink()
     for line in "animate m.e0004.wts m.e0020.wts -o f.gif", "view m.wts m.e0020.wts -o f.html":
         assert "another run" in run(*line.split(), status=1).stderr
 
@@ -217,7 +219,7 @@ def test_each_result_of_a_chain_is_right_or_refused(run, ids, copy, changes, ret
 
 
 def test_a_map_keeps_the_ranges_of_its_table(two_runs):
-    stored = next(line for line in Path("a.wts").open() if line.startswith("# esom.ranges"))
+    stored = Path("a.wts").read_text().partition("# esom.ranges")[2].splitlines()[0]
     ranges, model = json.loads(stored.partition("=")[2]), esom.read("a.wts")
     values = esom.read(DATA).values
     raw = model.scaler.invert(np.array([ranges["low"], ranges["high"]]))

@@ -21,9 +21,9 @@ def files(run):
 
 
 def test_results_are_joined_by_key(run):
-    result = run(
-        "convert", "map.bm", "data.csv", "data.names", "found.cls", "--key", "sample", "-o", "-"
-    )
+    assert "by row numbers" in run("convert", "map.bm", "data.csv", "-o", "-", status=1).stderr
+    run("convert", "data.csv", "--key", "sample", "-o", "keyed.csv")
+    result = run("convert", "map.bm", "keyed.csv", "data.names", "found.cls", "-o", "-")
     assert result.stdout == (
         "key,sample,east,a,b,species,row,column,name,class,class_name\n"
         "1,S3,512.5,1,10,oak,0,0,one,0,0\n"
@@ -70,7 +70,7 @@ def test_text_goes_beside_a_lrn_and_replaces_nothing(run):
     header = "%3\n%1\tash\t213\t94\t0\n%2\toak\t0\t114\t178\n"  # Java's class lines have colours
     assert Path("new.cls").read_text() == header + "1\t2\n2\t1\n3\t2\n"
     assert esom.read("new.names").fields["sample"].tolist() == ["S3", "007", "=1+1"]
-    assert "found.cls exists" in run("convert", "data.csv", "-o", "found.lrn").stderr
+    assert "found.cls: it would" in run("convert", "data.csv", "-o", "found.lrn", status=1).stderr
     assert "valley" in Path("found.cls").read_text()
 
 
@@ -79,7 +79,8 @@ def test_gaps_are_filled_in_original_units(run, bm):
     scaler = esom.Scaler.fit({"b": [0, 40], "a": [0, 8]}, "range")
     weights = np.array([[[0.125, 0.125], [0.5, 0.5]]])
     esom.write(esom.Map(esom.Grid(1, 2), weights, columns=scaler.names, scaler=scaler), "m.wts")
-    run("convert", "data.csv", *bm, "--fill", "m.wts", "-o", "out.csv")
+    run("convert", "data.csv", "-o", "keyed.csv")
+    run("convert", "keyed.csv", *bm, "--fill", "m.wts", "-o", "out.csv")
     filled = pd.read_csv("out.csv")[["east", "a", "b"]]
     assert filled.to_numpy().tolist() == [[512.5, 1, 10], [513, 4, 30], [514.25, 5, 20]]
 
