@@ -9,7 +9,7 @@ import click
 
 from esom.cli.main import COMMANDS, load
 
-LAUNCHERS = "esomtrn", "esomrnd", "esomana"
+LAUNCHERS = "esomtrn", "esomrnd", "esomana", "esomprj"
 GROUP = re.compile(r"(?m)^(?!Options)(\w[\w ]*):\n(?:  .*\n)+\n")  # of options, under a heading
 HEAD = """# Commands
 

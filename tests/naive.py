@@ -128,24 +128,28 @@ def train(data, weights, rows, columns, epochs, start_radius, orders=None, **cho
             winners = [bestmatch(i, radius) for i in block]
             for i, winner in zip(block, winners, strict=True):
                 history[i].append(winner)
-            update(weights, data[block], np.array(winners), h, rate, algorithm, bounds)
+            update(weights, data[block], np.array(winners), h, rate, algorithm, bounds, columns)
     return weights.reshape(rows, columns, -1)
 
 
-def update(weights, block, winners, h, rate, algorithm, bounds):
-    if algorithm == "kohonen":
+def update(weights, block, winners, h, rate, algorithm, bounds, columns):
+    if algorithm in ("kohonen", "batchlearning"):
+        h, rate = (h, 1) if algorithm == "kohonen" else (h > 0, rate)
         for neuron, column in np.ndindex(weights.shape):
             known = ~np.isnan(block[:, column])
             shares = h[winners[known], neuron]
             if shares.sum() > 0:
-                weights[neuron, column] = shares @ block[known, column] / shares.sum()
+                mean = shares @ block[known, column] / shares.sum()
+                weights[neuron, column] += rate * (mean - weights[neuron, column])
         return
     steps = zip(winners, block, strict=True)
     if algorithm in ("batch", "kbatch"):
         masked = np.ma.masked_invalid(block)
-        steps = [
-            (w, masked[winners == w].mean(axis=0).filled(np.nan)) for w in dict.fromkeys(winners)
-        ]
+        plastic = 1.324717957244746  # the root of x^3 = x + 1
+        order = sorted(
+            {*winners}, key=lambda w: (w // columns + w % columns / plastic) / plastic % 1
+        )
+        steps = [(w, masked[winners == w].mean(axis=0).filled(np.nan)) for w in order]
     for winner, target in steps:
         weights += rate * h[winner][:, None] * np.nan_to_num(target - weights)
         pushed = h[winner] < 0

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import click
@@ -83,22 +82,8 @@ class Command(Program):
             raise click.ClickException(f"out of memory: {error}") from error
 
 
-class Launcher(Command):
-    """Java's flags are whole words after one dash, so -bmx is a mistake and not `-b mx`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        flags = {flag for option in self.get_params(ctx) for flag in option.opts}
-        for word in () if ctx.resilient_parsing else args:
-            if word[:1] == "-" and word[1:3].isalpha() and word.partition("=")[0] not in flags:
-                raise click.NoSuchOption(word, ctx=ctx)
-        return super().parse_args(ctx, args)
-
-
 def subcommand(
     *examples: str, cls: type[Command] = Command
 ) -> Callable[[Callable[..., None]], Command]:
     """Make a function a command whose help ends with these command lines."""
     return click.command(cls=cls, epilog="\n  ".join(["\b\nExample:", *examples]))
-
-
-launcher = partial(subcommand, cls=Launcher)

@@ -9,8 +9,7 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import explorer, options, outputs
-from esom.cli.base import subcommand
+from esom.cli import explorer, java, options, outputs
 from esom.cli.data import Reading
 from esom.errors import SettingsError
 
@@ -24,10 +23,21 @@ ROLES = {
     ".umx": "umx",
     ".rgb": "palette",
 }
+FLAGS = {
+    "-w --wts": "The map.",
+    "-l --lrn java_data": "As --data.",
+    **{
+        f"-{name[0]} java_{name}": f"As --{name}." for name in ("bm", "cls", "mask", "names", "umx")
+    },
+    "-i --imx": "Accepted; the page cuts its own island.",
+}
 
 
-@subcommand("esomana data.lrn data.cls data.names map.wts map.bm")
-@click.argument("files", type=options.FILE, nargs=-1, required=True)
+@java.launcher(
+    "esomana data.lrn data.cls data.names map.wts map.bm", "esomana -l data.lrn -w map.wts"
+)
+@click.argument("files", type=options.FILE, nargs=-1)
+@options.declare({flags: options.file("FILE", use) for flags, use in FLAGS.items()}, "Java's flags")
 @outputs.output(
     "OUT.html", "The page.  [default: MAP.esomana.html in the current folder]", required=False
 )
@@ -40,7 +50,12 @@ def command(files: tuple[Path, ...], output: Path | None, reading: Reading, **ch
     """
     from esom.ingest.source import suffix_of
 
-    maps = [file for file in files if suffix_of(file) == ".wts"]
+    wts, _ = chosen.pop("wts"), chosen.pop("imx")
+    for name in [name for name in chosen if name.startswith("java_")]:
+        _assign(chosen, name.removeprefix("java_"), chosen.pop(name))
+    maps = [file for file in files if suffix_of(file) == ".wts"] + ([wts] if wts else [])
+    if not maps and chosen["umx"]:
+        maps, chosen["umx"] = [chosen["umx"]], None
     maps = maps or [file for file in files if suffix_of(file) == ".umx"][:1]
     if not maps:
         raise SettingsError("one of the files must be a map (.wts) or its heights (.umx)")
@@ -51,13 +66,17 @@ def command(files: tuple[Path, ...], output: Path | None, reading: Reading, **ch
         role = ROLES.get(suffix_of(file), "data")
         if role == "cls" and _is_mask(file, source, reading.get("encoding")):
             role = "mask"
-        if chosen[role]:
-            raise SettingsError(f"{chosen[role]} and {file} would both be --{role}; see --help")
-        chosen[role] = file
+        _assign(chosen, role, file)
     output = output or Path(f"{source.stem}.esomana.html")
     explorer.build(maps, output, reading, **chosen)
     if not (_has_display() and output.is_file() and webbrowser.open(output.resolve().as_uri())):
         click.echo(output.resolve())
+
+
+def _assign(chosen: dict[str, Any], role: str, file: Path | None) -> None:
+    if file and chosen[role]:
+        raise SettingsError(f"{chosen[role]} and {file} would both be --{role}; see --help")
+    chosen[role] = chosen[role] or file
 
 
 def _is_mask(file: Path, source: Path, encoding: str | None) -> bool:

@@ -57,6 +57,7 @@ MODULES = {
     "classes": ("mask", "classify", "label"),
     "series": ("smooth", "states", "timeline"),
     "genomes": ("kmers", "bins"),
+    "java": ("java_home",),
 }
 
 

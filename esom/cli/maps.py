@@ -19,7 +19,7 @@ from esom.cli.data import (
 from esom.cli.progress import doing, epoch_progress
 from esom.cli.reports import aligned, listed, print_report
 from esom.errors import SettingsError
-from esom.training.streaming import CLUSTER_LIMITS, can_stream, ways_out
+from esom.training.settings import CLUSTER_LIMITS, can_stream, suggest_streaming
 
 
 @subcommand(
@@ -79,7 +79,7 @@ def train(
     def load() -> AbstractContextManager["esom.Table"]:
         if streams:
             return streamed(data, scheduler, reading)
-        with ways_out():
+        with suggest_streaming():
             return nullcontext(esom.read_table(data, **reading))
 
     with epoch_progress("Starting", "Writing the map") as show:

@@ -49,6 +49,8 @@ LEARNING = {
     **_setting(
         "--threshold", float, "hybrid: go online for an epoch if under this share of neurons win."
     ),
+    **_setting("--growth-start", int, "gesom: each side at first, in percent."),
+    **_setting("--growth-epochs", int, "gesom: epochs until the full size.  [default: all]"),
     **_setting("--init", STARTS, "The first weights."),
     **_setting(
         "--kernel", KERNELS, "gauss is the Java tool's; normal is a Gaussian with sigma = radius."

@@ -50,6 +50,10 @@ class Classes:
     def name(self, number: int) -> str:
         return self.styles[number].name if number in self.styles else str(number)
 
+    def colour(self, number: int) -> tuple[int, int, int]:
+        given = self.styles[number].colour if number in self.styles else None
+        return given or (class_colour(number - 1) if number > 0 else UNCLASSED)
+
     @property
     def names(self) -> set[str]:
         """Those that tell a class in another file too."""

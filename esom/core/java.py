@@ -5,23 +5,25 @@ from typing import NamedTuple
 
 class Spelling(NamedTuple):
     comment: str  # in a .wts
-    flags: tuple[str, ...]  # on the command line
+    flag: str  # on the command line
 
 
 def _named(pattern: str, **choices: tuple[str, ...]) -> dict[str, Spelling]:
     return {
-        name.replace("_", "-"): Spelling(pattern.format(comment), tuple(flags or [comment]))
-        for name, (comment, *flags) in choices.items()
+        name.replace("_", "-"): Spelling(pattern.format(words[0]), words[-1])
+        for name, words in choices.items()
     }
 
 
 ALGORITHMS = _named(
-    "databionics.esom.train.{}SOM",
-    online=("Online", "online"),
-    batch=("Batch", "batch"),
-    slowbatch=("SlowBatch", "slowbatch"),
-    kbatch=("KBatch", "kbatch"),
-    hybrid=("HybridBatch", "hybrid", "hybridbatch"),
+    "databionics.esom.train.{}",
+    online=("OnlineSOM", "online"),
+    batch=("BatchSOM", "batch"),
+    slowbatch=("SimpleBatchSOM", "simplebatch"),
+    kbatch=("KBatchSOM", "kbatch"),
+    kohonen=("BatchMap", "batchmap"),
+    batchlearning=("BatchLearningSOM", "batchlearning"),
+    gesom=("GESOM", "gesom"),
 )
 STARTS = _named(
     "{}",
@@ -32,37 +34,48 @@ STARTS = _named(
 )
 DISTANCES = _named(
     "{}",
-    euclidean=("euc", "euc", "euc_nan"),
+    euclidean=("euc",),
     manhattan=("man",),
     max=("max",),
     cosine=("cos",),
     correlation=("cor",),
+    **{f"l{p}": (f"lp{p}",) for p in (3, 4)},
+    **{f"l1/{p}": (f"lpf{p}",) for p in (2, 3, 4)},
 )
 KERNELS = _named(
     "databionics.esom.neighborhood.{}Neighborhood",
     gauss=("Gauss", "gauss"),
     bubble=("Bubble", "bubble"),
     cone=("Cone", "cone"),
-    epanechnikov=("Epanechicov", "epan", "epanechnikov"),
+    epanechnikov=("Epanechicov", "epan"),
     mexican_hat=("MexicanHat", "mexhat"),
 )
 COOLINGS = _named(
     "databionics.esom.cooling.{}Cooling",
     linear=("Linear", "lin"),
     exponential=("Exponential", "exp"),
-    lead=("Center", "lead", "center"),
-    none=("No", "none"),
+    lead=("Center", "center"),
+    none=("No", "no"),
 )
 # By topology and grid distance.
 GRIDS = {
     (topology, distance): Spelling(
-        f"databionics.esom.grid.{topology.title()}{distance.title()}Grid", (topology + ending,)
+        f"databionics.esom.grid.{topology.title()}{distance.title()}Grid", topology + ending
     )
     for topology in ("toroid", "planar")
     for distance, ending in {"euclidean": "", "manhattan": "_man", "max": "_max"}.items()
 }
 
 
-def by_spelling(choices: dict) -> dict:
-    """From each of Java's words for a choice, in a comment or a flag, to ours."""
-    return {word: ours for ours, java in choices.items() for word in (java.comment, *java.flags)}
+def by_flag(choices: dict) -> dict:
+    return {java.flag: ours for ours, java in choices.items()}
+
+
+def distance(word: str) -> str:
+    """Our name for Java's word. Java keeps no weights with a map, and so reads weuc as euc."""
+    plain = word.lower().removesuffix("_nan")
+    return by_flag(DISTANCES).get("euc" if plain == "weuc" else plain, word)
+
+
+def by_comment(choices: dict) -> dict:
+    return {java.comment: ours for ours, java in choices.items()}

@@ -81,8 +81,13 @@ def _java_comments(model: Map) -> dict[str, Any]:
     return {key: found[key] for key in order if found.get(key) is not None}
 
 
-def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = None) -> Map:
-    """`topology` overrides the file's, which is told from the weights if the file names none."""
+def read_map(
+    path: AnyPath,
+    topology: str | None = None,
+    encoding: str | None = None,
+    assume: str | None = None,
+) -> Map:
+    """`topology` overrides the file's. If neither names one, it is `assume`, or else guessed."""
     with open_text(path, encoding) as text:
         header = Header.read(text, ".wts")
         _check_version(header)
@@ -98,8 +103,8 @@ def read_map(path: AnyPath, topology: str | None = None, encoding: str | None = 
         rows = header.rows(layout, shape[0] * shape[1])
     weights = finite(rows, "weight").reshape(*shape, dimensions)
     if "grid" not in stated:
-        stated["grid"] = Grid(*shape, topology or likely_topology(weights))
-        if topology is None:
+        stated["grid"] = Grid(*shape, topology or assume or likely_topology(weights))
+        if not (topology or assume):
             note = "%s names no topology; its weights look %s (--topology overrides if it matters)."
             log.info(note, text.name, stated["grid"].topology)
     elif topology:
@@ -124,18 +129,18 @@ def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
     rows, columns, *toroid = header.lines[0].integers()
     said = {key: line.text for key, line in settings(header.comments)}
     facts: dict[str, Any] = {}
-    if grid := java.by_spelling(java.GRIDS).get(said.get("g")):
+    if grid := java.by_comment(java.GRIDS).get(said.get("g")):
         facts["grid"] = Grid(rows, columns, grid[0], distance=grid[1])
     elif toroid:
         facts["grid"] = Grid(rows, columns, "toroid" if toroid[0] else "planar")
-    if "d" in said:
-        facts["distance"] = java.by_spelling(java.DISTANCES).get(said["d"], said["d"])
-        with blaming(dict(settings(header.comments))["d"]):
-            get_distance(facts["distance"])
+    if (distance := java.distance(said.get("d", "euc"))) in java.DISTANCES:
+        facts["distance"] = distance
+    elif OURS + "distance" not in said:
+        log.warning("%s: Java takes the unknown distance %r as euc.", header.text.name, distance)
     if len(header.lines) > 3 and len(names := header.lines[3].cells("\t")) == dimensions:
         facts["columns"] = tuple(names)
     training = facts["training"] = {
-        name: java.by_spelling(choices).get(said[key], said[key])
+        name: java.by_comment(choices).get(said[key], said[key])
         for key, (name, choices) in CHOICES.items()
         if key in said
     }
@@ -143,7 +148,7 @@ def _foreign_facts(header: Header, dimensions: int) -> dict[str, Any]:
         training["epochs"] = int(said["e"])
     for key, what in SCHEDULES.items():
         if match := re.fullmatch(r"(\S+) \((\d+\.?\d*)->(\d+\.?\d*)\)", said.get(key, "")):
-            training[f"{what}_cooling"] = java.by_spelling(java.COOLINGS).get(match[1], match[1])
+            training[f"{what}_cooling"] = java.by_comment(java.COOLINGS).get(match[1], match[1])
             training[f"start_{what}"], training[f"end_{what}"] = float(match[2]), float(match[3])
     return facts
 

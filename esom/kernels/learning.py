@@ -34,14 +34,18 @@ class Windows(NamedTuple):
     centres: np.ndarray
     reaches: np.ndarray  # in cells each way, or WHOLE_MAP
     columns: int
+    right: int  # cells to the right that are searched whatever the reach, as the Java tool does
 
     @classmethod
-    def around(cls, grid: Grid, centres: np.ndarray, reaches: np.ndarray | int) -> "Windows":
+    def around(
+        cls, grid: Grid, centres: np.ndarray, reaches: np.ndarray | int, right: int = 0
+    ) -> "Windows":
         """Squares of cells, none of which reaches further than half the map."""
         furthest = max(int(np.max(reaches)), 0)
-        cells = grid.padded(min(furthest, grid.rows // 2), min(furthest, grid.columns // 2))
+        across = min(max(furthest, right), grid.columns // 2)
+        cells = grid.padded(min(furthest, grid.rows // 2), across)
         reaches = np.full(len(centres), reaches).astype(np.int32)
-        return cls(cells, centres.astype(np.int32), reaches, grid.columns)
+        return cls(cells, centres.astype(np.int32), reaches, grid.columns, right)
 
 
 @part
@@ -107,6 +111,7 @@ def search_square(
     columns: int,
     centre: int,
     reach: int,
+    right: int,
 ) -> tuple[int, float]:
     """The best neuron within `reach` cells of the centre, or as far as `cells` is padded."""
     best, lowest = 0, np.inf
@@ -115,7 +120,7 @@ def search_square(
     down, across = min(reach, margin_down), min(reach, margin_across)
     centre_row, centre_column = divmod(centre, columns)
     for r in range(margin_down - down, margin_down + down + 1):
-        for c in range(margin_across - across, margin_across + across + 1):
+        for c in range(margin_across - across, margin_across + max(across, right) + 1):
             neuron = cells[centre_row + r, centre_column + c]
             if neuron != OUTSIDE:
                 cost = pair_cost(metric, probe, weights, neuron)
@@ -128,9 +133,11 @@ def search_square(
 def _search_window(
     metric: Metric, weights: np.ndarray, probe: np.ndarray, windows: Windows, row: int
 ) -> tuple[int, float]:
-    cells, centres, reaches, columns = windows
+    cells, centres, reaches, columns, right = windows
     if reaches[row] != WHOLE_MAP:
-        return search_square(metric, weights, probe, cells, columns, centres[row], reaches[row])
+        return search_square(
+            metric, weights, probe, cells, columns, centres[row], reaches[row], right
+        )
     best, lowest = 0, np.inf
     for neuron in range(len(weights)):
         cost = pair_cost(metric, probe, weights, neuron)
@@ -188,6 +195,29 @@ def number_groups(winners: np.ndarray, neurons: int) -> tuple[np.ndarray, np.nda
             count += 1
         groups[i] = places[winners[i]]
     return distinct[:count], groups
+
+
+@kernel
+def hash_order(neurons: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The order in which the Java tool's hash table lists these, as it grows through the sizes."""
+    order, count = np.empty(len(neurons), np.intp), 0
+    for size in sizes:
+        # A new table takes the old one's entries, and then more until it is over half full.
+        slots, old, count = np.full(size, -1), count, min(size // 2 + 1, len(neurons))
+        for i in range(count):
+            entry = order[i] if i < old else i
+            slot, stride = neurons[entry] % size, max(neurons[entry] % (size - 2), 1)
+            while slots[slot] >= 0:
+                slot = (slot - stride) % size
+            slots[slot] = entry
+        listed = 0
+        for slot in range(size - 1, -1, -1):
+            if slots[slot] >= 0:
+                order[listed] = slots[slot]
+                listed += 1
+        if count == len(neurons):
+            break
+    return order
 
 
 @kernel

@@ -28,20 +28,20 @@ class Steps(NamedTuple):
 
     stencil: Stencil
     rate: float
-    look_again: bool  # whether a row first checks its winner's neighbours as they are by then
+    recheck: bool  # whether a row first checks its winner's neighbours as they are by then
     cells: np.ndarray  # Grid.padded, for that
     bands: np.ndarray  # the first neuron of each, and the end
 
     @classmethod
-    def on(cls, grid: Grid, stencil: Stencil, rate: float, look_again: bool) -> "Steps":
-        pairs = min(grid.rows // max(4 * (stencil.reach + look_again), 2), MOST_BANDS // 2)
+    def on(cls, grid: Grid, stencil: Stencil, rate: float, recheck: bool) -> "Steps":
+        pairs = min(grid.rows // max(4 * (stencil.reach + recheck), 2), MOST_BANDS // 2)
         count = 2 * pairs if pairs > 1 else 1
         bands = np.array([band * grid.rows // count * grid.columns for band in range(count + 1)])
-        cells = grid.padded(1, 1) if look_again else np.empty((0, 0), np.int32)
-        return cls(stencil, float(rate), look_again, cells, bands)
+        cells = grid.padded(1, 1) if recheck else np.empty((0, 0), np.int32)
+        return cls(stencil, float(rate), recheck, cells, bands)
 
 
-class Lesson(NamedTuple):
+class OnlineBatch(NamedTuple):
     """Rows to learn in blocks of a size, and what the team finds out about them."""
 
     probes: np.ndarray
@@ -55,7 +55,9 @@ class Lesson(NamedTuple):
     costs: np.ndarray
 
     @classmethod
-    def of(cls, probes: np.ndarray, targets: np.ndarray, rows: np.ndarray, size: int) -> "Lesson":
+    def of(
+        cls, probes: np.ndarray, targets: np.ndarray, rows: np.ndarray, size: int
+    ) -> "OnlineBatch":
         homes, winners = np.zeros(len(rows), np.int32), np.empty((len(rows), 1), np.int32)
         found = np.empty_like(rows), winners, np.empty(winners.shape, probes.dtype)
         return cls(probes, targets, rows, min(size, len(rows), LONGEST_BLOCK), homes, *found)
@@ -69,20 +71,20 @@ def learn(
     metric: Metric,
     weights: np.ndarray,
     layout: Layout,
-    slack: float,
+    radius_factor: float,
     steps: Steps,
-    lesson: Lesson,
+    batch: OnlineBatch,
     work: float,
 ) -> None:
     """The layout is up to date before and after."""
 
-    def take_part(member: Member) -> None:
+    def work_as(member: Member) -> None:
         vector = np.full(weights.shape[1], np.nan, weights.dtype)
-        sorting = np.empty((3, max(lesson.size, len(layout.groups))), np.intp)
+        sorting = np.empty((3, max(batch.size, len(layout.groups))), np.intp)
         own = Scratch.of(layout), vector, sorting
-        _learn(member, metric, weights, layout, slack, steps, lesson, *own)
+        _learn(member, metric, weights, layout, radius_factor, steps, batch, *own)
 
-    as_team(take_part, work, lesson.blocks)
+    as_team(work_as, work, batch.blocks)
 
 
 @kernel
@@ -91,14 +93,14 @@ def _learn(
     metric: Metric,
     weights: np.ndarray,
     layout: Layout,
-    slack: float,
+    radius_factor: float,
     steps: Steps,
-    lesson: Lesson,
+    batch: OnlineBatch,
     scratch: Scratch,
     vector: np.ndarray,
     sorting: np.ndarray,
 ) -> None:
-    probes, _, rows, size, homes, searched, winners, costs = lesson
+    probes, _, rows, size, homes, searched, winners, costs = batch
     in_order, places, starts = sorting[0], sorting[1], sorting[2, : len(layout.groups)]
     kinds, bands = min(len(steps.bands) - 1, 2), len(steps.bands) // 2
     for first in range(0, len(rows), size):
@@ -123,7 +125,7 @@ def _learn(
                 for i in range(at.start, at.stop):
                     searched[i] = in_order[i - first]
                 best = winners[at], costs[at]
-                search_chunk(metric, layout, scratch, probes, searched[at], slack, best)
+                search_chunk(metric, layout, scratch, probes, searched[at], radius_factor, best)
         meet(member, chunks)
 
         for kind in range(kinds):
@@ -132,7 +134,7 @@ def _learn(
                 piece = claim(member, turn, bands)
                 if piece != TAKEN:
                     band = 2 * piece + odd
-                    _step(metric, weights, steps, lesson, first, places[:count], band, vector)
+                    _step(metric, weights, steps, batch, first, places[:count], band, vector)
             meet(member, bands)
 
         for turn in range(member.size):
@@ -166,7 +168,7 @@ def _step(
     metric: Metric,
     weights: np.ndarray,
     steps: Steps,
-    lesson: Lesson,
+    batch: OnlineBatch,
     first: int,
     places: np.ndarray,
     band: int,
@@ -175,12 +177,12 @@ def _step(
     """Take the steps of those rows whose winner lies in the band."""
     stencil, low, high = steps.stencil, steps.bands[band], steps.bands[band + 1]
     for i in range(len(places)):
-        winner = np.intp(lesson.winners[np.uintp(first + places[i]), 0])
+        winner = np.intp(batch.winners[np.uintp(first + places[i]), 0])
         if np.uintp(winner - low) < np.uintp(high - low):
-            if steps.look_again:
-                copy_row(lesson.probes, lesson.rows[first + i], vector)
+            if steps.recheck:
+                copy_row(batch.probes, batch.rows[first + i], vector)
                 winner, _ = search_square(
-                    with_gaps(metric), weights, vector, steps.cells, stencil.columns, winner, 1
+                    with_gaps(metric), weights, vector, steps.cells, stencil.columns, winner, 1, 0
                 )
-            copy_row(lesson.targets, lesson.rows[first + i], vector)
+            copy_row(batch.targets, batch.rows[first + i], vector)
             pull_around(weights, stencil, vector, winner, steps.rate, (0, len(weights)))

@@ -18,7 +18,10 @@ class Algorithm(NamedTuple):
     """An epoch is a series of blocks: search for all rows of one, then update the map."""
 
     block: str  # "row", "part" (k of the rows) or "all"
-    update: str  # toward each of the "rows", toward each winner's "means", or to the "average"
+    # Toward each of the "rows", toward each winner's "means", to the "average" of the rows in a
+    # neuron's neighbourhood, or "toward average".
+    update: str
+    grows: bool = False  # whether the map starts small
 
 
 ALGORITHMS = {
@@ -28,6 +31,8 @@ ALGORITHMS = {
     "kbatch": Algorithm("part", "means"),
     "hybrid": Algorithm("all", "means"),  # online for an epoch in which few neurons win
     "kohonen": Algorithm("all", "average"),
+    "batchlearning": Algorithm("all", "toward average"),
+    "gesom": Algorithm("row", "rows", grows=True),
 }
 
 
@@ -95,6 +100,7 @@ PHASES = {
     "toolbox": "the SOM Toolbox's, for the kohonen algorithm unless told otherwise",
     "davisor": "Davisor Chart's, online",
 }
+PHASE_ALGORITHMS = {"toolbox": "kohonen", "davisor": "online"}
 
 # The first weights, as neurons x columns.
 STARTS: dict[str, Callable[[Summary, Grid, Generator], ndarray]] = {

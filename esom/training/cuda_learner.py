@@ -10,6 +10,7 @@ from esom.kernels.cuda.learning import Arrivals
 from esom.kernels.cuda.search import Search
 from esom.kernels.learning import Stencil
 from esom.kernels.metric import Metric
+from esom.training.learner import StepOrder
 from esom.training.stage import Stage
 
 BYTES_PER_WEIGHT = 48  # with its sums, totals and copies for searching
@@ -40,18 +41,14 @@ class CudaLearner:
         arange = cp.arange if stage.grid.size > FEW_NEURONS else np.arange
         return learning.mix(self.weights, *map(cp.asarray, stage.blend_from(self.stage, arange)))
 
-    def search(self, rows: np.ndarray, found: float) -> tuple[cp.ndarray, cp.ndarray]:
+    def search(self, rows: np.ndarray, recall: float) -> tuple[cp.ndarray, cp.ndarray]:
         """Also adds up each winner's rows for the update, so that a chunk travels only once."""
         size, search = len(self.weights), Search(self.weights, self.metric, self.data.dtype)
         winners, costs = cp.empty(len(rows), np.int32), cp.empty(len(rows))
         self._sums = cp.zeros((size, self.width + (self.width if self.metric.gaps else 1)))
-        self._first_wins = cp.full(size, -1, np.int64)
         for at, chunk in self._chunks(rows):
-            winners[at], costs[at] = search.nearest(chunk, found)
-            arrivals = Arrivals.at_winners(winners[at], size)
-            learning.add_up(chunk, arrivals, self._sums)
-            starts, ends = arrivals.starts[:-1], arrivals.starts[1:]
-            learning.note_first(starts, ends, arrivals.sources, at.start, self._first_wins)
+            winners[at], costs[at] = search.nearest(chunk, recall)
+            learning.add_up(chunk, Arrivals.at_winners(winners[at], size), self._sums)
         return winners, costs
 
     def pull_to_rows(
@@ -62,23 +59,26 @@ class CudaLearner:
                 learning.pull(chunk, arrivals, self.weights, rate, stencil.bounds)
 
     def pull_to_means(
-        self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float
+        self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float, order: StepOrder
     ) -> None:
         distinct = self._distinct()
-        distinct = distinct[cp.argsort(self._first_wins[distinct])]
+        distinct = distinct[order(distinct)]
         sums = self._sums[distinct]
         means = sums[:, : self.width] / sums[:, self.width :]
         for arrivals in Arrivals.around(distinct, cp.arange(len(means)), stencil):
             learning.pull(means, arrivals, self.weights, rate, stencil.bounds)
 
-    def average(self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil) -> None:
+    def average(self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float) -> None:
         distinct, totals = self._distinct(), cp.zeros_like(self._sums)
         for arrivals in Arrivals.around(distinct, distinct, stencil):
             learning.add_up(self._sums, arrivals, totals)
-        learning.divide(totals[:, : self.width], totals[:, self.width :], self.weights)
+        means = self.weights if rate == 1 else self.weights.copy()
+        learning.divide(totals[:, : self.width], totals[:, self.width :], means)
+        if rate != 1:
+            self.weights += rate * (means - self.weights)
 
     def _distinct(self) -> cp.ndarray:
-        return cp.flatnonzero(self._first_wins >= 0)
+        return cp.flatnonzero(self._sums[:, self.width :].sum(axis=1))
 
     def _chunks(self, rows: np.ndarray) -> Iterator[tuple[slice, cp.ndarray]]:
         for at in card.chunks(len(rows), self.width):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -16,10 +17,34 @@ from esom.training.stage import Stage
 
 AUDITED_ROWS = 128
 ROWS_PER_AUDIT = 8192
+# From the winners, listed as they first won, to the indices that put them in the order of steps.
+StepOrder = Callable[[Any], Any]
 
 
 def audited_rows(count: int) -> np.ndarray:
     return np.random.default_rng(0).integers(count, size=AUDITED_ROWS)
+
+
+class BatchLearner(Protocol):
+    """What the batch algorithms need; `Learner` says what each step means.
+
+    Each update is given the rows and winners of the search just before it. Winners and costs may
+    be arrays of any kind that numpy's functions accept.
+    """
+
+    metric: Metric
+    stage: Stage
+
+    def __init__(self, data: Any, metric: Metric, stage: Stage, vectors: np.ndarray) -> None: ...
+    def place(self, stage: Stage, vectors: np.ndarray) -> None: ...
+    def vectors(self, stage: Stage) -> np.ndarray: ...
+    def move_to(self, stage: Stage) -> None: ...
+    def search(self, rows: np.ndarray, recall: float) -> tuple[Any, Any]: ...
+    def pull_to_rows(self, rows: Any, winners: Any, stencil: Stencil, rate: float) -> None: ...
+    def pull_to_means(
+        self, rows: Any, winners: Any, stencil: Stencil, rate: float, order: StepOrder
+    ) -> None: ...
+    def average(self, rows: Any, winners: Any, stencil: Stencil, rate: float) -> None: ...
 
 
 class Learner:
@@ -59,32 +84,32 @@ class Learner:
         )
         return weights
 
-    def search(self, rows: np.ndarray, found: float) -> tuple[np.ndarray, np.ndarray]:
+    def search(self, rows: np.ndarray, recall: float) -> tuple[np.ndarray, np.ndarray]:
         """Winners and their costs, by a search that is right for about this share of the rows."""
-        tiles = self._prepare_search(len(rows), found)
-        winners, costs, _ = tiles.search(self.probes, rows, self._slack)
+        tiles = self._prepare_search(len(rows), recall)
+        winners, costs, _ = tiles.search(self.probes, rows, self._radius_factor)
         return winners[:, 0], costs[:, 0]
 
-    def _prepare_search(self, count: int, found: float) -> Tiles:
-        """Bring the tiles and the slack up to date, for a search of `count` rows."""
+    def _prepare_search(self, count: int, recall: float) -> Tiles:
+        """Bring the tiles and the radius factor up to date, for a search of `count` rows."""
         if self._tiles is None:
             self._tiles = Tiles(self.stage.grid, self.width, self.data.dtype, self.metric)
         if not self._tiles_are_current:
             self._tiles.fill(self.weights)
             self._tiles_are_current = True
-        if found == 1:
-            self._slack = self.metric.exact_slack
-        elif self._until_audit <= 0:  # measure how much slack the map needs as it is now
+        if recall == 1:
+            self._radius_factor = self.metric.exact_slack
+        elif self._until_audit <= 0:  # measure the factor that the map needs as it is now
             _, _, needed = self._tiles.search(self.probes, self._audited, self.metric.exact_slack)
-            self._slack = min(
-                float(np.sort(needed)[int(found * AUDITED_ROWS)]), self.metric.exact_slack
+            self._radius_factor = min(
+                float(np.sort(needed)[int(recall * AUDITED_ROWS)]), self.metric.exact_slack
             )
             self._until_audit = ROWS_PER_AUDIT
         self._until_audit -= count
         return self._tiles
 
     def learn_in_blocks(
-        self, rows: np.ndarray, size: int, found: float, steps: Steps
+        self, rows: np.ndarray, size: int, recall: float, steps: Steps
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Online learning, in which a block of rows is searched on the map as it was before."""
         step_work, done = self._update_work(1, steps.stencil), 0
@@ -92,12 +117,14 @@ class Learner:
         while done < len(rows):
             # The map settles as the epoch goes on, so audits may grow rarer.
             some = rows[done : done + math.ceil(max(done, ROWS_PER_AUDIT) / size) * size]
-            lesson = online.Lesson.of(self.probes, self.data, some, size)
-            tiles = self._prepare_search(len(some), found)
-            work = len(some) * (tiles.search_work(self._slack) + step_work)
-            work += lesson.blocks * tiles.fill_work
-            online.learn(self.metric, self.weights, tiles.layout, self._slack, steps, lesson, work)
-            yield lesson.searched, lesson.winners[:, 0], lesson.costs[:, 0]
+            batch = online.OnlineBatch.of(self.probes, self.data, some, size)
+            tiles = self._prepare_search(len(some), recall)
+            work = len(some) * (tiles.search_work(self._radius_factor) + step_work)
+            work += batch.blocks * tiles.fill_work
+            online.learn(
+                self.metric, self.weights, tiles.layout, self._radius_factor, steps, batch, work
+            )
+            yield batch.searched, batch.winners[:, 0], batch.costs[:, 0]
             done += len(some)
 
     def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
@@ -130,16 +157,17 @@ class Learner:
         self._pull(self.data, rows, winners, stencil, rate)
 
     def pull_to_means(
-        self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float
+        self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float, order: StepOrder
     ) -> None:
-        """One update for each winner, toward the mean of its rows, in the order they first won."""
+        """One step for each winner, toward the mean of its rows."""
         winners, sums, counts = self._add_up(rows, winners)
         with np.errstate(invalid="ignore"):
             means = np.divide(sums, counts, out=np.empty(sums.shape, self.data.dtype))
-        self._pull(means, np.arange(len(means)), winners, stencil, rate)
+        steps = order(winners)
+        self._pull(means, steps, winners[steps], stencil, rate)
 
-    def average(self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil) -> None:
-        """Set each neuron to the mean of the rows that reach it, weighted by strength."""
+    def average(self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float) -> None:
+        """Move each neuron toward the mean of the rows that reach it, weighted by strength."""
         winners, sums, counts = self._add_up(rows, winners)
         order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
         width, used = self.width, self.width + counts.shape[1]
@@ -151,8 +179,11 @@ class Learner:
             len(winners),
             stencil,
         )
-        reach = totals[:, width:used]
-        np.divide(totals[:, :width], reach, out=self.weights[:, :width], where=reach > 0)
+        reach, weights = totals[:, width:used], self.weights[:, :width]
+        means = weights if rate == 1 else weights.copy()
+        np.divide(totals[:, :width], reach, out=means, where=reach != 0)
+        if rate != 1:
+            weights += rate * (means - weights)
 
     def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, ...]:
         """The distinct winners in the order they first won, and their rows' sums and counts."""

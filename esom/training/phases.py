@@ -1,21 +1,20 @@
 """Training in a rough and a fine phase, by two published recipes."""
 
 import math
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from esom.core.choices import check_choice
 from esom.errors import SettingsError
-from esom.training.choices import PHASES
-from esom.training.settings import Settings
+from esom.training.choices import PHASE_ALGORITHMS, PHASES
+from esom.training.settings import Settings, idle
 
 FEWEST_EPOCHS = 5  # radius and rate fall between epochs, so a phase needs several
 RATE_FALL = 100
 
 
 class Phase(NamedTuple):
-    rounds: int  # rows presented
+    presentations: int  # of a row to the map
     radii: tuple[float, float]
     rate: float  # at its start
 
@@ -33,10 +32,7 @@ def davisor(rows: int, columns: int, count: int, ordered: bool) -> list[Phase]:
     return [fine] if ordered else [rough, fine]
 
 
-RECIPES: dict[str, tuple[str, Callable[..., list[Phase]]]] = {
-    "toolbox": ("kohonen", toolbox),
-    "davisor": ("online", davisor),
-}
+RECIPES = {"toolbox": toolbox, "davisor": davisor}
 
 
 @dataclass(frozen=True)
@@ -69,10 +65,12 @@ def phased(count: int, continued: bool, phases: str | None = None, **given: Any)
     if phases is None:
         return Settings.of(**given)
     check_choice("phases", phases, PHASES)
-    algorithm, recipe = RECIPES[phases]
-    base = Settings.of(**{"algorithm": algorithm, "kernel": "normal"} | given)
+    chosen = {"algorithm": PHASE_ALGORITHMS[phases], "kernel": "normal"} | given
+    if "kernel" in idle(chosen).keys() - given:
+        del chosen["kernel"]
+    base, recipe = Settings.of(**chosen), RECIPES[phases]
     plan = recipe(base.rows, base.columns, count, base.init == "pca")[-1 if continued else 0 :]
-    epochs = [max(math.ceil(phase.rounds / count), FEWEST_EPOCHS) for phase in plan]
+    epochs = [max(math.ceil(phase.presentations / count), FEWEST_EPOCHS) for phase in plan]
     if "epochs" in given:
         if 0 < base.epochs < len(plan):
             raise SettingsError("a rough and a fine phase need 2 epochs or more")

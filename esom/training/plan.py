@@ -6,7 +6,10 @@ hand on the map's order, so the fast path may run it roughly. The others leave l
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from esom.core.grid import Grid
 from esom.training.choices import ALGORITHMS, KERNELS
@@ -16,46 +19,50 @@ from esom.training.stage import Stage
 TURNS_TO_FORGET = 4
 NEURONS_PER_ROW = 4
 GENTLE_FALL = 2.5
-RUNG = 1.3  # between the spacings of rough epochs; a new working map costs more than a small epoch
+# Between the spacings of rough epochs; a new working map costs more than a small epoch.
+SPACING_RATIO = 1.3
 
 
-class Care(NamedTuple):
+class Accuracy(NamedTuple):
     fineness: float  # of the working map, as a multiple of the kernel's detail
-    found: float  # the share of rows whose true bestmatch the search must find
+    recall: float  # the share of rows whose true bestmatch the search must find
     block_turns: float  # online: how stale the map may be on which a block of rows is searched
     epoch_turns: float  # online: after how many turns an epoch skips its remaining rows
-    look_again: bool  # online: whether each row then checks its winner's neighbours as they are
+    recheck: bool  # online: whether each row then checks its winner's neighbours as they are
 
 
-ROUGH = Care(fineness=1, found=0.9, block_turns=1, epoch_turns=20, look_again=False)
-LASTING = Care(fineness=2, found=0.98, block_turns=0.25, epoch_turns=math.inf, look_again=True)
+ROUGH = Accuracy(fineness=1, recall=0.9, block_turns=1, epoch_turns=20, recheck=False)
+LASTING = Accuracy(fineness=2, recall=0.98, block_turns=0.25, epoch_turns=math.inf, recheck=True)
 
 
 class Plan(NamedTuple):
     stage: Stage
     radius: float
     rate: float
-    care: Care
+    accuracy: Accuracy
 
 
 def plan_epoch(
     settings: Settings, grid: Grid, count: int, epoch: int, first_lasting: int, coarse: bool
 ) -> Plan:
-    care = LASTING if epoch >= first_lasting else ROUGH
+    accuracy = LASTING if epoch >= first_lasting else ROUGH
     radius = settings.radius(epoch)
-    spacing = radius / KERNELS[settings.kernel].detail / care.fineness
-    if care is ROUGH and spacing > 1:
-        spacing = RUNG ** round(math.log(spacing, RUNG))
+    if settings.grows:
+        rows, columns = (settings.side(full, epoch) for full in grid.shape)
+        grid = replace(grid, rows=rows, columns=columns)
+    spacing = radius / KERNELS[settings.kernel].detail / accuracy.fineness
+    if accuracy is ROUGH and spacing > 1:
+        spacing = SPACING_RATIO ** round(math.log(spacing, SPACING_RATIO))
     if ALGORITHMS[settings.algorithm].update == "means":
         # Each winner counts once, so rows must not share winners merely for lack of neurons.
         room = grid.size / (NEURONS_PER_ROW * settings.block_size(count))
         spacing = min(spacing, math.sqrt(room))
-        care = care._replace(found=1) if room < 1 else care
+        accuracy = accuracy._replace(recall=1) if room < 1 else accuracy
     # After a steep fall of the radius, the rows crowd on a few neurons of a map that is too smooth.
     if epoch and (fall := settings.radius(epoch - 1) / max(radius, 1)) > GENTLE_FALL:
-        care = care._replace(block_turns=care.block_turns * (GENTLE_FALL / fall) ** 2)
+        accuracy = accuracy._replace(block_turns=accuracy.block_turns * (GENTLE_FALL / fall) ** 2)
     stage = Stage.with_spacing(grid, spacing if coarse and epoch < settings.epochs - 1 else 1)
-    return Plan(stage, radius, settings.rate(epoch), care)
+    return Plan(stage, radius, settings.rate(epoch), accuracy)
 
 
 def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
@@ -63,6 +70,9 @@ def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
     algorithm, turns = ALGORITHMS[settings.algorithm], 0.0
     if algorithm.update == "average":  # an epoch is one turn
         return settings.epochs - TURNS_TO_FORGET
+    if algorithm.update == "toward average":
+        turns_left = np.cumsum([*map(settings.rate, reversed(range(settings.epochs)))])
+        return max(int(np.count_nonzero(turns_left >= TURNS_TO_FORGET)) - 1, 0)
     updates = float(count)
     if algorithm.update == "means":  # one update a block for each neuron that wins
         size = settings.block_size(count)

@@ -1,4 +1,4 @@
-"""The one epoch loop's body, for every algorithm."""
+"""One epoch after another, for every algorithm."""
 
 import operator
 from collections.abc import Iterable, Iterator
@@ -12,21 +12,20 @@ from esom.kernels.arrays import contiguous, has_gaps, padded, precision
 from esom.kernels.learning import WHOLE_MAP, Stencil, Windows
 from esom.kernels.metric import get_metric
 from esom.kernels.online import Steps
-from esom.training.backends import BatchLearner
-from esom.training.batches import Batch, batches
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
-from esom.training.learner import Learner
-from esom.training.local_search import LocalSearch
+from esom.training.learner import BatchLearner, Learner, StepOrder
 from esom.training.plan import Plan, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
 from esom.training.stage import Stage
-from esom.training.streamed_learner import StreamedLearner
+from esom.training.streamed_learner import Batch, StreamedLearner, batches
 from esom.training.summary import Summary
 
 SHORTEST_BLOCK = 32
 SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
 FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
 EPOCH_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # random numbers; that of PCG64.jumped
+# Multiples of these two fall evenly between 0 and 1, however they are added (the R2 sequence).
+SCATTER = 0.7548776662466927, 0.5698402909980532
 
 # The rows of a block, their winners and their costs.
 Found = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -46,10 +45,9 @@ class Run:
         self.settings, self.grid, self.count = settings, grid, len(data)
         self.done, self._all = 0, Batch(np.array([0]), self.count, self.count)
         # A continued map has detail to keep, which a coarse working map would blur.
-        self._coarse = not settings.exact and start is None
+        self._coarse = not (settings.exact or settings.grows) and start is None
         self._first_lasting = first_lasting_epoch(settings, grid, self.count)
-        reach = SEARCHES[settings.search]
-        self._local = reach and LocalSearch(reach, settings.search_constant, self.count)
+        self._trail = self._first_trail()
 
         metric = get_metric(settings.distance, has_gaps(data))
         dtype = precision(metric, data)
@@ -60,13 +58,24 @@ class Run:
         self._bits = np.random.PCG64(settings.seed)
         self._seeded = self._bits.state
         random = self._random = np.random.Generator(self._bits)
-        summary, self._kernel = Summary(data, random, dtype), KERNELS[settings.kernel]
-        endless = np.full(summary.width, np.inf)
-        bounds = [summary.low, summary.high] if self._kernel.repels else [-endless, endless]
-        self._bounds = padded(np.array(bounds), np.dtype(dtype))
-        if start is None:
-            start = STARTS[settings.init](summary, stage.grid, random)
+        summary = Summary(data, random, dtype)
+        plain = ALGORITHMS[settings.algorithm].update == "toward average"
+        self._kernel = KERNELS["bubble" if plain else settings.kernel]
+        self._bounds = padded(np.array(self._limits(summary)), np.dtype(dtype))
+        start = self._start(summary, stage.grid) if start is None else start
         self.learner = learner(data, metric, stage, np.asarray(start, dtype))
+
+    def _first_trail(self) -> np.ndarray | None:
+        """For local searches: each row's last bestmatch (row, column) and how far it then moved."""
+        return np.full((3, self.count), np.nan) if SEARCHES[self.settings.search] else None
+
+    def _limits(self, data: Summary) -> list[np.ndarray]:
+        """How far a kernel's negative rim may push a neuron."""
+        endless = np.full(data.width, np.inf)
+        return [data.low, data.high] if self._kernel.repels else [-endless, endless]
+
+    def _start(self, data: Summary, grid: Grid) -> np.ndarray:
+        return STARTS[self.settings.init](data, grid, self._random)
 
     @property
     def progress(self) -> float:
@@ -78,27 +87,35 @@ class Run:
 
     def weights(self) -> np.ndarray:
         """The full map as it stands."""
-        return self.learner.vectors(Stage(self.grid, self.grid)).reshape(*self.grid.shape, -1)
+        full = self.learner.stage.full
+        return self.learner.vectors(Stage(full, full)).reshape(*full.shape, -1)
+
+    def winners(self) -> np.ndarray | None:
+        """The neuron of the full map on which the last epoch found each row, if it kept track."""
+        if self._trail is None:
+            return None
+        return self.learner.stage.full.index(*np.rint(self._trail[:2]).astype(int))
 
     def state(self) -> dict[str, np.ndarray]:
         """All that `restore` needs to go on from here to the same end."""
         state = {"done": np.array(self.done), "vectors": self.learner.vectors(self.learner.stage)}
-        return state | {"trail": self._local.trail.copy()} if self._local else state
+        return state if self._trail is None else state | {"trail": self._trail.copy()}
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self.done = int(state["done"])
         self.learner.place(self._plan(self.done - 1).stage, state["vectors"])
-        if self._local:
-            self._local.trail = state["trail"].copy()
+        if self._trail is not None:
+            self._trail = state["trail"].copy()
 
     def epoch(self) -> float:
         """Run the next epoch; return the mean distance from its rows to their winners."""
         settings, plan = self.settings, self._plan(self.done)
+        if plan.stage.full != self.learner.stage.full:
+            self.learner.place(plan.stage, _grown(self.weights(), *plan.stage.full.shape))
         self.learner.move_to(plan.stage)
         self._bits.state = self._seeded  # cheaper than a generator of its own
         self._bits.advance((self.done + 1) * EPOCH_STRIDE)
-        self._stencil = plan.stage.stencil(self._kernel, plan.radius, settings.exact, self._bounds)
-        self._windows = self._local.windows(plan.stage, plan.radius) if self._local else None
+        self._stencil, self._windows = self._neighbourhood(plan), self._search_windows(plan)
 
         algorithm = ALGORITHMS[settings.algorithm]
         if algorithm.block == "row" or (settings.algorithm == "hybrid" and self._few_win(plan)):
@@ -106,8 +123,8 @@ class Run:
         else:
             blocks = self._batch(plan, algorithm)
         rows, winners, costs = zip(*blocks, strict=True)
-        if self._local:
-            self._local.follow(plan.stage, np.concatenate(rows), np.concatenate(winners))
+        if self._trail is not None:
+            _follow(self._trail, plan.stage, np.concatenate(rows), np.concatenate(winners))
         self.done += 1
         # A streamed batch has one cost that stands for all its rows.
         means = (self.learner.metric.distances(each).sum(dtype=float) / len(each) for each in costs)
@@ -118,6 +135,21 @@ class Run:
         return plan_epoch(
             self.settings, self.grid, self.count, epoch, self._first_lasting, self._coarse
         )
+
+    def _neighbourhood(self, plan: Plan) -> Stencil:
+        return plan.stage.stencil(self._kernel, plan.radius, self.settings.exact, self._bounds)
+
+    def _search_windows(self, plan: Plan) -> Windows | None:
+        """Where to search in this epoch, or None for everywhere."""
+        if self._trail is None or not self.done or not (reach := SEARCHES[self.settings.search]):
+            return None
+        cells = reach(plan.radius, self.settings.search_constant, self._trail[2])
+        return windows_around(self._trail, plan.stage, cells)
+
+    def _step_order(self, batch: int) -> StepOrder:
+        """Scattered over the map: steps that sweep it, or follow the data, drag it along."""
+        columns = self.learner.stage.grid.columns
+        return lambda at: ((at // columns * SCATTER[0] + at % columns * SCATTER[1]) % 1).argsort()
 
     def _order(self, count: int) -> np.ndarray:
         if not self.settings.permute:
@@ -131,12 +163,12 @@ class Run:
         if self._windows:
             assert isinstance(self.learner, Learner)
             return self.learner.search_windows(rows, self._windows)
-        return self.learner.search(rows, self._found(plan, self.count))
+        return self.learner.search(rows, self._recall(plan, self.count))
 
-    def _found(self, plan: Plan, total: int) -> float:
+    def _recall(self, plan: Plan, total: int) -> float:
         """The share of true bestmatches to find, in an epoch of `total` rows."""
         exact = self.settings.exact or self.settings.search != "auto" or total <= FEW_ROWS
-        return 1 if exact else plan.care.found
+        return 1 if exact else plan.accuracy.recall
 
     def _few_win(self, plan: Plan) -> bool:
         winners, _ = self._search(self._all.rows, plan)
@@ -146,19 +178,21 @@ class Run:
     def _batches(self, algorithm: Algorithm) -> Iterable[Any]:
         if algorithm.update == "rows":
             return [self._order(self.count)]
-        average = algorithm.update == "average"
-        found = [self._all] if average else batches(self.settings, self.count, self._random)
+        means = algorithm.update == "means"
+        found = batches(self.settings, self.count, self._random) if means else [self._all]
         return found if self._streams else (batch.rows for batch in found)
 
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
-        for rows in self._batches(algorithm):
+        for batch, rows in enumerate(self._batches(algorithm)):
             winners, costs = self._search(rows, plan)
-            if algorithm.update == "average":
-                self.learner.average(rows, winners, self._stencil)
+            rate = 1 if algorithm.update == "average" else plan.rate
+            step = rows, winners, self._stencil, rate
+            if algorithm.update == "rows":
+                self.learner.pull_to_rows(*step)
             elif algorithm.update == "means":
-                self.learner.pull_to_means(rows, winners, self._stencil, plan.rate)
+                self.learner.pull_to_means(*step, self._step_order(batch))
             else:
-                self.learner.pull_to_rows(rows, winners, self._stencil, plan.rate)
+                self.learner.average(*step)
             yield rows, winners, costs
 
     def _online(self, plan: Plan) -> Iterator[Found]:
@@ -172,11 +206,41 @@ class Run:
 
         turn = _rows_per_turn(grid, *step)
         count = self.count
-        if self.settings.permute and not self._local:
-            count = int(min(count, max(plan.care.epoch_turns * turn, SHORTEST_EPOCH)))
-        rows, steps = self._order(count), Steps.on(grid, *step, plan.care.look_again)
-        size = max(int(plan.care.block_turns * turn), SHORTEST_BLOCK)
-        yield from learner.learn_in_blocks(rows, size, self._found(plan, count), steps)
+        if self.settings.permute and self._trail is None:
+            count = int(min(count, max(plan.accuracy.epoch_turns * turn, SHORTEST_EPOCH)))
+        rows, steps = self._order(count), Steps.on(grid, *step, plan.accuracy.recheck)
+        size = max(int(plan.accuracy.block_turns * turn), SHORTEST_BLOCK)
+        yield from learner.learn_in_blocks(rows, size, self._recall(plan, count), steps)
+
+
+def windows_around(trail: np.ndarray, stage: Stage, reach: Any, right: int = 0) -> Windows:
+    """Squares around the rows' last bestmatches; `reach` is in the full map's cells."""
+    grid, (width, height), (row, column, _) = stage.grid, stage.scale, trail
+    centres = grid.index(np.rint(row / height).astype(int), np.rint(column / width).astype(int))
+    cells = np.minimum(np.ceil(reach / min(width, height)), max(grid.shape))
+    return Windows.around(grid, centres, np.nan_to_num(cells, nan=WHOLE_MAP), right)
+
+
+def _follow(trail: np.ndarray, stage: Stage, rows: np.ndarray, winners: np.ndarray) -> None:
+    places = np.array(np.divmod(winners, stage.grid.columns)).T * stage.scale[::-1]
+    steps = np.abs(places - trail[:2, rows].T)
+    if stage.grid.wraps:
+        steps = np.minimum(steps, stage.full.shape - steps)
+    trail[:2, rows], trail[2, rows] = places.T, steps.max(axis=1)
+
+
+def _grown(weights: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """The vectors, with a new column and row at even intervals: the mean of the two beside it."""
+    for axis, size in (1, columns), (0, rows):
+        if added := size - weights.shape[axis]:
+            every = max(weights.shape[axis] // added, 1)
+            group, place = np.divmod(np.arange(size), every + 1)
+            after = group * every + place
+            beside = (
+                weights.take(at, axis, mode="wrap") for at in (after - (place == every), after)
+            )
+            weights = np.add(*beside) / 2
+    return weights.reshape(rows * columns, -1)
 
 
 def _rows_per_turn(grid: Grid, stencil: Stencil, rate: float) -> float:

@@ -16,7 +16,7 @@ from esom.kernels.learning import Stencil
 from esom.training.choices import Kernel
 
 SHORTEST_SIDE = 8  # fewer neurons cannot hold a map's order
-FAINT = 3.5  # sigmas at which the fast path cuts an unbounded kernel off
+CUTOFF = 3.5  # sigmas at which the fast path cuts an unbounded kernel off
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,18 @@ class Stage:
         sources, shares = other.grid.blend(x * across, y * down)
         return sources.reshape(-1, 4), shares.reshape(-1, 4)
 
-    def stencil(self, kernel: Kernel, radius: float, exact: bool, bounds: np.ndarray) -> Stencil:
+    def stencil(
+        self,
+        kernel: Kernel,
+        radius: float,
+        exact: bool,
+        bounds: np.ndarray,
+        around: Callable[[Grid, float, float], tuple[np.ndarray, ...]] = Grid.around,
+    ) -> Stencil:
         """The kernel at this radius, measured in cells of the full map."""
         grid, (width, height) = self.grid, self.scale
-        reach = radius if kernel.bounded else 1e9 if exact else FAINT * radius
-        down, across, dx, dy = grid.around(reach / width, reach / height)
+        reach = radius if kernel.bounded else 1e9 if exact else CUTOFF * radius
+        down, across, dx, dy = around(grid, reach / width, reach / height)
         distance = grid.length(dx * width, dy * height)
         if not kernel.bounded:
             scaled = distance / max(radius, 1e-9)

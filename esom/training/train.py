@@ -13,34 +13,43 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.analysis import heights
-from esom.core.choices import SCALER_OPTIONS
+from esom.analysis import java as java_analysis
+from esom.analysis.projection import project
+from esom.core.choices import DEVICES, SCALER_OPTIONS, check_choice
 from esom.core.distances import get_distance
 from esom.core.frames import as_table
 from esom.core.grid import Grid
 from esom.core.map import Map
 from esom.core.preparation import prepare_training
+from esom.core.results import Bestmatches
 from esom.core.roles import Roles
 from esom.core.table import Table
 from esom.core.units import Ranges
 from esom.errors import InputError, SettingsError
 from esom.kernels.arrays import has_gaps, whole_vectors
+from esom.kernels.devices import check_device, check_distance
 from esom.parallel import limit_threads
-from esom.storage.blocks import each_block
+from esom.storage.blocks import each_block, in_memory, on_cluster
 from esom.storage.limits import check_memory, check_size
-from esom.training.backends import choose_learner
+from esom.training.choices import ALGORITHMS, SEARCHES
+from esom.training.java import JavaRun, JavaSettings
+from esom.training.learner import BatchLearner, Learner
 from esom.training.phases import phased
 from esom.training.run import Run
-from esom.training.settings import Settings
+from esom.training.settings import CLUSTER_LIMITS, Settings, can_stream, suggest_streaming
 from esom.training.sizes import sized
+from esom.training.streamed_learner import StreamedLearner
 
 log = logging.getLogger(__name__)
 
 PREPARATION = ("normalize", *SCALER_OPTIONS)
+BATCH_ALGORITHMS = [n for n, each in ALGORITHMS.items() if each.block != "row" and n != "hybrid"]
+GLOBAL_SEARCHES = [name for name, reach in SEARCHES.items() if not reach]
 Checkpoint = dict[str, np.ndarray]
 
 
 class Epoch(NamedTuple):
-    """What `on_epoch` is told. The two functions serve only during that call."""
+    """What `on_epoch` is told. The functions serve only during that call."""
 
     number: int  # from 1
     epochs: int
@@ -48,6 +57,7 @@ class Epoch(NamedTuple):
     quantization_error: float  # of the rows as they were presented, on the working map
     map: Callable[[], Map]
     checkpoint: Callable[[], Checkpoint]
+    bestmatches: Callable[[], Bestmatches]  # as the epoch found them if it kept track, or anew
 
 
 def train(
@@ -60,6 +70,8 @@ def train(
     device: str = "cpu",
     on_epoch: Callable[[Epoch], object] | None = None,
     resume: Checkpoint | None = None,
+    java: bool = False,
+    bestmatches: Bestmatches | None = None,
     **options: Any,
 ) -> Map:
     """Train a map on a Table, an array or a data frame.
@@ -68,6 +80,7 @@ def train(
     `from_map` continues a map on its own grid and scaling. `resume` takes an epoch's checkpoint
     and ends as the unbroken run would have; one from other data or settings is passed over.
     With `sample`, only that many random rows are used, for the scaling too.
+    `java` takes the Java tool's rules and defaults; its local searches start from `bestmatches`.
     """
     options = {name: value for name, value in options.items() if value is not None}
     data = as_table(
@@ -77,18 +90,22 @@ def train(
     if sample is not None:
         data = _sampled(data, sample, options.get("seed", Settings.seed))
     if from_map:
-        options = _continuing(from_map, options, preparation)
+        options = _continuing(from_map, options, preparation, gentle=not java)
         table, scaler = from_map.prepare(data), from_map.scaler
     else:
         table, scaler = prepare_training(data, **preparation)
-    settings = phased(len(table), bool(from_map), **sized(table.values, **options))
+    options = sized(table.values, **options)
+    settings = JavaSettings.of(**options) if java else phased(len(table), bool(from_map), **options)
+    if bestmatches is not None and not java:
+        raise SettingsError("bestmatches to start from are for java=True")
     grid = Grid(
         settings.rows, settings.columns, settings.topology, settings.lattice, settings.grid_distance
     )
     if center:
         heights.check_centring(grid)
-    learner = choose_learner(device, settings, table.values)
-    rows = _usable_rows(table, settings, grid, fresh=not from_map)
+    learner = _choose_learner(device, settings, table.values)
+    table = _usable_rows(table, settings, grid, fresh=not from_map)
+    rows = table.values
     start = from_map.vectors if from_map else None
     columns = from_map.columns if from_map else table.columns
     record = {
@@ -108,13 +125,24 @@ def train(
         return np.array(digest.hexdigest())
 
     def current() -> Map:
-        return Map(grid, run.weights(), settings.distance, columns, scaler, record, **source)
+        if not np.isfinite(weights := run.weights()).all():
+            raise InputError("the weights ran away; lower the rate, or choose another kernel")
+        full = run.learner.stage.full  # smaller than the grid while it grows
+        return Map(full, weights, settings.distance, columns, scaler, record, **source)
 
     def checkpoint() -> Checkpoint:
         return run.state() | {"identity": identity()}
 
+    def found() -> Bestmatches:
+        if (winners := run.winners()) is None:
+            return project(current(), data, device=device)
+        shape = run.learner.stage.full.shape
+        return Bestmatches(table.keys, winners, shape, numbering=table.numbering)
+
     with limit_threads(threads):
-        run = Run(rows, grid, settings, start, learner)
+        run = (JavaRun if java else Run)(rows, grid, settings, start, learner)
+        if isinstance(run, JavaRun) and bestmatches is not None:
+            run.place_rows(table, bestmatches)
         if resume and resume.get("identity") == identity():
             run.restore(resume)
             log.info("Resuming after epoch %d.", run.done)
@@ -123,9 +151,45 @@ def train(
         while run.done < settings.epochs:
             error = run.epoch()
             if on_epoch:
-                on_epoch(Epoch(run.done, settings.epochs, run.progress, error, current, checkpoint))
+                on_epoch(
+                    Epoch(
+                        run.done, settings.epochs, run.progress, error, current, checkpoint, found
+                    )
+                )
         model = current()
+        if center and java:
+            return java_analysis.center(model, rows)
         return heights.center(model, data, device) if center else model
+
+
+def _choose_learner(device: str, settings: Settings, rows: Any) -> type[BatchLearner]:
+    check_choice("device", device, DEVICES)
+    if device != "cpu" and isinstance(settings, JavaSettings):
+        raise SettingsError(f"the Java tool's rules run on the CPU; leave out device {device}")
+    if device != "cpu" and settings.algorithm not in BATCH_ALGORITHMS:
+        raise SettingsError(
+            f"{settings.algorithm} training updates the map after every row, which device "
+            f"{device} cannot do in parallel; use one of {', '.join(BATCH_ALGORITHMS)}"
+        )
+    if device != "cpu" and settings.search not in GLOBAL_SEARCHES:
+        raise SettingsError(
+            f"the {settings.search} search is local, and device {device} always searches the whole "
+            f"map; choose a search from {', '.join(GLOBAL_SEARCHES)}"
+        )
+    check_distance(device, settings.distance)
+    check_device(device)
+    if not in_memory(rows):
+        if can_stream(settings.in_use() | {"device": device}):
+            return StreamedLearner
+        if on_cluster(rows):
+            raise SettingsError(CLUSTER_LIMITS)
+        with suggest_streaming():
+            check_memory(rows.nbytes, "{:,} x {:,} values".format(*rows.shape))
+    if device == "cpu":
+        return Learner
+    from esom.training.cuda_learner import CudaLearner  # needs the gpu extra
+
+    return CudaLearner
 
 
 def _sampled(table: Table, count: int, seed: int) -> Table:
@@ -138,7 +202,9 @@ def _sampled(table: Table, count: int, seed: int) -> Table:
     return table.take(np.sort(random.choice(len(table), count, replace=False)))
 
 
-def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]) -> dict[str, Any]:
+def _continuing(
+    model: Map, options: dict[str, Any], preparation: dict[str, Any], gentle: bool
+) -> dict[str, Any]:
     """The options for training a map further: its own grid and distance, and gentle defaults."""
     grid, own = model.grid, model.frame
     clashes = [name for name in own if options.get(name, own[name]) != own[name]]
@@ -147,16 +213,18 @@ def _continuing(model: Map, options: dict[str, Any], preparation: dict[str, Any]
             "a continued map keeps its grid, distance, weights and scaling; "
             f"leave out {clashes[0].replace('_', ' ')}"
         )
-    if "phases" in options:
+    if options.get("algorithm") == "gesom":
+        raise SettingsError("gesom grows a new map; continue this one with another algorithm")
+    if "phases" in options or not gentle:
         return options | own
     radius = round(math.sqrt((grid.rows + grid.columns) / 2))
-    gentle: dict[str, Any] = {"start_radius": max(radius, options.get("end_radius", 0))}
+    defaults: dict[str, Any] = {"start_radius": max(radius, options.get("end_radius", 0))}
     if options.get("algorithm") != "kohonen":
-        gentle["start_rate"] = max(Settings.end_rate, options.get("end_rate", 0))
-    return gentle | options | own
+        defaults["start_rate"] = max(Settings.end_rate, options.get("end_rate", 0))
+    return defaults | options | own
 
 
-def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> np.ndarray:
+def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> Table:
     rows, width = table.values, table.values.shape[1]
     if width < (fewest := get_distance(settings.distance).fewest_columns):
         cause = f"the {settings.distance} distance needs {fewest} columns or more, not {width}"
@@ -177,7 +245,7 @@ def _usable_rows(table: Table, settings: Settings, grid: Grid, fresh: bool) -> n
             raise InputError(
                 f"column {name} has no values; leave it out with --ignore", table.origin
             )
-        rows = table.changed(Table.without_empty_rows).values
-    if not len(rows):
+        table = table.changed(Table.without_empty_rows)
+    if not len(table):
         raise InputError("there are no values to train on", table.origin)
-    return rows
+    return table

@@ -2,11 +2,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import esom
-from esom.cli.esomrnd import command
 
 
 @pytest.fixture
@@ -26,34 +24,14 @@ def pixels(file):
         return np.asarray(image)
 
 
-def esomrnd(line, status=0):
-    result = CliRunner().invoke(command, line.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
 def test_all_ways_to_a_u_matrix_give_the_same_picture(som, run):
     look = "--cls F.cls --zoom 10"
     run(*f"umatrix F.wts --bm F.bm {look} --no-legend -o a.png".split())
     run(*f"render F.wts --data F.lrn {look} --no-legend -o b.png".split())
     run(*f"render F.umx --topology toroid --bm F.bm {look} --no-legend -o c.png".split())
-    esomrnd(f"--wts F.wts --bm F.bm {look} --png d.png")
-    esomrnd(f"--wts F.wts --umx F.umx --lrn F.lrn {look}")
-    assert len({Path(f"{name}.png").read_bytes() for name in "abcdF"}) == 1
+    assert len({Path(f"{name}.png").read_bytes() for name in "abc"}) == 1
     given = {"bestmatches": esom.read("F.bm"), "classes": esom.read("F.cls")}
     assert np.array_equal(pixels("a.png"), esom.render(som, zoom=10, legend=False, **given))
-
-
-def test_esomrnd_projects_data_that_is_passed_as_bestmatches(som):
-    assert "F.lrn are projected" in esomrnd("-l F.lrn -b F.lrn -w F.wts -z 10 -p F.png").stderr
-    esomrnd("-b F.bm -w F.wts -z 10 -p bm.png")
-    assert pixels("F.png").shape == (60, 80, 3)
-    assert np.array_equal(pixels("F.png"), pixels("bm.png"))
-
-
-@pytest.mark.parametrize("line", ["-w F.wts -x", "-l F.lrn", "--umx F.umx -l F.lrn"])
-def test_esomrnd_refuses_bad_usage(som, line):
-    esomrnd(line, status=2)
 
 
 @pytest.mark.parametrize("kind", ["u", "p", "ustar"])

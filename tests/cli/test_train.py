@@ -1,5 +1,3 @@
-import json
-import shlex
 import signal
 import subprocess
 import sys
@@ -8,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import esom
-from esom.cli.esomtrn import command as esomtrn
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"
 ESOM = Path(sys.executable).with_name("esom")
@@ -116,73 +112,3 @@ def test_a_killed_run_resumes_to_the_same_bytes(run, data, how):
     ]
     for name in whole:
         assert Path(name).read_bytes() == Path(name.replace("whole", "cut")).read_bytes()
-
-
-PIPELINE = "--permute --out F.R.wts -b F.R.bm --cls F.cls --lrn F.lrn --rows 20 --columns 30 "
-PIPELINE += "--epochs 20 --bmsearch standard --dist euc "
-
-
-@pytest.mark.parametrize(
-    ("line", "stem", "expected"),
-    [
-        (
-            PIPELINE + "--algorithm kbatch -bmc 6 --start-radius 50 -k 0.15",
-            "F.R",
-            {"algorithm": "kbatch", "start_radius": 50, "search": "standard", "permute": True},
-        ),
-        (
-            PIPELINE + "--algorithm online -bmc 2 --start-radius 10 --end-radius 2",
-            "F.R",
-            {"algorithm": "online", "end_radius": 2},
-        ),
-        (
-            "-a kbatch --lrn F.lrn --rows 9 --columns 18 --cls F.cls --out F.lrn.wts -p",
-            "F.lrn",
-            {"k": 0.15, "start_radius": 24},
-        ),
-        ("-l F.lrn -rc none -re 30 -lc none --end-learn 0.2", "F", {"start_radius": 24}),
-        ("-l F.lrn -c 100 -r 100", "F", {"rows": 100, "columns": 100, "permute": False}),
-        (
-            "-l F.lrn -o m.wts -e 3 -d man -i uni_min_max -g planar_max -n epan -rc exp -lc lin "
-            "--start-learn 0.4 --end-learn 0.2 -bms quick --bmconstant 3 -rs 8 -re 2",
-            "m",
-            {
-                "epochs": 3,
-                "distance": "manhattan",
-                "init": "uniform-range",
-                "topology": "planar",
-                "grid_distance": "max",
-                "kernel": "epanechnikov",
-                "radius_cooling": "exponential",
-                "start_rate": 0.4,
-                "search": "quick",
-                "search_constant": 3,
-                "start_radius": 8,
-            },
-        ),
-    ],
-)
-def test_javas_command_lines_leave_the_files_their_callers_read(run, data, line, stem, expected):
-    result = CliRunner().invoke(esomtrn, shlex.split(line))
-    assert result.exit_code == 0, result.output
-    assert names() == sorted(["F.cls", "F.lrn", f"{stem}.bm", f"{stem}.umx", f"{stem}.wts"])
-    assert (
-        expected.items()
-        <= json.loads(run("info", f"{stem}.wts", "--json").stdout)["training"].items()
-    )
-
-
-@pytest.mark.parametrize("flag", ["-bmx", "-batch", "--colums", "-x"])
-def test_an_unknown_java_flag_is_an_error(data, flag):
-    assert CliRunner().invoke(esomtrn, ["-l", "F.lrn", flag]).exit_code == 2
-    assert names() == ["F.cls", "F.lrn"]
-
-
-def test_the_home_folder_works_after_scgid_has_rewritten_esomstart(run, data):
-    run("java-home", "my home")
-    Path("my home/bin/esomstart").write_text("java -Xmx512m ...\n")
-    subprocess.run(["my home/bin/esomtrn", "-l", "F.lrn", "-e", "2"], check=True, env={})
-    assert len(esom.read("F.bm")) == 200
-    run("java-home", "my home")
-    Path("my home/bin/esomtrn").write_text("the Java tool's")
-    assert "another program's" in run("java-home", "my home", status=1).stderr

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import esom
 from esom.storage import limits, piles
 from esom.storage.blocks import in_memory
-from esom.training import batches
+from esom.training import streamed_learner
 from esom.training.settings import Settings
 
 SMALL = {"rows": 10, "columns": 12, "epochs": 4}
@@ -56,8 +56,8 @@ def test_training_agrees_with_memory(frame, tmp_path, request, options):
 
 
 def test_rows_shuffled_in_runs_agree_too(frame, tmp_path, tiny_blocks, monkeypatch):
-    monkeypatch.setattr(batches, "MOST_SINGLE_ROWS", 100)
-    monkeypatch.setattr(batches, "RUNS", 230)
+    monkeypatch.setattr(streamed_learner, "MOST_SINGLE_ROWS", 100)
+    monkeypatch.setattr(streamed_learner, "RUNS", 230)
     rows = frame[list("abcd")].to_numpy()
     a, b = (esom.train(x, algorithm="kbatch", **SMALL) for x in (rows, mapped(rows, tmp_path)))
     np.testing.assert_allclose(a.weights, b.weights, rtol=1e-4, atol=1e-4)
@@ -67,16 +67,14 @@ def test_rows_shuffled_in_runs_agree_too(frame, tmp_path, tiny_blocks, monkeypat
 def test_batches_hold_each_row_once_however_they_are_cut(count, k, permute, step):
     settings = Settings.of(algorithm="kbatch", k=k, permute=permute)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(batches, "MOST_SINGLE_ROWS", 500)
-        patch.setattr(batches, "RUNS", 100)
-        found = list(batches.batches(settings, count, np.random.default_rng(0)))
+        patch.setattr(streamed_learner, "MOST_SINGLE_ROWS", 500)
+        patch.setattr(streamed_learner, "RUNS", 100)
+        found = list(streamed_learner.batches(settings, count, np.random.default_rng(0)))
     assert sorted(np.concatenate([batch.rows for batch in found])) == list(range(count))
-    batch, ranked = found[-1], []
-    for first in range(0, count, step):
-        rows, ranks = batch.within(first, first + step)
-        ranked += zip(ranks, rows + first, strict=True)
-    assert [row for _, row in sorted(ranked)] == batch.rows.tolist()
-    assert len(batch) == len(ranked)
+    batch = found[-1]
+    parts = [batch.within(first, first + step) + first for first in range(0, count, step)]
+    assert sorted(np.concatenate(parts)) == sorted(batch.rows)
+    assert len(batch) == len(batch.rows)
 
 
 @pytest.mark.parametrize("suffix", [".lrn", ".csv", ".parquet", ".npy", ".csv.gz"])

@@ -5,7 +5,7 @@ import pytest
 
 import esom
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES
-from tests import naive
+from tests import naive, naive_java
 
 SMALL = {"rows": 6, "columns": 9, "epochs": 6, "start_radius": 4}
 DISTANCES = ["euclidean", "manhattan", "max", "cosine", "correlation"]
@@ -34,12 +34,23 @@ def check(data, orders=None, **chosen):
 
 
 @pytest.mark.parametrize("gaps", [False, True])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "gesom"])
 def test_algorithms(algorithm, gaps):
     # A kernel with a slope, since equal weights would leave ties to rounding.
     check(
         table(gaps), algorithm=algorithm, **{"kernel": "normal"} if algorithm == "kohonen" else {}
     )
+
+
+@pytest.mark.parametrize("growth", [2, 4, 6])
+def test_gesom_grows_to_the_full_map(growth):
+    options = {"algorithm": "gesom", "growth_start": 25, "exact": True, "permute": False}
+    options |= {"rows": 9, "columns": 13, "topology": "planar", "start_radius": 3}
+    start = esom.train(table(), epochs=0, **options).weights
+    assert start.shape[:2] == (2, 3)
+    flags = {"a": "gesom", "r": 9, "c": 13, "g": "planar", "rs": 3, "e": 6, "init_ep": growth}
+    grown = esom.train(table(), epochs=6, growth_epochs=growth, **options).weights
+    np.testing.assert_allclose(grown, naive_java.train(table(), start, flags), atol=1e-9)
 
 
 @pytest.mark.parametrize("algorithm", ["online", "kbatch"])

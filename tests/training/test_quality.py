@@ -62,6 +62,10 @@ CHOICES = {
 
 def makes_sense(choices):
     chosen = dict(zip(CHOICES, choices, strict=False))
+    if chosen.get("algorithm") == "gesom" and (
+        SEARCHES[chosen["search"]] or "lattice" in GRIDS[chosen["grid"]]
+    ):
+        return False
     return chosen.get("kernel") != "mexican-hat" or (
         chosen["algorithm"] != "kohonen" and "grid_distance" not in GRIDS[chosen["grid"]]
     )
@@ -76,6 +80,8 @@ def test_every_pair_of_choices_gives_an_ordered_map(fcps, choices):
     options |= GRIDS[options.pop("grid")]
     if options["algorithm"] == "kohonen":
         del options["rate_cooling"]
+    if options["algorithm"] == "batchlearning":
+        del options["kernel"]
     data = esom.read(fcps / "01FCPSdata/Hepta.lrn")
     model = esom.train(data, rows=24, columns=36, start_radius=7, **options)
     vectors, (first, second) = model.vectors, model.grid.edges()

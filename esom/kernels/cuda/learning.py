@@ -77,12 +77,6 @@ def _launch(
     )
 
 
-note_first = cp.ElementwiseKernel(
-    "int64 start, int64 end, raw int64 sources, int64 offset",
-    "int64 first",
-    "if (start < end && first < 0) first = offset + sources[start]",
-    "esom_note_first",
-)
 # Where a count is 0, the mean keeps what it held.
 divide = cp.ElementwiseKernel(
     "float64 total, float64 count", "T mean", "if (count > 0) mean = total / count", "esom_divide"
