@@ -10,7 +10,6 @@ from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
 from esom.errors import SettingsError
 from esom.kernels.devices import searches
-from esom.kernels.search import cross_distances
 from esom.storage.blocks import in_memory, take
 
 log = logging.getLogger(__name__)
@@ -55,6 +54,8 @@ def blurred(grid: Grid, values: np.ndarray) -> np.ndarray:
 
 def pair_percentile(rows: np.ndarray, distance: str, percentile: float) -> float:
     """Of the distances between rows; the least above 0 where duplicates would make it 0."""
+    from esom.kernels.search import cross_distances  # the U-matrix needs no numba
+
     pairs = cross_distances(rows, rows, distance)[np.tri(len(rows), k=-1, dtype=bool)]
     if not pairs.any():
         return 0.0
@@ -70,11 +71,9 @@ def sample(rows: np.ndarray, count: int) -> np.ndarray:
 
 def completed(map: Map, rows: np.ndarray, device: str = "cpu") -> np.ndarray:
     """Rows with their gaps filled from their bestmatches; skipping gaps would shorten distances."""
-    gaps = np.isnan(rows)
-    if not (some := gaps.any(axis=1)).any():
+    if not (some := np.isnan(rows).any(axis=1)).any():
         return rows
-    nearest = searches(device, map.distance).nearest
+    nearest, rows = searches(device, map.distance).nearest, rows.copy()
     best = nearest(rows[some], map.vectors, map.grid, map.distance)[0][:, 0]
-    rows = rows.copy()
-    rows[gaps] = map.vectors[best][gaps[some]]
+    rows[some] = map.completed(rows[some], best)
     return rows

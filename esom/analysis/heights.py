@@ -7,10 +7,13 @@ import numpy as np
 
 from esom.analysis.density import densities
 from esom.core.choices import HEIGHTS, check_choice
+from esom.core.distances import get_distance
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Heights, Map
 from esom.errors import SettingsError
-from esom.kernels.search import pair_distances
+from esom.parallel import in_parallel
+
+CACHED = 1 << 16  # numbers at a time
 
 
 def umatrix(
@@ -66,8 +69,21 @@ def from_0_to_1(heights: np.ndarray) -> np.ndarray:
 
 def mean_neighbour_distance(map: Map) -> np.ndarray:
     grid = map.grid
-    first, second = grid.edges()
-    lengths = pair_distances(map.vectors, map.vectors, first, second, map.distance)
+    first, second, lengths = edges(map)
     sums = np.bincount(first, lengths, grid.size) + np.bincount(second, lengths, grid.size)
     counts = np.count_nonzero(grid.neighbours != OUTSIDE, axis=1)
     return (sums / np.maximum(counts, 1)).reshape(grid.shape)
+
+
+def edges(map: Map) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs of neighbours and their distances; by numpy, as numba would take longer to load."""
+    (first, second), between = map.grid.edges(), get_distance(map.distance).between
+    lengths, step = np.empty(len(first)), CACHED // map.dimensions + 1
+
+    def measure(part: slice) -> None:
+        for start in range(part.start, part.stop, step):
+            at = slice(start, min(start + step, part.stop))
+            lengths[at] = between(*(map.vectors.take(each[at], 0) for each in (first, second)))
+
+    in_parallel(measure, len(first), 20 * len(first) * map.dimensions)
+    return first, second, lengths

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from esom.core.frames import as_table
-from esom.core.statistics import IQR_PER_SD, known, quantiles, unit_of
+from esom.core.statistics import IQR_PER_SD, Moments, known, quantiles, unit_of
 from esom.errors import SettingsError
 from esom.parallel import one_blas_thread
 from esom.storage.limits import MAX_CORRELATED_COLUMNS
@@ -63,7 +63,7 @@ def describe(column: np.ndarray) -> dict[str, Any]:
     unit = unit_of(values[0], values[-1])
     scaled = values / unit
     five = low, lower, _, upper, high = quantiles(scaled, [0, 0.25, 0.5, 0.75, 1])
-    mean, sd, skew = moments(scaled) if distinct > 1 else (low, 0.0, 0.0)
+    mean, sd, skew = moments(scaled)
     reach = FENCE * (upper - lower or sd * IQR_PER_SD)
     within = scaled.searchsorted(upper + reach, "right") - scaled.searchsorted(lower - reach)
     advice, advised = transform_for(values, skew) if distinct > 2 else (None, values)
@@ -82,11 +82,9 @@ def describe(column: np.ndarray) -> dict[str, Any]:
 
 def moments(values: np.ndarray) -> tuple[float, float, float]:
     """Mean, standard deviation and skewness."""
-    deviations = values - (mean := values.mean())
-    squares = deviations * deviations
-    sd = np.sqrt(squares.mean())
-    deviations *= squares
-    return mean, sd, float(deviations.mean() / sd**3) if sd else 0.0
+    *_, (mean,), (sd,) = Moments.of(values[:, None])
+    scores = (values - mean) / (sd or 1)
+    return mean, sd, float(np.mean(scores * scores * scores))
 
 
 def transform_for(ordered: np.ndarray, skew: float) -> tuple[str | None, np.ndarray]:
@@ -94,7 +92,7 @@ def transform_for(ordered: np.ndarray, skew: float) -> tuple[str | None, np.ndar
     if skew > SKEWED:
         name, function = ("log", np.log) if ordered[0] > 0 else ("arcsinh", np.arcsinh)
         changed = function(ordered)
-        if 0 < abs(moments(changed / unit_of(changed[0], changed[-1]))[2]) < skew / 2:
+        if 0 < abs(moments(changed)[2]) < skew / 2:
             return name, changed
     return None, ordered
 

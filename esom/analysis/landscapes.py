@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.analysis.density import completed
 from esom.core.columns import distinct_names, find_columns
 from esom.core.grid import Grid
 from esom.core.map import Heights, Map
@@ -53,7 +54,6 @@ def two_match(map: Map, data: Any) -> Heights:
 
 def gaps(map: Map, data: Any) -> Heights:
     """The distance from each neuron to the nearest row; its bestmatch fills a missing value."""
-    from esom.analysis.density import completed
     from esom.kernels.search import nearest_points
 
     rows = completed(map, map.comparable(data)[1])

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import dijkstra
 
+from esom.analysis.heights import edges
 from esom.core.classes import NO_CLASS, majority
 from esom.core.map import Map
-from esom.kernels.search import pair_distances
 
 STEEPNESS = 4  # one step over a ridge must cost more than a long way along a valley
 ROUNDS = 30
@@ -15,8 +15,7 @@ LEAST_SHARE = 1e-3  # dropping smaller ones keeps the memory small, however many
 
 def step_costs(map: Map) -> csr_array:
     """The graph of neighbours, with the cost of each step."""
-    first, second = map.grid.edges()
-    lengths = pair_distances(map.vectors, map.vectors, first, second, map.distance)
+    first, second, lengths = edges(map)
     usual = np.median(lengths[lengths > 0]) if lengths.any() else 1
     # Even on flat ground a step costs something, so there the nearest rows on the grid decide.
     costs = np.clip(lengths / usual, 1e-2, 1e30) ** STEEPNESS

@@ -107,6 +107,11 @@ class Map:
         table = self.placeable(data)
         return table.keys, table.values
 
+    def completed(self, rows: np.ndarray, neurons: np.ndarray) -> np.ndarray:
+        """Prepared rows, with their gaps filled from their bestmatches."""
+        gaps = np.isnan(rows)
+        return np.where(gaps, self.vectors[neurons], rows) if gaps.any() else rows
+
 
 @dataclass(frozen=True, eq=False)
 class Heights:

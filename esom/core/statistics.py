@@ -1,10 +1,11 @@
-"""The centre and spread of a column, by each scaling method."""
+"""The centres and spreads of columns, and the principal components of rows."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 IQR_PER_SD = 1.349  # of a normal distribution
+SPARE_AXES = 5  # let a power iteration settle sooner
 
 
 class Moments(NamedTuple):
@@ -24,7 +25,8 @@ class Moments(NamedTuple):
         known = len(block) - np.count_nonzero(gaps, axis=1)
         columns /= unit[:, None]
         columns[gaps] = 0
-        mean = columns.sum(axis=1) / np.maximum(known, 1)
+        # A sum would round the mean of a constant column.
+        mean = np.where(low == high, low / unit, columns.sum(axis=1) / np.maximum(known, 1))
         columns -= mean[:, None]
         columns[gaps] = 0
         sd = np.sqrt(np.square(columns, out=columns).sum(axis=1) / np.maximum(known, 1))
@@ -45,11 +47,7 @@ class Moments(NamedTuple):
             centre, spread = (
                 (self.mean, self.sd) if method == "z" else (self.low, self.high - self.low)
             )
-        varies = self.low < self.high
-        centre, spread = (
-            np.where(varies, centre, np.nan_to_num(self.low)),
-            np.where(varies, spread, 1),
-        )
+        centre, spread = np.nan_to_num(centre), np.where(self.low < self.high, spread, 1)
         return list(zip(centre.tolist(), spread.tolist(), strict=True))
 
 
@@ -93,3 +91,29 @@ def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
     values /= unit
     centre, spread = robust_statistics(values)
     return float(centre) * unit, float(spread) * unit
+
+
+def principal_axes(centred: np.ndarray, count: int, rough: bool = False) -> np.ndarray:
+    """The leading components of centred rows, each as long as its standard deviation.
+
+    Rough ones come from a power iteration, which is much faster on many columns.
+    """
+    if rough and count + SPARE_AXES < min(centred.shape):
+        basis = np.random.default_rng(0).normal(size=(centred.shape[1], count + SPARE_AXES))
+        for _ in range(3):
+            basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
+        axes = principal_axes(centred @ basis, count) @ basis.T
+    elif len(centred) < centred.shape[1]:
+        axes = (
+            np.linalg.eigh(centred @ centred.T)[1].T[::-1][:count] @ centred / len(centred) ** 0.5
+        )
+    else:
+        variances, vectors = np.linalg.eigh(centred.T @ centred / len(centred))
+        axes = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:count]
+    return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
+
+
+def principal_scores(centred: np.ndarray, count: int, rough: bool = False) -> np.ndarray:
+    """Centred rows on those axes."""
+    axes = principal_axes(centred, count, rough)
+    return centred @ (axes / np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-300)).T

@@ -16,13 +16,13 @@ from esom.core.frames import as_table
 from esom.core.grid import Grid
 from esom.core.map import Map
 from esom.core.results import Bestmatches
+from esom.core.statistics import Moments, principal_scores
 from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.kernels.search import cross_distances, nearest
 from esom.parallel import in_parallel, one_blas_thread
 from esom.storage.limits import check_memory
 from esom.training.settings import without_idle
-from esom.training.summary import Summary
 from esom.training.train import Epoch, train
 
 JITTER = 1e-3  # of a start's extent: no gradient leads off a line, or parts two equal points
@@ -94,13 +94,12 @@ class Layout:
             return random.random((len(vectors), 2))
         if self.init == "line":
             return np.column_stack([np.arange(len(vectors)), np.zeros(len(vectors))])
-        summary = Summary(vectors, random)
+        *_, mean, sd = Moments.of(vectors)
         if self.init == "variance":
-            points = vectors[:, np.argsort(-summary.sd, kind="stable")[:2]]
+            points = vectors[:, np.argsort(-sd, kind="stable")[:2]]
         else:
-            axes = summary.principal_axes()
-            axes /= np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-300)
-            points = np.einsum("ij,kj->ik", vectors - summary.mean, axes)
+            with one_blas_thread():
+                points = principal_scores(vectors - mean, 2)
         return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
 
 

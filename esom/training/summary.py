@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from esom.core.grid import Grid
+from esom.core.statistics import Moments, principal_axes
 from esom.storage.blocks import each_block, take
 
 SAMPLE = 5_000  # a start gains nothing from more rows
@@ -22,23 +23,18 @@ class Summary:
     def _take(self, wanted: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(take(self.rows, wanted), self.dtype)
 
-    mean = property(lambda self: self._moments[0])
-    deviations = property(lambda self: self._moments[1])
-    sd = property(lambda self: self._moments[2])
-
     @cached_property
-    def _moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        some, known = self._some, ~np.isnan(self._some)
-        # Measured from one of its own values, a constant column's mean is exact.
-        base = np.fmin.reduce(some)
-        if np.isnan(base).any():
-            base = np.where(np.isnan(base), self.low, base)
-        count = np.maximum(known.sum(axis=0), 1)
-        shifted = np.where(known, some - base, 0)
-        centre = shifted.sum(axis=0, dtype=np.float64) / count
-        deviations = np.where(known, shifted - centre, 0)
-        sd = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / count)
-        return base + centre, deviations, sd
+    def _moments(self) -> Moments:
+        return Moments.of(self._some)
+
+    @property
+    def mean(self) -> np.ndarray:
+        known, _, _, mean, _ = self._moments
+        return mean if known.all() else np.where(known, mean, self.low)
+
+    @property
+    def sd(self) -> np.ndarray:
+        return self._moments.sd
 
     @cached_property
     def low(self) -> np.ndarray:
@@ -65,12 +61,5 @@ class Summary:
         """The first two components, each as long as its standard deviation."""
         from esom.parallel import one_blas_thread
 
-        data = self.deviations / np.sqrt(len(self.deviations))
         with one_blas_thread():
-            if len(data) < self.width:
-                axes = np.linalg.eigh(data @ data.T)[1].T[::-1][:2] @ data
-            else:
-                variances, vectors = np.linalg.eigh(data.T @ data)
-                axes = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:2]
-        leading = np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1)
-        return axes * np.sign(leading)
+            return principal_axes(np.nan_to_num(self._some - self.mean), 2)
