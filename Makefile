@@ -15,7 +15,7 @@ demo: .venv/installed  ## Run the main job on the sample data, into demo/
 	$(ESOM) normalize sample_data/data.lrn -o demo/z.lrn --method robust
 	$(ESOM) train demo/z.lrn -o demo/map
 	$(ESOM) umatrix demo/map.wts --bm demo/map.bm --cls sample_data/data.cls --tiled -o demo/map.png
-	$(ESOM) normalize sample_data/new.lrn --like sample_data/data.lrn --method robust -o demo/new.z.lrn
+	$(ESOM) normalize sample_data/new.lrn --like demo/z.lrn -o demo/new.z.lrn
 	$(ESOM) project demo/map.wts demo/new.z.lrn -o demo/new.bm
 	$(ESOM) mask demo/map.wts --bm demo/map.bm --cls sample_data/data.cls -o demo/mask.cls
 	$(ESOM) classify demo/new.bm --mask demo/mask.cls -o demo/new.cls

@@ -116,9 +116,9 @@ def load(chosen: dict[str, Any], reading: Reading, map: Any = None) -> dict[str,
 
 def read_ground(source: Path, keywords: dict[str, Any]) -> "esom.Map | esom.Heights":
     """A map takes the topology out of the keywords; ready heights leave it to them."""
-    from esom.ingest.source import suffix_of
+    from esom.formats.header import format_of
 
-    if suffix_of(source) == ".umx":
+    if format_of(source) == ".umx":
         return esom.read_heights(source)
     return esom.read_map(source, keywords.pop("topology", None))
 

@@ -250,7 +250,7 @@ def _mismatch(rows: Rows, ours: Numbering, result: Rows, theirs: Numbering) -> s
         return None
     if shared := [title for title in theirs.ids if title in ours.ids]:
         return f"they have other ids in column {shared[0]!r}"
-    if verdict == "other" and (both or isinstance(result, Bestmatches)):
+    if verdict == "other" and (both or ours.digests.keys() & theirs.digests.keys()):
         return f"they hold other numbers, and have no keys; {AGAIN}"
     if both:
         return None

@@ -54,7 +54,7 @@ def test_names_with_line_ends_still_match_after_an_esom_file(run):
     run("convert", "data.csv", "-o", "flat.lrn")
     run("project", "map.wts", "flat.lrn", "-o", "flat.bm")
     np.testing.assert_array_equal(esom.read("map.bm"), esom.read("flat.bm"))
-    run("mask", "map.wts", "--bm", "map.bm", "--cls", "flat.cls", "-o", "mask.cls")
+    run("mask", "map.wts", "--bm", "flat.bm", "--cls", "flat.cls", "-o", "mask.cls")
     assert esom.quality(esom.read("map.wts"), FRAME, mask=esom.read("mask.cls"))["accuracy"] == 1
 
 

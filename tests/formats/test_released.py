@@ -20,7 +20,7 @@ def numbers(name):
 @pytest.mark.parametrize("name", ["map", "map.e0002"])
 def test_a_map_places_its_rows_where_it_did(name):
     model, stored = esom.read(OLD / f"{name}.wts"), esom.read(OLD / f"{name}.bm")
-    np.testing.assert_array_equal(model.vectors, numbers(f"{name}.wts"))
+    np.testing.assert_array_equal(model.vectors, numbers(f"{name}.wts").astype(np.float32))
     assert model.names == ("depth", "mass", "soil=clay", "soil=sand", "soil=silt")
     assert (model.training["epochs"], model.scaler.method) == (4, "z")
     np.testing.assert_array_equal(stored, numbers(f"{name}.bm")[:, 1:])
