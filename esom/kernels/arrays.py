@@ -65,10 +65,10 @@ def contiguous(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
     return np.require(array, dtype, ["C", "W"])
 
 
-def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+def aligned(shape: tuple[int, ...], dtype: np.dtype, new: Callable = np.zeros) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape)
-    spare = np.zeros(size + WIDTH, dtype)
+    spare = new(size + WIDTH, dtype)
     start = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
     return spare[start : start + size].reshape(shape)
 

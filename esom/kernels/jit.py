@@ -4,18 +4,19 @@ import functools
 import hashlib
 import logging
 import os
-import tempfile
+import pickle
+import sys
+import uuid
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
-from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +36,36 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls: on first use, without the GIL, cached on disk."""
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
     compiled.compile = global_compiler_lock(_configured(**PLAIN)(compiled.compile))
-    if folder := _cache_folder():
-        with _configured(CACHE_DIR=str(folder)):
-            compiled._cache = _Cache(function)
+    compiled._cache = _Cache(function)
     return compiled
+
+
+def address_of(kernel: Any, *examples: Any) -> int:
+    """Of a kernel's code for arguments like these, which `call` takes."""
+    kinds = tuple(map(numba.typeof, examples))
+    kernel.compile(kinds)
+    compiled = kernel.overloads[kinds]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+@intrinsic
+def call(_: Any, address: Any, arguments: Any) -> Any:
+    """Run the kernel at an address, whose code is then not compiled again into the caller's.
+
+    The arguments must have the types of the examples, but None stands for a metric, which is only
+    a type. The kernel returns a whole number.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kinds, result, calls = tuple(arguments), signature.return_type, context.call_conv
+        code = builder.inttoptr(values[0], calls.get_function_type(result, kinds).as_pointer())
+        given = [builder.extract_value(values[1], at) for at in range(len(arguments))]
+        status, value = calls.call_function(builder, code, result, kinds, given)
+        with builder.if_then(status.is_error, likely=False):
+            calls.return_status_propagate(builder, status)
+        return value
+
+    return numba.intp(address, arguments), generate
 
 
 @contextmanager
@@ -52,48 +79,70 @@ def _configured(**settings: Any) -> Iterator[None]:
         vars(numba.config).update(users)
 
 
-class _Cache(caching.FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # numba would first import its whole compiler, which loading does not need.
-        rtsys.initialize(target_context)
-        loaded = self._load_overload(sig, target_context)
-        if loaded is None:
-            target_context.refresh()
-            _announce_compiling()
-        return loaded
+class _Cache:
+    """A file with a checksum for each compiled kernel, in place of numba's own cache.
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        from filelock import FileLock
+    That one cannot use a read-only folder, trusts a damaged file, and watches only one source
+    file. This one leans on numba's private parts, so whatever fails here only costs a compilation.
+    """
 
-        # Two processes would otherwise give one file name to two different signatures.
-        try:
-            with FileLock(Path(self.cache_path, "lock")):
-                super().save_overload(sig, data)
-        except OSError as error:
-            log.info("Compiled code is not kept: %s", error)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.name, self.cache_path = f"{function.__module__}.{function.__name__}", None
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        for place, folder in enumerate(cache_folders()):
+            with suppress(Exception):
+                from numba.core.compiler import CompileResult
+                from numba.core.runtime import rtsys
+
+                name = self._file_name(signature, context)
+                stored = (folder / name).read_bytes()
+                if stored[:4] == zlib.crc32(stored[4:]).to_bytes(4):
+                    rtsys.initialize(context)
+                    loaded = CompileResult._rebuild(context, *pickle.loads(stored[4:]))
+                    _store(stored, name, cache_folders()[:place])
+                    return loaded
+        _note("Compiling for this machine; later runs skip this.")
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            from numba.core.serialize import dumps
+
+            data = dumps(compiled._reduce())
+            name = self._file_name(signature, compiled.target_context)
+            if _store(zlib.crc32(data).to_bytes(4) + data, name, cache_folders()):
+                return
+        _note("The compiled code cannot be kept; set NUMBA_CACHE_DIR to a folder that is writable.")
+
+    def _file_name(self, signature: Any, context: Any) -> str:
+        versions = sys.implementation.cache_tag, numba.__version__, bool(numba.config.BOUNDSCHECK)
+        key = repr((signature, context.codegen().magic_tuple(), versions))
+        return f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+
+
+def _store(data: bytes, name: str, folders: list[Path]) -> bool:
+    """In the first folder that takes it. Other processes see the whole file or none."""
+    for folder in folders:
+        draft = folder / uuid.uuid4().hex
+        with suppress(OSError):
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(data)
+                return bool(draft.replace(folder / name))
+            finally:
+                draft.unlink(missing_ok=True)
+    return False
+
+
+_note = functools.cache(log.info)  # once
 
 
 @functools.cache
-def _announce_compiling() -> None:
-    log.info("Compiling for this machine; later runs skip this.")
-
-
-@functools.cache
-def _cache_folder() -> Path | None:
-    """The first writable place, named after all kernel sources: numba watches only one file."""
+def cache_folders() -> list[Path]:
+    """All are read, and the first writable one is filled. They are named after all the sources."""
     here = Path(__file__).parent
     sources = b"".join(path.read_bytes() for path in sorted(here.glob("*.py")))
+    places = os.getenv("NUMBA_CACHE_DIR"), here / "__pycache__", platformdirs.user_cache_dir("esom")
     name = f"esom-{hashlib.sha256(sources).hexdigest()[:16]}"
-    places: Any = (
-        os.getenv("NUMBA_CACHE_DIR"),
-        here / "__pycache__",
-        platformdirs.user_cache_dir("esom"),
-    )
-    for place in filter(None, places):
-        try:
-            Path(place, name).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=Path(place, name)).close()
-        except OSError:
-            continue
-        return Path(place, name)
-    return None
+    return [Path(place, name) for place in places if place]

@@ -4,19 +4,21 @@ LLVM maps it to the registers that the processor has. A plain number may stand f
 of copies of it.
 """
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from esom.kernels.jit import PART_OPTIONS
 
 WIDTH = 16
-_INT = ir.IntType(32)
+_INT, _ZERO = ir.IntType(32), ir.IntType(64)(0)
 
 
 class Lanes(types.Type):
@@ -32,29 +34,29 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(number, WIDTH))
 
 
+def _indices(numbers: Iterable[int]) -> Any:
+    return ir.Constant(ir.VectorType(_INT, len(numbers := list(numbers))), numbers)
+
+
 def _repeat(builder: Any, number: Any) -> Any:
     empty = ir.VectorType(number.type, WIDTH)(ir.Undefined)
     first = builder.insert_element(empty, number, _INT(0))
     return builder.shuffle_vector(first, empty, ir.VectorType(_INT, WIDTH)(None))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, kind, name)
-    return builder.call(function, arguments, **options)
-
-
 def _math(builder: Any, name: str, *vectors: Any) -> Any:
     kind = vectors[0].type
     name = f"llvm.{name}.v{WIDTH}{kind.element.intrinsic_name}"
+    signature = ir.FunctionType(kind, [kind] * len(vectors))
+    function = cgutils.get_or_insert_function(builder.module, signature, name)
     # The flags let LLVM turn a constant power into products and square roots.
-    return _call(builder, name, kind, *vectors, fastmath=("afn", "ninf", "nsz", "reassoc"))
+    return builder.call(function, vectors, fastmath=("afn", "ninf", "nsz", "reassoc"))
 
 
 def _fold(builder: Any, vector: Any, combine: Callable[..., Any]) -> Any:
     """Combine the halves of a vector until one number is left."""
     while (half := vector.type.count // 2) > 0:
-        halves = (ir.VectorType(_INT, half)(list(range(at, at + half))) for at in (0, half))
+        halves = (_indices(range(at, at + half)) for at in (0, half))
         vector = combine(builder, *(builder.shuffle_vector(vector, vector, h) for h in halves))
     return builder.extract_element(vector, _INT(0))
 
@@ -98,6 +100,31 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(bits, ir.IntType(64))
 
 
+def _any_power(builder: Any, x: Any, power: Any) -> Any:
+    """2 ** (power * log2(x)) by two series. The C library would take one lane at a time."""
+    real, info = x.type, np.finfo("f4" if x.type.element == ir.FloatType() else "f8")
+    whole, terms = ir.VectorType(ir.IntType(info.bits), WIDTH), info.nmant // 5 + 1
+
+    def series(at: Any, factors: list[float]) -> Any:
+        rest = series(at, factors[1:]) if factors[1:] else None
+        return _math(builder, "fmuladd", at, rest, real(factors[0])) if rest else real(factors[0])
+
+    # x = mantissa * 2 ** exponent, with a mantissa from sqrt(1/2) to sqrt(2)
+    bits, lowest = builder.bitcast(x, whole), builder.bitcast(real(math.sqrt(0.5)), whole)
+    exponent = builder.ashr(builder.sub(bits, lowest), whole(info.nmant))
+    mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, whole(info.nmant))), real)
+    s = builder.fdiv(builder.fsub(mantissa, real(1)), builder.fadd(mantissa, real(1)))
+    log = series(builder.fmul(s, s), [2 / math.log(2) / (2 * n + 1) for n in range(terms)])
+    log = builder.fmul(power, _math(builder, "fmuladd", s, log, builder.sitofp(exponent, real)))
+    log = _lesser(builder, _greater(builder, log, real(info.minexp - 1)), real(info.maxexp))
+    exponent = _math(builder, "rint", log)
+    scale = builder.add(builder.fptosi(exponent, whole), whole(info.maxexp - 1))
+    scale = builder.bitcast(builder.shl(scale, whole(info.nmant)), real)
+    factors = [math.log(2) ** n / math.factorial(n) for n in range(terms + 3)]
+    raised = builder.fmul(scale, series(builder.fsub(log, exponent), factors))
+    return builder.select(builder.fcmp_ordered(">", x, real(0)), raised, real(0))
+
+
 def _number(lanes: Lanes) -> Any:
     return lanes.dtype
 
@@ -106,7 +133,8 @@ minimum = _operation(_lesser)
 maximum = _operation(_greater)
 absolute = _operation(lambda ir, a: _math(ir, "fabs", a))
 sqrt = _operation(lambda ir, a: _math(ir, "sqrt", a))
-power = _operation(lambda ir, a, b: _math(ir, "pow", a, b))
+power = _operation(lambda ir, a, b: _math(ir, "pow", a, b))  # for a constant whole b, 1/2 or 1/4
+any_power = _operation(_any_power)  # of an a of 0 or more
 like = _operation(lambda ir, a, b: b)  # b as a vector of a's kind
 if_known = _operation(lambda ir, a, b: ir.select(ir.fcmp_ordered("ord", a, a), b, b.type(None)))
 at_most = _operation(_at_most, lambda _: types.int64)  # one bit for each lane with a <= b
@@ -150,10 +178,12 @@ def keep_rolled(_: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array, index = signature.args[:2]
-    data = context.make_array(array)(context, builder, values[0]).data
-    place = builder.gep(data, [context.cast(builder, values[1], index, types.intp)])
-    return builder.bitcast(place, context.get_value_type(Lanes(array.dtype)).as_pointer())
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    index = context.cast(builder, values[1], signature.args[1], types.intp)
+    for at in (index, builder.add(index, index.type(WIDTH - 1))) if config.BOUNDSCHECK else ():
+        cgutils.do_boundscheck(context, builder, at, array.nitems)
+    vector = context.get_value_type(Lanes(signature.args[0].dtype))
+    return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
 
 
 @intrinsic
@@ -175,8 +205,28 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def lane(_: Any, lanes: Any, index: Any) -> Any:
+def with_lane(_: Any, lanes: Any, index: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.extract_element(*values)
+        here = builder.trunc(values[1], _INT)
+        here = builder.icmp_signed("==", _repeat(builder, here), _indices(range(WIDTH)))
+        return builder.select(here, _repeat(builder, values[2]), values[0])
 
-    return lanes.dtype(lanes, index), generate
+    return lanes(lanes, types.intp, lanes.dtype), generate
+
+
+@intrinsic
+def transpose(_: Any, square: Any) -> Any:
+    """A contiguous array of 16 x 16 numbers, in place."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        first = _address(context, builder, types.void(square, types.intp), (*values, _ZERO))
+        places, half = [builder.gep(first, [_INT(row)]) for row in range(WIDTH)], WIDTH // 2
+        rows = [builder.load(place, align=4) for place in places]
+        zips = [_indices(at + i // 2 + i % 2 * WIDTH for i in range(WIDTH)) for at in (0, half)]
+        for _ in range(4):  # each round moves one bit of the row's index to the column's
+            pairs = zip(rows[:half], rows[half:], strict=True)
+            rows = [builder.shuffle_vector(a, b, each) for a, b in pairs for each in zips]
+        for row, place in zip(rows, places, strict=True):
+            builder.store(row, place, align=4)
+
+    return types.void(square), generate

@@ -1,18 +1,20 @@
-"""A copy of a map's weights, laid out for the search that `tiles` describes.
+"""A copy of a map's weights, laid out for the search in `tiles`.
 
 A panel holds 16 vectors column by column: the neurons of a tile, the centres of a group's tiles, or
 the centres of 16 groups. A panel that is not full repeats its last vector.
 """
 
+import functools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, whole_vectors
-from esom.kernels.jit import kernel, part, section
-from esom.kernels.lanes import WIDTH, greatest, keep_rolled, load, power, total
-from esom.kernels.metric import Metric, least_span, make_probe, order, panel_costs
+from esom.kernels.jit import address_of, call, kernel, part
+from esom.kernels.lanes import WIDTH, any_power, greatest, like, load, sqrt, store, transpose
+from esom.kernels.metric import Metric, measure
 
 SIDE = 4
 
@@ -21,25 +23,33 @@ class Layout(NamedTuple):
     members: np.ndarray  # the neurons of each tile
     tiles: np.ndarray
     groups: np.ndarray
-    tile_radii: np.ndarray
     tops: np.ndarray
+    tile_radii: np.ndarray
     group_radii: np.ndarray
+    # The metric is here as numbers, so that kernels on a layout are compiled once for all.
+    measure: int  # the address of `metric.measure`
+    order: float
+    angular: bool
+    centred: bool
 
     @classmethod
-    def empty(cls, grid: Grid, width: int, dtype: np.dtype) -> "Layout":
+    def empty(cls, grid: Grid, width: int, dtype: np.dtype, metric: Metric) -> "Layout":
         members = _members(grid)
         tiles, groups = len(members), whole_vectors(len(members)) // WIDTH
         tops = whole_vectors(groups) // WIDTH
         panels = aligned((tiles + groups + tops, width, WIDTH), dtype)
-        radii = np.zeros((groups + tops) * WIDTH, dtype)
         return cls(
             members,
-            panels[:tiles],
-            panels[tiles:-tops],
-            radii[: groups * WIDTH],
-            panels[-tops:],
-            radii[groups * WIDTH :],
+            *(panels[:tiles], panels[tiles:-tops], panels[-tops:]),
+            *(np.zeros(groups * WIDTH, dtype), np.zeros(tops * WIDTH, dtype)),
+            *(_measure_for(metric, dtype), float(metric.order), metric.angular, metric.centred),
         )
+
+
+@functools.cache
+def _measure_for(metric: Metric, dtype: np.dtype) -> int:
+    table, panels, indices = np.empty((1, 1), dtype), np.empty((1, 1, 1), dtype), np.intc([0])
+    return address_of(measure, metric, table, panels, indices, indices, table, 0)
 
 
 def _members(grid: Grid) -> np.ndarray:
@@ -61,50 +71,78 @@ def _members(grid: Grid) -> np.ndarray:
 
 
 @part
-def four(start: int, end: int) -> tuple[int, int, int, int]:
-    """Four indices from `start` on, repeating the last one before `end`."""
-    return start, min(start + 1, end - 1), min(start + 2, end - 1), min(start + 3, end - 1)
-
-
-@kernel
-def fill(metric: Metric, layout: Layout, vectors: np.ndarray, first: int, end: int) -> None:
-    """Lay out this range of groups."""
-    members, tiles, groups, tile_radii, tops, group_radii = layout
-    centres, root = np.empty((4, tiles.shape[1]), tiles.dtype), 1 / order(metric)
-    for group in range(first, end):
-        for start in range(group * WIDTH, min((group + 1) * WIDTH, len(tiles)), 4):
-            at = four(start, len(tiles))
-            for tile in range(start, at[3] + 1):
-                _gather(vectors, members, tile, tiles)
-                _centre(metric, tiles, tile, groups, centres[tile - start])
-            costs = panel_costs(metric, centres, four(0, len(tiles) - start), tiles, at)
-            for j in range(4):
-                tile_radii[at[j]] = greatest(costs[j]) ** root + least_span(metric)
-        _centre(metric, groups, group, tops, centres[0])
-        costs = panel_costs(metric, centres, (0, 0, 0, 0), groups, (group, group, group, group))
-        group_radii[group] = greatest(power(costs[0], root) + load(tile_radii, group * WIDTH))
-
-
-@section
-def _gather(vectors: np.ndarray, members: np.ndarray, tile: int, tiles: np.ndarray) -> None:
-    neuron = np.uint32(0)
-    for place in range(WIDTH):
-        if members[tile, place] != OUTSIDE:
-            neuron = np.uint32(members[tile, place])
-        for k in range(tiles.shape[1]):
-            keep_rolled()
-            tiles[np.uintp(tile), k, place] = vectors[neuron, k]
+def raised(values: Any, power: float) -> Any:
+    """Vectors to the power of a metric's order, or of its inverse."""
+    if power == 2:
+        return values * values
+    return values if power == 1 else sqrt(values) if power == 0.5 else any_power(values, power)
 
 
 @part
-def _centre(metric: Metric, panels: Any, panel: int, above: Any, probe: np.ndarray) -> None:
-    """Put a panel's mean in its place in the panels above, and make a probe of it."""
-    width, parent, place = len(probe), np.uintp(panel // WIDTH), np.uintp(panel % WIDTH)
+def copy_vector(rows: np.ndarray, row: int, first: int, out: np.ndarray, at: int) -> None:
+    """A row's 16 values from this column on. What stands for those beyond its end is arbitrary."""
+    start = row * rows.shape[1] + first
+    if start + WIDTH <= rows.size:
+        store(out, at, load(rows, start))
+    else:
+        for k in range(rows.size - start):
+            out.flat[at + k] = rows.flat[start + k]
+
+
+@kernel
+def fill(layout: Layout, vectors: np.ndarray, first: int, end: int) -> int:
+    """Lay out this range of groups."""
+    members, tiles, groups, tops, tile_radii, group_radii = layout[:6]
+    width = tiles.shape[1]
+    centres = np.empty((WIDTH + 1, width + -width % WIDTH), tiles.dtype)  # the last is the group's
+    costs, square = np.empty((WIDTH, WIDTH), tiles.dtype), np.empty((WIDTH, WIDTH), tiles.dtype)
+    rows, places = np.empty(WIDTH, np.intc), np.empty(WIDTH, np.intc)
+    for group in range(first, end):
+        count = min(WIDTH, len(tiles) - group * WIDTH)
+        for j in range(WIDTH):
+            rows[j], places[j] = j if j < count else OUTSIDE, group * WIDTH + j
+        for j in range(count):
+            _gather(vectors, members[places[j]], tiles[places[j]], centres[j], square)
+        _gather(centres, rows, groups[group], centres[WIDTH], square)
+        for place in range(group % WIDTH, WIDTH if group == len(groups) - 1 else group % WIDTH + 1):
+            for k in range(width):
+                tops[group // WIDTH, k, place] = centres[WIDTH, k]
+        for j in range(len(centres) * layout.angular):
+            _make_probe(centres[j], width, layout.centred)
+        call(layout.measure, (None, centres, tiles, rows, places, costs, count))
+        for j in range(count):  # 1 - cos rounds a small angle to 0
+            radius = greatest(raised(load(costs, j * WIDTH), 1 / layout.order))
+            tile_radii[places[j]] = radius + 1e-7 * layout.angular
+        rows[0], places[0] = WIDTH, group
+        call(layout.measure, (None, centres, groups, rows, places, costs, np.intp(1)))
+        spans = raised(load(costs, 0), 1 / layout.order)
+        group_radii[group] = greatest(spans + load(tile_radii, group * WIDTH))
+    return 0
+
+
+@part
+def _gather(vectors: Any, chosen: Any, panel: Any, mean: np.ndarray, square: np.ndarray) -> None:
+    """Make a panel of 16 chosen vectors, and find their mean."""
+    for first in range(0, len(panel), WIDTH):
+        total, row = like(load(square, 0), 0), 0
+        for place in range(WIDTH):
+            row = row if chosen[place] == OUTSIDE else chosen[place]
+            copy_vector(vectors, row, first, square, place * WIDTH)
+            total = total + load(square, place * WIDTH)
+        store(mean, first, total * (1 / WIDTH))
+        transpose(square)
+        for k in range(min(WIDTH, len(panel) - first)):
+            store(panel, (first + k) * WIDTH, load(square, k * WIDTH))
+
+
+@part
+def _make_probe(vector: np.ndarray, width: int, centred: bool) -> None:
+    """What `Distance.probes` does, in place, for a vector without gaps."""
+    base, mean, squares = vector[0], 0.0, 0.0
+    for k in range(width * centred):
+        vector[k] -= base  # a flat vector is exactly 0
+        mean += vector[k] / width
     for k in range(width):
-        probe[k] = above[parent, k, place] = (
-            total(load(panels, (panel * width + k) * WIDTH)) / WIDTH
-        )
-    for spare in range(panel % WIDTH + 1, WIDTH if panel == len(panels) - 1 else 0):
-        for k in range(width):
-            above[parent, k, spare] = probe[k]
-    make_probe(metric, probe)
+        squares += (vector[k] - mean) * (vector[k] - mean)
+    for k in range(width):
+        vector[k] = (vector[k] - mean) / math.sqrt(squares) if squares else 0

@@ -1,23 +1,18 @@
-"""The distances, each written once for all kernels.
-
-Kernels rank by a cost that is cheap to sum up: the distance without its final root. Its
-`order`-th root, the span, obeys the triangle inequality, which lets a search skip neurons.
-"""
+"""The code of the distances in `core.distances`, written once for all kernels."""
 
 import functools
-import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import NativeValue, intrinsic, models, overload, register_model, unbox
+from numba.extending import NativeValue, models, overload, register_model, unbox
 
-from esom.core.distances import get_distance
-from esom.kernels.jit import PART_OPTIONS, part
+from esom.core.distances import Distance, get_distance
+from esom.kernels.jit import PART_OPTIONS, kernel, part
 from esom.kernels.lanes import (
     WIDTH,
     absolute,
+    any_power,
     greatest,
     if_known,
     keep_rolled,
@@ -25,6 +20,7 @@ from esom.kernels.lanes import (
     load,
     maximum,
     multiply_add,
+    store,
     total,
 )
 from esom.kernels.lanes import power as lanes_power
@@ -37,63 +33,27 @@ class Metric:
     def __init__(self, distance: str, gaps: bool) -> None:
         self.distance = distance
         self.gaps = gaps  # whether rows may hold NaN
-        self.power = (
-            None
-            if (known := get_distance(distance)).angular
-            else math.inf
-            if known.term == "largest"
-            else known.power
-        )
-        self.angular = self.power is None
-        self.centred = distance == "correlation"
-        self.order = 1.0 if self.power == math.inf else max(self.power or 2.0, 1.0)
-        # Of one term, against a multiply-add: other powers call the C library for each lane.
-        self.effort = (
-            1
-            if self.order % 1 == 0 and (self.power or 1) >= 1
-            else 4
-            if self.power in (0.25, 0.5)
-            else 100
-        )
-        self._numba_type_ = MetricType(self)
-
-    @property
-    def exact_slack(self) -> float:
-        """How many tile radii a search must allow to miss nothing, rounding included."""
-        # An angle over some columns can exceed the angle over all of them by any amount.
-        return 1e30 if self.angular and self.gaps else 1.001
-
-    def probes(self, rows: np.ndarray) -> np.ndarray:
-        """Rows as kernels compare them: of length 1 where only their direction counts.
-
-        It serves CuPy's arrays too.
-        """
-        if not self.angular:
-            return rows
-        if self.centred:
-            rows = rows - np.nanmin(rows, axis=1, keepdims=True)  # a flat row is exactly 0
-            known = (~np.isnan(rows)).sum(axis=1, keepdims=True)
-            rows -= np.nansum(rows, axis=1, keepdims=True) / np.maximum(known, 1)
-        length = np.sqrt(np.nansum(rows * rows, axis=1, keepdims=True))
-        return rows / np.where(length > 0, length, 1)
+        record = get_distance(distance)
+        _, self.power, self.order, self.centred = record
+        self.angular, self.probes = record.angular, record.probes
+        self.effort = 1 if self.power % 1 == 0 else 8  # of one term, in multiply-adds
+        # The tile radii that a search must allow to miss nothing, rounding included. An angle over
+        # some columns can exceed the angle over all of them by any amount.
+        self.exact_factor = 1e30 if self.angular and gaps else 1.001
+        self._numba_type_ = MetricType(record, gaps)
 
     def distances(self, costs: np.ndarray) -> np.ndarray:
-        return costs if self.power in (None, math.inf) else costs ** (1 / self.power)
+        return costs if self.power == 1 else costs ** (1 / self.power)
 
     def cost(self, distance: float) -> float:
-        return distance if self.power in (None, math.inf) else distance**self.power
+        return distance**self.power
 
 
 class MetricType(types.Phantom):
-    def __init__(self, metric: Metric) -> None:
-        self.gaps, self.power, self.order = metric.gaps, metric.power, metric.order
-        self.angular, self.centred = metric.angular, metric.centred
-        self.distance = metric.distance
-        super().__init__(f"Metric({metric.power or metric.distance}, {metric.gaps})")
-
-    @property
-    def with_gaps(self) -> "MetricType":
-        return MetricType(Metric(self.distance, True))
+    def __init__(self, record: Distance, gaps: bool) -> None:
+        self.term, self.power, self.gaps = record.term, float(record.power), gaps
+        self.angular, self.centred = record.angular, record.centred
+        super().__init__(f"Metric({self.term}, {self.power}, {self.centred}, {gaps})")
 
 
 register_model(MetricType)(models.OpaqueModel)
@@ -105,42 +65,6 @@ def _for_each_metric(choose: Any) -> Any:
     """Make `choose`, which returns the code for a metric, a function that kernels can call."""
     overload(choose, jit_options=PART_OPTIONS, strict=False)(choose)
     return choose
-
-
-def _constant(of: Callable[[Any], float]) -> Any:
-    return intrinsic(
-        lambda _, metric: (
-            types.float64(metric),
-            lambda context, *_: context.get_constant(types.float64, of(metric)),
-        )
-    )
-
-
-order = _constant(lambda metric: metric.order)
-least_span = _constant(lambda metric: 1e-7 * metric.angular)  # 1 - cos rounds a smaller one to 0
-
-
-@intrinsic
-def with_gaps(_: Any, metric: MetricType) -> Any:
-    return metric.with_gaps(metric), lambda context, *_: context.get_dummy_value()
-
-
-@_for_each_metric
-def make_probe(metric: Metric, vector: np.ndarray) -> Any:
-    """What `Metric.probes` does, in place, for a vector without gaps."""
-    centred = metric.centred
-
-    def direction(metric: Any, vector: Any) -> None:
-        base, mean, squares = vector[0], 0.0, 0.0
-        for k in range(len(vector) * centred):
-            vector[k] -= base  # a flat vector is exactly 0
-            mean += vector[k] / len(vector)
-        for k in range(len(vector)):
-            squares += (vector[k] - mean) ** 2
-        for k in range(len(vector)):
-            vector[k] = (vector[k] - mean) / math.sqrt(squares) if squares else 0
-
-    return direction if metric.angular else lambda metric, vector: None
 
 
 @_for_each_metric
@@ -159,11 +83,12 @@ def no_sums(metric: Metric, zero: Any) -> Any:
 
 
 @_for_each_metric
-def add_term(metric: Metric, sums: Any, x: Any, w: Any) -> Any:
+def add_term(metric: Any, sums: Any, x: Any, w: Any) -> Any:
     """Take one more column of a probe x and of weights w into the sums."""
     p = metric.power
+    raised = lanes_power if p % 1 == 0 or p in (0.25, 0.5) else any_power
 
-    def angle(metric: Any, sums: Any, x: Any, w: Any) -> Any:
+    def product(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         products, squares, plain, count = sums
         w, one = known(metric, x, w), known(metric, x, like(w, 1))
         products = multiply_add(known(metric, x, x), w, products)
@@ -171,15 +96,16 @@ def add_term(metric: Metric, sums: Any, x: Any, w: Any) -> Any:
 
     def square(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         gap = known(metric, x, x - w)
-        return sums + gap * gap
+        return multiply_add(gap, gap, sums)
 
     def largest(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         return maximum(absolute(x - w), sums)  # NaN loses the comparison
 
-    def raised(metric: Any, sums: Any, x: Any, w: Any) -> Any:
-        return sums + lanes_power(absolute(known(metric, x, x - w)), p)
+    def power(metric: Any, sums: Any, x: Any, w: Any) -> Any:
+        return sums + raised(absolute(known(metric, x, x - w)), p)
 
-    return {None: angle, 2: square, math.inf: largest}.get(p, raised)
+    terms = {"power": square if p == 2 else power, "largest": largest, "product": product}
+    return terms[metric.term]
 
 
 @_for_each_metric
@@ -198,7 +124,7 @@ def costs_of(metric: Metric, sums: Any) -> Any:
 
 
 @_for_each_metric
-def _merged_cost(metric: Metric, sums: Any) -> Any:
+def _merged_cost(metric: Any, sums: Any) -> Any:
     """The one cost of sums whose lanes hold different columns."""
 
     def angle(metric: Any, sums: Any) -> Any:
@@ -206,7 +132,7 @@ def _merged_cost(metric: Metric, sums: Any) -> Any:
         merged = like(a, total(a)), like(a, total(b)), like(a, total(c)), like(a, total(d))
         return greatest(costs_of(metric, merged))
 
-    if metric.power == math.inf:
+    if metric.term == "largest":
         return lambda metric, sums: greatest(sums)
     return angle if metric.angular else lambda metric, sums: total(sums)
 
@@ -221,34 +147,61 @@ def pair_cost(metric: Metric, probe: np.ndarray, weights: np.ndarray, neuron: in
 
 
 @part
-def unsigned(at: Any) -> Any:
-    """Four indices that need no check for counting from the end."""
-    return np.uintp(at[0]), np.uintp(at[1]), np.uintp(at[2]), np.uintp(at[3])
+def _four(values: np.ndarray, at: int, last: int) -> Any:
+    """Unsigned, so that they need no check for counting from the end."""
+    a, b = values[np.uintp(at)], values[np.uintp(min(at + 1, last))]
+    c, d = values[np.uintp(min(at + 2, last))], values[np.uintp(min(at + 3, last))]
+    return np.uintp(a), np.uintp(b), np.uintp(c), np.uintp(d)
 
 
 @part
-def _add_column(
-    metric: Metric, sums: Any, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any, k: int
-) -> Any:
-    # Row by row, as here, LLVM keeps all sums in registers; grouped by step, it runs half as fast.
+def _four_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any) -> Any:
+    """Four sums keep the processor busy."""
     width = panels.shape[1]
-    w = load(panels, (at[0] * width + k) * WIDTH)
-    a = add_term(metric, sums[0], like(w, probes[rows[0], k]), w)
-    w = load(panels, (at[1] * width + k) * WIDTH)
-    b = add_term(metric, sums[1], like(w, probes[rows[1], k]), w)
-    w = load(panels, (at[2] * width + k) * WIDTH)
-    c = add_term(metric, sums[2], like(w, probes[rows[2], k]), w)
-    w = load(panels, (at[3] * width + k) * WIDTH)
-    return a, b, c, add_term(metric, sums[3], like(w, probes[rows[3], k]), w)
-
-
-@part
-def panel_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any) -> Any:
-    """From each of four rows to the 16 vectors of its panel; four keep the processor busy."""
-    none, width = no_sums(metric, like(load(panels, 0), 0)), panels.shape[1]
-    sums = none, none, none, none
+    a = b = c = d = no_sums(metric, like(load(panels, 0), 0))
+    # Row by row, as here, LLVM keeps all sums in registers; grouped by step, it runs half as fast.
     for k in range(width):
         keep_rolled()
-        sums = _add_column(metric, sums, probes, unsigned(rows), panels, at, k)
-    a, b, c, d = sums
+        w = load(panels, (at[0] * width + k) * WIDTH)
+        a = add_term(metric, a, like(w, probes[rows[0], k]), w)
+        w = load(panels, (at[1] * width + k) * WIDTH)
+        b = add_term(metric, b, like(w, probes[rows[1], k]), w)
+        w = load(panels, (at[2] * width + k) * WIDTH)
+        c = add_term(metric, c, like(w, probes[rows[2], k]), w)
+        w = load(panels, (at[3] * width + k) * WIDTH)
+        d = add_term(metric, d, like(w, probes[rows[3], k]), w)
     return costs_of(metric, a), costs_of(metric, b), costs_of(metric, c), costs_of(metric, d)
+
+
+@kernel
+def measure(
+    metric: Metric,
+    probes: np.ndarray,
+    panels: np.ndarray,
+    rows: np.ndarray,
+    places: np.ndarray,
+    costs: np.ndarray,
+    count: int,
+) -> int:
+    """costs[i] is from probes[rows[i]] to the 16 vectors in panels[places[i]], for `count` of i."""
+    last = count - 1
+    for i in range(0, count, 4):
+        some, at = _four(rows, i, last), _four(places, i, last)
+        if (at[0] == at[1]) & (at[0] == at[2]) & (at[0] == at[3]):  # so it is loaded only once
+            a, b, c, d = _four_costs(metric, probes, some, panels, (at[0], at[0], at[0], at[0]))
+        else:
+            a, b, c, d = _four_costs(metric, probes, some, panels, at)
+        store(costs, i * WIDTH, a)
+        store(costs, min(i + 1, last) * WIDTH, b)
+        store(costs, min(i + 2, last) * WIDTH, c)
+        store(costs, min(i + 3, last) * WIDTH, d)
+    return count
+
+
+def all_costs(metric: Metric, probes: np.ndarray, rows: np.ndarray, panels: Any) -> np.ndarray:
+    """From each of `rows` to every vector in the panels."""
+    places = np.arange(len(panels), dtype=np.intc).repeat(len(rows))
+    costs = np.empty((len(places), WIDTH), panels.dtype)
+    each = np.tile(rows.astype(np.intc), len(panels))
+    measure(metric, probes, panels, each, places, costs, len(costs))
+    return costs.reshape(len(panels), -1, WIDTH).swapaxes(0, 1).reshape(-1, len(panels) * WIDTH)

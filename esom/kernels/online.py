@@ -4,23 +4,24 @@ The steps are taken by bands of map rows, first in every other band and then in 
 so high that two of a kind reach no common neuron, so threads can work on them side by side.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.arrays import copy_row
-from esom.kernels.jit import kernel, section
+from esom.kernels.jit import address_of, call, kernel, section
 from esom.kernels.layout import Layout, fill
 from esom.kernels.learning import Stencil, pull_around, search_square
-from esom.kernels.metric import Metric, with_gaps
-from esom.kernels.queues import SHORTEST_CHUNK, Scratch
-from esom.kernels.scans import find_homes, search_chunk
-from esom.kernels.team import MOST_PIECES, TAKEN, Member, as_team, claim, meet, share, stopped
+from esom.kernels.metric import Metric, get_metric
+from esom.kernels.team import MOST_PIECES, NONE, Member, as_team, claim, meet, share, stopped
+from esom.kernels.tiles import Found, Scratch, Tiles, search
 
 MOST_BANDS = 64
 WORTH_SORTING = 8  # groups
-LONGEST_BLOCK = SHORTEST_CHUNK * MOST_PIECES // 2
+LONGEST_BLOCK = 32 * MOST_PIECES
+SEARCH, FIRST_BANDS, OTHER_BANDS, FILL = range(4)  # what is done for each block
+_addresses: dict[Any, tuple[int, int, int]] = {}  # of the kernels that `_learn` calls
 
 
 class Steps(NamedTuple):
@@ -42,147 +43,136 @@ class Steps(NamedTuple):
 
 
 class OnlineBatch(NamedTuple):
-    """Rows to learn in blocks of a size, and what the team finds out about them."""
+    """Rows to learn in blocks of a size."""
 
     probes: np.ndarray
     targets: np.ndarray
-    rows: np.ndarray
     size: int
-    homes: np.ndarray
-    # In the order of the search, which within a block is that of the homes.
-    searched: np.ndarray
-    winners: np.ndarray
-    costs: np.ndarray
-
-    @classmethod
-    def of(
-        cls, probes: np.ndarray, targets: np.ndarray, rows: np.ndarray, size: int
-    ) -> "OnlineBatch":
-        homes, winners = np.zeros(len(rows), np.int32), np.empty((len(rows), 1), np.int32)
-        found = np.empty_like(rows), winners, np.empty(winners.shape, probes.dtype)
-        return cls(probes, targets, rows, min(size, len(rows), LONGEST_BLOCK), homes, *found)
-
-    @property
-    def blocks(self) -> int:
-        return -(-len(self.rows) // self.size)
+    rows: np.ndarray  # in the order of the search
+    turns: np.ndarray  # the places in `rows`, in the order of the steps
 
 
 def learn(
-    metric: Metric,
+    tiles: Tiles,
     weights: np.ndarray,
-    layout: Layout,
-    radius_factor: float,
+    factor: float,
     steps: Steps,
-    batch: OnlineBatch,
-    work: float,
-) -> None:
-    """The layout is up to date before and after."""
+    data: tuple[np.ndarray, np.ndarray],
+    rows: np.ndarray,
+    size: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of `data`, which is probes and targets, in some order with their winners and costs.
+
+    The tiles are up to date before and after.
+    """
+    layout, size = tiles.layout, min(size, len(rows), LONGEST_BLOCK)
+    blocks, found = -(-len(rows) // size), tiles.found(len(rows))
+    batch = OnlineBatch(*data, size, rows.copy(), np.arange(len(rows)))
+    # Sorted by home, a member's rows need the part of the map that its own cache holds.
+    if len(layout.groups) > WORTH_SORTING:
+        homes, starts = tiles.homes(batch.probes, rows), np.zeros((blocks, len(layout.groups)), int)
+        _sort_blocks(rows, homes, starts, batch)
+    metric = get_metric(tiles.metric.distance, True)
+    if (kind := (metric, weights.dtype)) not in _addresses:
+        _addresses[kind] = (
+            address_of(
+                search, layout, Scratch.of(layout), batch.probes, batch.rows, 0.0, found, 0, 0
+            ),
+            address_of(fill, layout, weights, 0, 0),
+            address_of(_recheck, metric, weights, weights[0], steps.cells, 0, 0),
+        )
 
     def work_as(member: Member) -> None:
-        vector = np.full(weights.shape[1], np.nan, weights.dtype)
-        sorting = np.empty((3, max(batch.size, len(layout.groups))), np.intp)
-        own = Scratch.of(layout), vector, sorting
-        _learn(member, metric, weights, layout, radius_factor, steps, batch, *own)
+        own = Scratch.of(layout), np.full_like(weights[0], np.nan), np.empty(size, np.intp)
+        _learn(member, _addresses[kind], weights, layout, float(factor), steps, batch, found, *own)
 
-    as_team(work_as, work, batch.blocks)
+    row_work = tiles.search_work(factor) + 2 * len(steps.stencil.shifts) * weights.shape[1]
+    as_team(work_as, len(rows) * row_work + blocks * tiles.fill_work, blocks)
+    return batch.rows, found.neurons[:, 0], found.costs[:, 0]
+
+
+@kernel
+def _sort_blocks(rows: np.ndarray, homes: np.ndarray, starts: Any, batch: OnlineBatch) -> None:
+    for block in range(len(starts)):
+        first, end = block * batch.size, min((block + 1) * batch.size, len(rows))
+        for i in range(first, end):
+            batch.turns[i] = starts[block, homes[i]]
+            starts[block, homes[i]] += 1
+        total = first
+        for home in range(starts.shape[1]):
+            starts[block, home], total = total, total + starts[block, home]
+        for i in range(first, end):
+            batch.turns[i] += starts[block, homes[i]]
+            batch.rows[batch.turns[i]] = rows[i]
+
+
+@kernel
+def _recheck(
+    metric: Metric, weights: Any, probe: np.ndarray, cells: np.ndarray, columns: int, winner: int
+) -> int:
+    return search_square(metric, weights, probe, cells, columns, winner, 1, 0)[0]
 
 
 @kernel
 def _learn(
     member: Member,
-    metric: Metric,
+    addresses: tuple[int, int, int],
     weights: np.ndarray,
     layout: Layout,
-    radius_factor: float,
+    factor: float,
     steps: Steps,
     batch: OnlineBatch,
+    found: Found,
     scratch: Scratch,
     vector: np.ndarray,
-    sorting: np.ndarray,
+    queue: np.ndarray,
 ) -> None:
-    probes, _, rows, size, homes, searched, winners, costs = batch
-    in_order, places, starts = sorting[0], sorting[1], sorting[2, : len(layout.groups)]
+    to_search, to_fill, recheck = addresses
+    probes, _, size, rows, _ = batch
     kinds, bands = min(len(steps.bands) - 1, 2), len(steps.bands) // 2
     for first in range(0, len(rows), size):
         count = min(size, len(rows) - first)
-        chunks = -(-count // (len(scratch.nearest) * member.size)) * member.size
-        # Sorted by home, a member's rows need the part of the map that its own cache holds.
-        if len(layout.groups) > WORTH_SORTING:
-            for turn in range(chunks):
-                piece = claim(member, turn, chunks)
-                if piece != TAKEN:
-                    at = share(piece, chunks, first, count)
-                    find_homes(metric, layout, scratch, probes, rows[at], homes[at])
-            meet(member, chunks)
+        chunks = -(-count // (len(scratch.probes) * member.size)) * member.size
+        for step, pieces in enumerate((chunks, bands, bands * (kinds - 1), member.size)):
+            piece = claim(member, pieces)
+            while piece != NONE:
+                if step == SEARCH:
+                    start, stop = share(piece, pieces, first, count)
+                    call(to_search, (layout, scratch, probes, rows, factor, found, start, stop))
+                elif step == FILL:
+                    start, stop = share(piece, pieces, 0, len(layout.groups))
+                    call(to_fill, (layout, weights, start, stop))
+                else:  # neither kind of band always has the last word
+                    band = 2 * piece + (step - FIRST_BANDS + first // size) % kinds
+                    turns = batch.turns[first : first + count]
+                    _step(weights, steps, recheck, batch, found.neurons, turns, band, vector, queue)
+                piece = claim(member, pieces)
+            meet(member, pieces)
         if stopped(member):
             return
-        _sort(rows[first : first + count], homes[first:], starts, places, in_order)
-
-        for turn in range(chunks):
-            piece = claim(member, turn, chunks)
-            if piece != TAKEN:
-                at = share(piece, chunks, first, count)
-                for i in range(at.start, at.stop):
-                    searched[i] = in_order[i - first]
-                best = winners[at], costs[at]
-                search_chunk(metric, layout, scratch, probes, searched[at], radius_factor, best)
-        meet(member, chunks)
-
-        for kind in range(kinds):
-            odd = (kind + first // size) % kinds  # neither kind always has the last word
-            for turn in range(bands):
-                piece = claim(member, turn, bands)
-                if piece != TAKEN:
-                    band = 2 * piece + odd
-                    _step(metric, weights, steps, batch, first, places[:count], band, vector)
-            meet(member, bands)
-
-        for turn in range(member.size):
-            piece = claim(member, turn, member.size)
-            if piece != TAKEN:
-                at = share(piece, member.size, 0, len(layout.groups))
-                fill(metric, layout, weights, at.start, at.stop)
-        meet(member, member.size)
-
-
-@section
-def _sort(
-    rows: np.ndarray, homes: np.ndarray, starts: np.ndarray, places: np.ndarray, out: np.ndarray
-) -> None:
-    """Write the rows out in the order of their homes, and note the place of each."""
-    for home in range(len(starts)):
-        starts[home] = 0
-    for i in range(len(rows)):
-        places[i] = starts[homes[i]]
-        starts[homes[i]] += 1
-    total = 0
-    for home in range(len(starts)):
-        starts[home], total = total, total + starts[home]
-    for i in range(len(rows)):
-        places[i] += starts[homes[i]]
-        out[places[i]] = rows[i]
 
 
 @section
 def _step(
-    metric: Metric,
     weights: np.ndarray,
     steps: Steps,
+    recheck: int,
     batch: OnlineBatch,
-    first: int,
-    places: np.ndarray,
+    winners: np.ndarray,
+    turns: np.ndarray,
     band: int,
     vector: np.ndarray,
+    queue: np.ndarray,
 ) -> None:
     """Take the steps of those rows whose winner lies in the band."""
-    stencil, low, high = steps.stencil, steps.bands[band], steps.bands[band + 1]
-    for i in range(len(places)):
-        winner = np.intp(batch.winners[np.uintp(first + places[i]), 0])
-        if np.uintp(winner - low) < np.uintp(high - low):
-            if steps.recheck:
-                copy_row(batch.probes, batch.rows[first + i], vector)
-                winner, _ = search_square(
-                    with_gaps(metric), weights, vector, steps.cells, stencil.columns, winner, 1, 0
-                )
-            copy_row(batch.targets, batch.rows[first + i], vector)
-            pull_around(weights, stencil, vector, winner, steps.rate, (0, len(weights)))
+    stencil, low, high, length = steps.stencil, steps.bands[band], steps.bands[band + 1], 0
+    for at in turns:  # no branch, which would be a toss-up
+        queue[np.uintp(length)] = at
+        length += np.uintp(winners[np.uintp(at), 0] - low) < np.uintp(high - low)
+    for i in range(length):
+        row, winner = batch.rows[queue[i]], np.intp(winners[queue[i], 0])
+        if steps.recheck:
+            copy_row(batch.probes, row, vector)
+            winner = call(recheck, (None, weights, vector, steps.cells, stencil.columns, winner))
+        copy_row(batch.targets, row, vector)
+        pull_around(weights, stencil, vector, winner, steps.rate, (0, len(weights)))

@@ -6,11 +6,11 @@ from esom.core.grid import Grid
 from esom.kernels.arrays import aligned, contiguous, copy_row, has_gaps, precision, whole_vectors
 from esom.kernels.jit import kernel
 from esom.kernels.lanes import WIDTH
-from esom.kernels.metric import Metric, get_metric, pair_cost
-from esom.kernels.queues import all_costs
+from esom.kernels.metric import Metric, all_costs, get_metric, pair_cost
 from esom.kernels.tiles import Tiles
 from esom.parallel import in_parallel
 
+ROWS_AT_ONCE = 64
 BLUR = 1e-5  # of a distance in float32
 ROUNDING = 2**-22  # of a value in float32, and of another close to it
 
@@ -28,7 +28,9 @@ def nearest(
         if in_float64:
             tiles, probes = _lay_out(rows[unsure], vectors, grid, distance, np.float64)
         at = np.arange(len(unsure)) if in_float64 else unsure
-        found = tiles.search(probes, at, tiles.metric.exact_slack, min(count + spare, grid.size))[0]
+        found = tiles.search(probes, at, tiles.metric.exact_factor, min(count + spare, grid.size))[
+            0
+        ]
         first = np.broadcast_to(unsure[:, None], found.shape)
         exact = pair_distances(rows, vectors, first, found, distance)
         best = np.lexsort((found, exact))[:, :count]
@@ -103,19 +105,18 @@ def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
     """From every vector of a to every vector of b."""
     metric = get_metric(distance, has_gaps(a))
     dtype = np.dtype(np.float64 if metric.angular else precision(metric, a, b))
-    probes, rows = (
-        contiguous(metric.probes(np.asarray(a, dtype))),
-        np.arange(len(a)),
-    )
+    probes = contiguous(metric.probes(np.asarray(a, dtype)))
     panels = aligned((whole_vectors(len(b)) // WIDTH, a.shape[1], WIDTH), dtype)
     panels.swapaxes(1, 2)[np.divmod(np.arange(len(b)), WIDTH)] = b
-    costs = np.empty((len(a), len(panels) * WIDTH), dtype)
-    in_parallel(
-        lambda at: _cross_costs(metric, probes, rows[at], panels, costs[at]),
-        len(a),
-        len(a) * panels.size * metric.effort,
-    )
-    return metric.distances(costs[:, : len(b)])
+    distances = np.empty((len(a), len(b)), dtype)
+
+    def measure(at: slice) -> None:
+        for first in range(at.start, at.stop, ROWS_AT_ONCE):
+            rows = np.arange(first, min(first + ROWS_AT_ONCE, at.stop))
+            distances[rows] = metric.distances(all_costs(metric, probes, rows, panels)[:, : len(b)])
+
+    in_parallel(measure, len(a), len(a) * panels.size * metric.effort)
+    return distances
 
 
 @kernel
@@ -127,10 +128,3 @@ def _pair_costs(
         copy_row(a, pairs[pair, 0], probe)
         copy_row(b, pairs[pair, 1], other)
         costs[pair] = pair_cost(metric, probe, other, 0)
-
-
-@kernel
-def _cross_costs(
-    metric: Metric, probes: np.ndarray, rows: np.ndarray, panels: np.ndarray, costs: np.ndarray
-) -> None:
-    all_costs(metric, probes, rows, panels, costs)

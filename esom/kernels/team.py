@@ -2,10 +2,10 @@
 
 All members walk through the same steps. Each piece of a step goes to whoever claims it first:
 
-    for turn in range(pieces):
-        piece = claim(member, turn, pieces)
-        if piece != TAKEN:
-            ...
+    piece = claim(member, pieces)
+    while piece != NONE:
+        ...
+        piece = claim(member, pieces)
     meet(member, pieces)
 
 They wait for pieces and never for each other, so a member that gets no core holds nobody up.
@@ -26,14 +26,16 @@ from esom.parallel import LONGEST_CALL, WORTH_A_THREAD, Task, limit_threads, thr
 
 WORTH_A_MEETING = 1e6  # multiply-adds, for each member
 MOST_PIECES = 4096
-TAKEN = -1
+NONE = -1
 PATIENCE = 20_000  # looks at the board, some microseconds, before a member gives up its core
 
-# The board, in cache lines of their own: the count of finished pieces, whether to stop, and for
-# each piece the step that claimed it last. A member's notes: the pieces of all earlier steps, and
-# those that it has claimed in this one.
-FINISHED, STOP, CLAIMS = 0, 16, 32
-EARLIER, CLAIMED = 0, 1
+# The board, in cache lines of their own: the count of finished pieces, whether to stop, for each
+# piece the step that claimed it last, and for each step how many pieces helpers have tried.
+FINISHED, STOP, CLAIMS, HELPED = 0, 16, 32, 32 + MOST_PIECES
+# A member's notes: its step, the pieces of all earlier steps, and those that it has claimed in this
+# one and that it has tried of its own.
+STEP, EARLIER, CLAIMED, OWN = range(4)
+STEPS_PER_ROUND = 4
 
 _give_way = types.ExternalFunction(
     "SwitchToThread" if os.name == "nt" else "sched_yield", types.int32()
@@ -52,7 +54,7 @@ def as_team(task: Callable[[Member], object], work: float, rounds: int) -> None:
     worth = min(work / WORTH_A_THREAD, work / rounds / WORTH_A_MEETING)
     size, board = (
         max(min(thread_count(), int(worth), MOST_PIECES // 2), 1),
-        np.zeros(CLAIMS + MOST_PIECES, np.int64),
+        np.zeros(HELPED + STEPS_PER_ROUND * rounds, np.int64),
     )
 
     def take_part(number: int) -> None:
@@ -111,21 +113,34 @@ def stopped(member: Member) -> bool:
 
 
 @part
-def claim(member: Member, turn: int, pieces: int) -> int:
-    """Each member begins with a range of its own, whose data its cache still holds."""
-    piece, step = (turn + member.number * pieces // member.size) % pieces, member.notes[EARLIER] + 1
-    if stopped(member) or _raise_to(member.board, CLAIMS + piece, step) >= step:
-        return TAKEN
-    member.notes[CLAIMED] += 1
-    return piece
+def claim(member: Member, pieces: int) -> int:
+    """A member takes its own range first, whose data its cache still holds, and then helps.
+
+    The helpers share one count, so however many they are, no piece is tried more than twice.
+    """
+    board, notes = member.board, member.notes
+    while not stopped(member):
+        piece = member.number * pieces // member.size + notes[OWN]
+        if piece < (member.number + 1) * pieces // member.size:
+            notes[OWN] += 1
+        else:
+            piece = pieces - 1 - _add(board, HELPED + notes[STEP], 1)
+        if piece < 0:
+            break
+        if _raise_to(board, CLAIMS + piece, notes[STEP] + 1) <= notes[STEP]:
+            notes[CLAIMED] += 1
+            return piece
+    return NONE
 
 
 @part
 def meet(member: Member, pieces: int) -> None:
     """Wait until all pieces of this step are finished."""
     board, notes, looks = member.board, member.notes, 0
-    _add(board, FINISHED, notes[CLAIMED])
-    notes[EARLIER], notes[CLAIMED] = notes[EARLIER] + pieces, 0
+    if notes[CLAIMED]:
+        _add(board, FINISHED, notes[CLAIMED])
+    notes[STEP], notes[EARLIER] = notes[STEP] + 1, notes[EARLIER] + pieces
+    notes[CLAIMED] = notes[OWN] = 0
     while _read(board, FINISHED) < notes[EARLIER] and not stopped(member):
         looks += 1
         if looks > PATIENCE:
@@ -133,6 +148,6 @@ def meet(member: Member, pieces: int) -> None:
 
 
 @part
-def share(piece: int, pieces: int, first: int, count: int) -> slice:
-    """A piece of so many things from `first` on."""
-    return slice(first + piece * count // pieces, first + (piece + 1) * count // pieces)
+def share(piece: int, pieces: int, first: int, count: int) -> tuple[int, int]:
+    """The start and end of a piece of so many things from `first` on."""
+    return first + piece * count // pieces, first + (piece + 1) * count // pieces

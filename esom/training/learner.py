@@ -87,7 +87,7 @@ class Learner:
     def search(self, rows: np.ndarray, recall: float) -> tuple[np.ndarray, np.ndarray]:
         """Winners and their costs, by a search that is right for about this share of the rows."""
         tiles = self._prepare_search(len(rows), recall)
-        winners, costs, _ = tiles.search(self.probes, rows, self._radius_factor)
+        winners, costs = tiles.search(self.probes, rows, self._radius_factor)
         return winners[:, 0], costs[:, 0]
 
     def _prepare_search(self, count: int, recall: float) -> Tiles:
@@ -98,11 +98,11 @@ class Learner:
             self._tiles.fill(self.weights)
             self._tiles_are_current = True
         if recall == 1:
-            self._radius_factor = self.metric.exact_slack
+            self._radius_factor = self.metric.exact_factor
         elif self._until_audit <= 0:  # measure the factor that the map needs as it is now
-            _, _, needed = self._tiles.search(self.probes, self._audited, self.metric.exact_slack)
+            needed = self._tiles.factors_needed(self.probes, self._audited)
             self._radius_factor = min(
-                float(np.sort(needed)[int(recall * AUDITED_ROWS)]), self.metric.exact_slack
+                float(np.sort(needed)[int(recall * AUDITED_ROWS)]), self.metric.exact_factor
             )
             self._until_audit = ROWS_PER_AUDIT
         self._until_audit -= count
@@ -117,14 +117,9 @@ class Learner:
         while done < len(rows):
             # The map settles as the epoch goes on, so audits may grow rarer.
             some = rows[done : done + math.ceil(max(done, ROWS_PER_AUDIT) / size) * size]
-            batch = online.OnlineBatch.of(self.probes, self.data, some, size)
             tiles = self._prepare_search(len(some), recall)
-            work = len(some) * (tiles.search_work(self._radius_factor) + step_work)
-            work += batch.blocks * tiles.fill_work
-            online.learn(
-                self.metric, self.weights, tiles.layout, self._radius_factor, steps, batch, work
-            )
-            yield batch.searched, batch.winners[:, 0], batch.costs[:, 0]
+            data = self.probes, self.data
+            yield online.learn(tiles, self.weights, self._radius_factor, steps, data, some, size)
             done += len(some)
 
     def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:

@@ -113,7 +113,7 @@ def add_up_part(
         if len(rows) < len(block):
             block, rows = block.take(rows, axis=0), np.arange(len(rows))
         block = contiguous(block, vectors.dtype)
-        winners, costs, _ = tiles.search(metric.probes(block), rows, radius_factor)
+        winners, costs = tiles.search(metric.probes(block), rows, radius_factor)
         learning.add_up(block, rows, winners[:, 0], sums, counts)
         total += metric.distances(costs).sum(dtype=np.float64)
     return Totals(sums, counts, total)

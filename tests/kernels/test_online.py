@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import esom
 from esom.kernels import team
+from esom.kernels.jit import kernel
 from esom.kernels.metric import get_metric
 from esom.kernels.online import Steps
 from esom.parallel import LONGEST_CALL, limit_threads
@@ -31,7 +32,7 @@ def eager_team(monkeypatch):
         monkeypatch.setattr(team, limit, 1)
 
 
-@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("threads", [1, 3, 64])
 @pytest.mark.parametrize("look_again", [False, True])
 @pytest.mark.parametrize("topology", ["toroid", "planar"])
 def test_blocks_equal_the_naive_loop(eager_team, topology, look_again, threads):
@@ -77,6 +78,32 @@ def test_bands_of_a_kind_share_no_neuron(rows, radius, topology, lattice, look_a
         reached.append({*cells[places[list(winners), None] + shifts].ravel()} - {-1})
     for kind in reached[::2], reached[1::2]:
         assert sum(map(len, kind)) == len(set().union(*kind))
+
+
+@kernel
+def take_turns(member, pieces, most, done):
+    for _ in range(most):
+        piece = team.claim(member, pieces)
+        if piece == team.NONE:
+            return True
+        done[piece] += 1
+    return False
+
+
+@pytest.mark.parametrize("present", [64, 5, 1])
+@pytest.mark.parametrize("pieces", [3, 64, 200])
+def test_64_members_try_no_piece_more_than_twice(pieces, present):
+    """Members go in a random order, a piece at a time, and some never get a core."""
+    random, done = np.random.default_rng(0), np.zeros(pieces, int)
+    board = np.zeros(team.HELPED + 1, np.int64)
+    members = [team.Member(n, 64, board, np.zeros(16, np.int64)) for n in range(64)]
+    busy = random.permutation(64)[:present].tolist()
+    while busy:
+        if take_turns(members[number := random.choice(busy)], pieces, 1, done):
+            busy.remove(number)
+    assert (done == 1).all()
+    assert sum(member.notes[team.OWN] for member in members) <= pieces
+    assert board[team.HELPED] == pieces + present
 
 
 def until_stopped(member):

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
-from esom.kernels.metric import get_metric
-from esom.kernels.queues import FEW_GROUPS
+from esom.kernels.metric import all_costs, get_metric
 from esom.kernels.search import BLUR, count_within, cross_distances, nearest
-from esom.kernels.tiles import Tiles
+from esom.kernels.tiles import FEW_GROUPS, Tiles
 from tests import naive
 from tests.training.test_definitions import DISTANCES
 
@@ -71,15 +70,14 @@ def test_a_map_of_many_groups_is_searched_exactly(shape, distance, count):
 
 
 @pytest.mark.parametrize("shape", [(40, 50), (90, 101)])
-def test_the_slack_that_most_rows_needed_finds_their_best(shape):
+def test_the_radius_factor_that_most_rows_needed_finds_their_best(shape):
     random, grid = np.random.default_rng(0), esom.Grid(*shape)
     rows, every = random.normal(0, 0.5, (2000, 6)), np.arange(2000)
     tiles = Tiles(grid, 6, rows.dtype, get_metric("euclidean", False))
     tiles.fill(sheet(grid, 6, 0.02, random))
-    best, _, needed = tiles.search(rows, every, 1.001)
-    slack = np.quantile(needed, 0.9)
-    right = (tiles.search(rows, every, slack)[0] == best)[:, 0]
-    assert right.mean() == pytest.approx(0.9, abs=0.01)
+    needed = np.concatenate([tiles.factors_needed(rows, some) for some in np.split(every, 20)])
+    best, found = (tiles.search(rows, every, each)[0] for each in (1.001, np.quantile(needed, 0.9)))
+    assert (found == best).mean() == pytest.approx(0.9, abs=0.01)
 
 
 @given(
@@ -94,6 +92,15 @@ def test_any_shape_is_searched_exactly(shape, width, count, roughness, offset, s
     random, grid = np.random.default_rng(seed), esom.Grid(*shape)
     rows = random.normal(size=(count, width)) + offset
     check(rows, sheet(grid, width, roughness, random) + offset, grid, "euclidean", 1)
+
+
+@pytest.mark.parametrize("power", [0.1, 1 / 3, 2.5])
+@pytest.mark.parametrize(("dtype", "digits"), [(np.float32, 3e-6), (np.float64, 1e-14)])
+def test_powers_by_series_keep_their_digits(power, dtype, digits):
+    values = np.append(np.geomspace(1e-5, 1e5, 2047), 0).astype(dtype)
+    metric, panels = get_metric(f"l{power}", False), values.reshape(-1, 1, 16)
+    costs = all_costs(metric, np.zeros((1, 1), dtype), np.array([0]), panels)[0]
+    np.testing.assert_allclose(costs, values.astype(float) ** power, rtol=digits)
 
 
 def test_ties_go_to_the_lowest_neuron():
@@ -156,3 +163,14 @@ def test_a_missing_value_is_skipped():
 def test_rows_and_columns_are_not_swapped():
     model = esom.Map(esom.Grid(2, 3), np.arange(6.0).reshape(2, 3, 1))
     assert esom.project(model, [[2], [5]]).positions.tolist() == [[0, 2], [1, 2]]
+
+
+@pytest.mark.parametrize("alike", [5, 200])
+def test_many_neurons_that_float32_cannot_tell_apart(alike):
+    """As kohonen leaves them where only one winner reaches."""
+    random, grid = np.random.default_rng(0), esom.Grid(20, 30)
+    vectors = random.normal(size=(grid.size // alike, 6)).repeat(alike, axis=0)
+    vectors = (vectors * random.normal(1, 1e-7, vectors.shape)).astype(np.float32)
+    rows = random.normal(size=(100, 6)).astype(np.float32)
+    expected = [naive.distances(row, vectors, "euclidean").argmin() for row in rows]
+    np.testing.assert_array_equal(nearest(rows, vectors, grid, "euclidean")[0][:, 0], expected)
