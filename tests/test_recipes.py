@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 import esom
@@ -45,13 +46,42 @@ def column(path, name):
     return esom.read_table(path, train=False, below_limit=0.5).fields()[name]
 
 
-@pytest.mark.parametrize("name", ["survey", "labels", "embedding", "series"])
-def test_a_small_map_draws_its_figure(follow, name):
-    printed = follow(name)
+def drawn_as_shown(name):
     with Image.open(f"{name}.png") as drawn, Image.open(ROOT / f"docs/recipes/{name}.png") as shown:
-        assert drawn.size == pytest.approx(shown.size, rel=0.05)
-    if name == "series":
-        assert "Suggested: 4" in printed[1] and "Verdict: structure" in printed[1]
+        return drawn.size == pytest.approx(shown.size, rel=0.05)
+
+
+def test_survey(follow):
+    follow("survey")
+    products = column("sweep/results.csv", "product")
+    assert drawn_as_shown("survey") and len(products) == 20 and products[0] == products.min()
+    planes = {n: p.values for n, p in esom.component_planes(esom.read("sweep/best.wts")).items()}
+    longest, least = planes["km"].argmax(), planes["satisfaction"].argmin()
+    assert min(planes[name].flat[longest] for name in ("mode=car", "home=village")) > 0.5
+    assert planes["mode=train"].flat[least] > 0.5
+
+
+def test_labels(follow):
+    follow("labels")
+    truth = esom.read("sample_data/new.cls")
+    right = column("new.csv", "label") == [truth.name(number) for number in truth.numbers]
+    assert drawn_as_shown("labels") and right.mean() > 0.9
+    assert sum(each.total() for each in esom.read_labels("all.json").counts.values()) == 1200
+
+
+def test_embedding(follow):
+    follow("embedding")
+    assert drawn_as_shown("embedding")
+    scaled = esom.normalize(esom.read("sample_data/data.lrn")).values
+    for name in "points.csv", "variance.csv", "mds.csv":
+        points = np.column_stack([column(name, axis) for axis in "xy"])
+        assert np.corrcoef(pdist(points), pdist(scaled))[0, 1] > 0.8
+
+
+def test_series(follow):
+    printed = follow("series")
+    assert drawn_as_shown("series")
+    assert "Suggested: 4" in printed[1] and "Verdict: structure" in printed[1]
 
 
 def agreement(community, folder):

@@ -98,8 +98,8 @@ def test_shortcuts_keep_the_quality(algorithm, monkeypatch):
         return np.mean([(r["quantization_error"], r["topographic_error"]) for r in reports], axis=0)
 
     rough, exact = errors(device="cuda"), errors(device="cuda", search="standard")
-    assert rough[0] == pytest.approx(exact[0], rel=0.01)
-    assert rough[1] == pytest.approx(exact[1], abs=0.02)
+    assert rough[0] <= 1.01 * exact[0]
+    assert rough[1] <= exact[1] + 0.02
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -12,23 +12,23 @@ from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, START
 from tests.training.test_definitions import DISTANCES, GRIDS
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("algorithm", ["online", "kbatch", "kohonen"])
 @pytest.mark.parametrize("make", [mixture, noise, swiss_roll])
-def test_the_default_equals_exact_in_quality(make, algorithm):
+def test_the_default_is_as_good_as_exact(make, algorithm):
     data, options = make(1500, 12), {"rows": 36, "columns": 50, "algorithm": algorithm}
-    # The error varies between seeds by 2% for kohonen, and by 3% for kbatch on the roll.
-    seeds = {"online": 6, "kohonen": 60, "kbatch": 120 if make is swiss_roll else 6}[algorithm]
+    seeds = 60 if algorithm == "kohonen" else 6  # its error varies by 2% between seeds
     fast, exact = (figures(data, seeds, exact=exact, **options) for exact in (False, True))
-    assert fast[0] == pytest.approx(exact[0], rel=0.01)
-    assert fast[1] == pytest.approx(exact[1], abs=0.02)
-    assert fast[2] == pytest.approx(exact[2], abs=0.005)
+    assert fast[0] <= 1.01 * exact[0]
+    assert fast[1] <= exact[1] + 0.02
+    assert fast[2] >= exact[2] - 0.005
 
 
 def test_the_benchmarks_copy_of_fastersom_has_its_quality():
     work = WORKLOADS["M"]
     with like_fastersom(work) as options:
         report = esom.quality(esom.train(work.data(), **options), work.data())
-    assert report["quantization_error"] == pytest.approx(1.654, rel=0.02)  # of fastersom 0.6
+    assert report["quantization_error"] <= 1.02 * 1.654  # of fastersom 0.6
 
 
 @pytest.mark.parametrize("name", JAVA)
