@@ -39,7 +39,6 @@ from .core.table import Table as Table
 from .core.units import as_is as as_is
 from .errors import InputError as InputError
 from .errors import SettingsError as SettingsError
-from .formats.bins import write_bins as write_bins
 from .formats.bm import read_bestmatches as read_bestmatches
 from .formats.cls import read_classes as read_classes
 from .formats.cls import read_mask as read_mask
@@ -57,6 +56,8 @@ from .formats.umx import read_heights as read_heights
 from .formats.wts import read_map as read_map
 from .genomics.binning import Binning as Binning
 from .genomics.binning import bins as bins
+from .genomics.folder import write_bins as write_bins
+from .genomics.run import bins_to_folder as bins_to_folder
 from .genomics.windows import Windows as Windows
 from .genomics.windows import kmers as kmers
 from .parallel import limit_threads as limit_threads

@@ -1,6 +1,5 @@
 """`esom kmers` and `bins`."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +10,62 @@ from esom.cli import options, outputs, training
 from esom.cli.base import subcommand
 from esom.cli.progress import epoch_progress
 from esom.cli.reports import aligned, print_report
-from esom.errors import SettingsError
 from esom.formats import atomic
-from esom.genomics.settings import MIN_BIN_SIZE, MIN_LENGTH, MIN_SHARE, WINDOW, K
+from esom.genomics import (
+    MIN_BIN_SIZE,
+    MIN_BINNED_LENGTH,
+    MIN_LENGTH,
+    MIN_SHARE,
+    PREFIX,
+    WINDOW,
+    ZERO_MEANINGS,
+    K,
+)
 
 COUNTING = {
     "-k --k": options.value(int, None, "Bases in a k-mer.", default=K),
     "--window": options.value(int, "BASES", "In a window.", default=WINDOW),
     "--min-length": options.value(int, "BASES", "Drop shorter contigs.", default=MIN_LENGTH),
     "--depth": options.file(
-        "DEPTH.tsv", "Read depths in MetaBAT's layout; adds a column for each sample."
+        "DEPTH.tsv",
+        "Read depths by contig, as from MetaBAT, CoverM, samtools coverage or BBMap; "
+        "repeat for several tables.",
+        multiple=True,
     ),
+}
+BINNING = COUNTING | {
+    "--min-length": options.value(
+        int,
+        "BASES",
+        f"Leave shorter contigs unbinned.  [default: {MIN_BINNED_LENGTH}, or {MIN_LENGTH} for "
+        "classes made from `esom kmers`]",
+    ),
+    "--min-bin-size": options.value(
+        int,
+        "BASES",
+        "Leave the contigs of smaller bins unbinned.  "
+        f"[default: {MIN_BIN_SIZE:,}, or a tenth of the assembly if less; 0 for your own bins]",
+    ),
+    "--min-share": options.value(
+        float, None, "Of a contig's windows, to join a bin.", default=MIN_SHARE
+    ),
+}
+CORRECTING = {
+    "--bins": options.file("TABLE.tsv", "Take each contig's bin from this table, by its name."),
+    "--zero": options.value(
+        click.Choice(ZERO_MEANINGS), None, "What 0 means in that table, where it is unclear."
+    ),
+    "--cls": options.file("CLASSES.cls", "Or from the classes of the windows, or a mask."),
+    "--regions": options.file("OUTLINES.json", "Or from outlines on the map."),
+    "--map": options.for_use("--map", "Then none is trained.  [default with these: DIR/map.wts]"),
+    "--topology": options.SHARED["--topology"],
+}
+FILES = {
+    "--no-map": options.flag("Write only the bins and tables, which is much faster."),
+    "--gzip": options.flag("Compress the bins: bin_1.fa.gz."),
+    "--prefix": options.value(str, "NAME", "Name the bins NAME_1 and so on.", default=PREFIX),
+    "--unbinned": options.flag("Write the other contigs to unbinned.fa."),
+    "--cami": options.value(str, "SAMPLE", "Write bins.cami, in CAMI's format, for this sample."),
 }
 fasta_argument = click.argument("fasta", type=options.FILE, nargs=-1, required=True)
 
@@ -47,82 +91,56 @@ def kmers(fasta: tuple[Path, ...], output: Path, **counting: Any) -> None:
             esom.write(value, path)
 
 
-log = logging.getLogger(__name__)
-
-
 @subcommand(
     "esom bins contigs.fa --depth depth.tsv -o bins",
-    "esom bins contigs.fa --regions map.regions.json -o bins",
+    "esom bins contigs.fa --bins map.bins.tsv -o bins",
+    "esom bins contigs.fa --depth a.tsv --depth b.tsv --no-map --gzip --prefix gut -o bins",
 )
 @fasta_argument
 @outputs.output(
     "DIR", "Write bins.tsv, bin_1.fa and so on, a summary and the map here.", type=options.FILE
 )
-@options.declare(COUNTING)
-@options.shared("--cls", "Those of the windows, or a mask, in place of the automatic ones.")
-@options.shared("--regions")
-@options.shared("--map", "Then none is trained.  [default with --cls or --regions: DIR/map.wts]")
-@options.topology
-@click.option(
-    "--min-share",
-    default=MIN_SHARE,
-    show_default=True,
-    help="Of a contig's windows, to join a bin.",
-)
-@click.option(
-    "--min-bin-size",
-    type=int,
-    metavar="BASES",
-    help="Leave the contigs of smaller bins unbinned.  "
-    f"[default: {MIN_BIN_SIZE:,}, or a tenth of the assembly if less; 0 for edited classes]",
-)
+@options.declare(BINNING)
+@options.declare(CORRECTING, "Your own bins")
+@options.declare(FILES, "Files")
 @options.declare({"--epochs": training.LEARNING["--epochs"]})
 @options.seed
 @options.threads
 @options.device
 @options.as_json
 def bins(
-    fasta: tuple[Path, ...],
-    output: Path,
-    cls: Path | None,
-    regions: Path | None,
-    map: Path | None,
-    topology: str | None,
-    as_json: bool,
-    **settings: Any,
+    fasta: tuple[Path, ...], output: Path, no_map: bool, as_json: bool, **settings: Any
 ) -> None:
     """Sort the contigs of an assembly into genome bins.
 
-    Counts k-mers, trains a map, finds the genomes on it, and lets each contig's windows vote.
-    To correct the bins, edit the regions in DIR/map.html and run again with --regions or --cls.
+    Finds the genomes by their k-mers and depths, and shows them on a map. To correct the bins, move
+    contigs in DIR/map.html or in a copy of DIR/bins.tsv, and run again with --bins.
     """
-    from esom.cli.bin_folder import BinFolder
-
-    if cls and regions:
-        raise SettingsError("give --cls or --regions, not both")
-    counting = {name: settings.pop(name) for name in (training.keyword(each) for each in COUNTING)}
-    edits = cls or regions
-    folder = BinFolder(output, fasta)
-    map = map or (folder.existing("map.wts") if edits else None)
-    if not map:
-        options.refuse(["topology"], "is for the map of --map")
-    if (edits or map) and options.given(settings).keys() & {"epochs", "seed"}:
-        log.warning("No map is trained, so --epochs and --seed are not used.")
-    with (
-        folder.staging(counting["depth"], map, edits) as writer,
-        epoch_progress("Reading the contigs", "Binning") as show,
-    ):
-        classes = (esom.read_classes if cls else esom.read_regions)(edits) if edits else None
-        model = esom.read_map(map, topology) if map else None
-        windows = esom.kmers(fasta, **counting)
-        if edits or map == folder.path / "map.wts":
-            windows = folder.as_before(windows)
-        writer.write_windows(windows)
-        found = esom.bins(
-            windows, map=model, classes=classes, on_epoch=show, on_map=writer.write_map, **settings
-        )
-        writer.write_bins(windows, found)
+    settings = options.given(settings)
+    if "bins" in settings:
+        options.refuse(["min_share"], "is for the windows' votes, and --bins takes none")
+    else:
+        options.refuse(["zero"], "is for the table of --bins")
+    with epoch_progress("Reading the contigs", "Binning") as show:
+        settings |= {"with_map": not no_map, "draw": _draw, "on_epoch": show}
+        found = esom.bins_to_folder(fasta, output, **settings)
     print_report({"bins": found.summary}, _worded_bins, as_json)
+
+
+def _draw(windows: "esom.Windows", found: "esom.Binning", heights: "esom.Heights") -> tuple:
+    assert found.map
+    shared: dict[str, Any] = {"bestmatches": found.bestmatches, "heights": heights}
+    page = esom.view(
+        found.map,
+        windows.table,
+        # With several files, the dots show where each came from, and the regions the bins.
+        classes=windows.classes if len(windows.classes.styles) > 1 else found.classes,
+        names=windows.names,
+        mask=found.mask,
+        clusters=False,
+        **shared,
+    )
+    return esom.render(found.map, classes=found.classes, **shared), page
 
 
 def _worded_bins(report: dict[str, Any]) -> str:

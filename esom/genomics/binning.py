@@ -1,9 +1,9 @@
-"""From windows of sequence to genome bins: a map, classes on it, and a vote."""
+"""From windows of sequence to genome bins: found automatically, or given by the user."""
 
 import logging
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,17 +15,18 @@ from esom.core.map import Map
 from esom.core.regions import Regions
 from esom.core.results import Bestmatches
 from esom.errors import InputError, SettingsError
-from esom.formats.bins import bin_name
+from esom.genomics import MIN_BIN_SIZE, MIN_SHARE, PREFIX, edits
 from esom.genomics.genomes import genomes
-from esom.genomics.settings import MAX_BINNING_K, MIN_BIN_SIZE, MIN_SHARE
 from esom.genomics.votes import contig_table, summary, vote
 from esom.genomics.windows import Windows
 from esom.parallel import limit_threads
+from esom.training.sizes import emergent_shape
 from esom.training.train import train
 
 log = logging.getLogger(__name__)
 
-DEPTH_SAY = 0.25  # on the map, of all depth columns against all k-mer columns
+DEPTH_WEIGHT = 0.25  # on the map, of all depth columns against all k-mer columns
+MAPPED_WINDOWS = 6000  # more share the neurons of these, or time would grow with their square
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +34,7 @@ class Binning:
     contigs: dict[str, np.ndarray]  # the columns of contigs.tsv
     summary: list[dict[str, Any]]  # the lines of summary.tsv
     classes: Classes  # of the windows
-    # These are None only for classes of windows that came without a map.
-    map: Map | None
+    map: Map | None  # without one, the next two are None as well
     bestmatches: Bestmatches | None
     mask: Classes | None
 
@@ -47,40 +47,56 @@ class Binning:
 def bins(
     windows: Windows,
     *,
-    map: Map | None = None,
+    bins: Mapping[str, int | str] | None = None,
     classes: Classes | Regions | None = None,
+    earlier: Classes | None = None,
+    map: Map | None = None,
+    with_map: bool = True,
     min_bin_size: int | None = None,
     min_share: float = MIN_SHARE,
+    prefix: str = PREFIX,
     threads: int | None = None,
     device: str = "cpu",
-    on_map: Callable[[Map, Bestmatches], object] | None = None,
     **training: Any,
 ) -> Binning:
-    """Sort the contigs behind the result of `kmers` into genome bins.
+    """Sort the contigs behind the result of `kmers` into genome bins, and show them on a map.
 
-    A `map` saves training one. `classes` replace the automatic ones and keep their numbers: they
-    are those of the windows, or a mask or regions on `map`. `on_map` is told the map and the
-    windows' places before the bins are sought. Other options go to `train`.
+    In place of the automatic bins, give `bins` by the contigs' names, or `classes`: those of the
+    windows, or a mask or regions on `map`. Where a mask is still that of the `earlier` classes of
+    the windows, these stand. Without a `map`, one is trained, unless there are classes or
+    `with_map` is off. Other options go to `train`.
     """
     if not 0 <= min_share <= 1 or (min_bin_size or 0) < 0:
         raise SettingsError("the least share is from 0 to 1, and the least bin size 0 or more")
+    if bins is not None and classes is not None:
+        raise SettingsError("give bins or classes, not both")
     if map:
         _check_units(map, windows)
+    placed = mask = numbers = None
     with limit_threads(threads):
-        if classes is None:
-            if len(windows.table.names[0]) > MAX_BINNING_K:
-                raise SettingsError(f"automatic bins take a k of at most {MAX_BINNING_K}")
+        if with_map and not map and classes is None:
+            map = _train(windows, device=device, **training)
+        elif training.keys() & {"epochs", "seed"}:
+            log.warning("No map is trained, so --epochs and --seed are not used.")
+        if map:
+            placed = project(map, windows.table, device=device)
+        if bins is not None:
+            numbers, styles = edits.of_contigs(bins, windows.contig_names, prefix)
+            classes = Classes(windows.table.keys, numbers[windows.contigs], styles)
+        elif classes is None:
             if min_bin_size is None:
-                min_bin_size = min(MIN_BIN_SIZE, int(windows.sizes.sum()) // 10)
-            map = map or _train(windows, device=device, **training)
-        placed = project(map, windows.table, device=device) if map else None
-        if on_map and map and placed:
-            on_map(map, placed)
-        if classes is None:
-            assert map and placed and min_bin_size is not None
-            classes = _automatic(windows, map, placed, min_bin_size, min_share)
-        classes, mask = _of_windows_and_neurons(classes, windows, map, placed)
-    votes = vote(windows, classes.numbers, min_share, min_bin_size or 0)
+                min_bin_size = min(MIN_BIN_SIZE, int(windows.halves.sum()) // 10)
+            classes = _automatic(windows, min_bin_size, min_share, prefix)
+        elif edits.of_neurons(classes, windows, map):
+            classes, mask = edits.from_mask(classes, map, placed, earlier)
+        else:
+            classes = edits.of_windows(classes, windows)
+        if map and mask is None:
+            mask = masks.mask(map, placed, classes, zero="class")
+    votes = vote(windows, classes.numbers, min_share)
+    if numbers is not None:  # they hold for contigs without a window too
+        votes = votes._replace(bins=numbers)
+    votes = votes.without_small(windows.contig_lengths, min_bin_size or 0)
     lines = summary(windows, votes, classes)
     share = sum(line["size"] for line in lines) / windows.contig_lengths.sum()
     log.info(f"Bins: {len(lines):,}, with {share:.1%} of the bases.")
@@ -90,7 +106,8 @@ def bins(
 def _check_units(map: Map, windows: Windows) -> None:
     """A map of scaled values that lacks the scaling would put all windows on a few neurons."""
     weights = map.vectors[:: map.grid.size // 1000 + 1]
-    weights = map.scaler.invert(weights) if map.scaler else weights
+    for scaler in filter(None, (map.scaler, map.preparation)):
+        weights = scaler.invert(weights)
     kinds = windows.halves.shape[2]  # of k-mers, whose frequencies sum to 1
     if np.abs(weights[:, :kinds]).mean() > 10 / kinds:
         raise InputError(
@@ -101,57 +118,23 @@ def _check_units(map: Map, windows: Windows) -> None:
 
 
 def _train(windows: Windows, **options: Any) -> Map:
-    samples = windows.samples
-    weights = {n: math.sqrt(DEPTH_SAY * windows.halves.shape[2] / len(samples)) for n in samples}
+    samples, kinds = windows.samples, windows.halves.shape[2]
+    weights = {name: math.sqrt(DEPTH_WEIGHT * kinds / len(samples)) for name in samples}
     usual: dict[str, Any] = {"normalize": "robust", "arcsinh": samples, "weights": weights}
-    if options.keys().isdisjoint(("rows", "columns")):
-        usual["size"] = "emergent"
+    if options.keys().isdisjoint(("rows", "columns", "size")):
+        usual["rows"], usual["columns"] = emergent_shape(min(len(windows), MAPPED_WINDOWS))
     if options["device"] != "cpu":  # which alone can train online
         usual["algorithm"] = "kohonen"
     return train(windows.table, **usual | options)
 
 
-def _automatic(
-    windows: Windows, map: Map, placed: Bestmatches, min_size: int, min_share: float
-) -> Classes:
-    """A mask, so that the explorer starts from regions that give exactly these bins."""
-    found = Classes(placed.keys, genomes(windows, placed, min_size))
-    mask = masks.mask(map, placed, found, zero="class")
-    won = vote(windows, mask.numbers[placed.neurons], min_share, min_size).bins
-    sizes = np.bincount(won, windows.contig_lengths * (won != NO_CLASS), found.numbers.max() + 1)
+def _automatic(windows: Windows, min_size: int, min_share: float, prefix: str) -> Classes:
+    """Numbered by falling size."""
+    found, lengths = genomes(windows, min_size), windows.contig_lengths
+    won = vote(windows, found, min_share).without_small(lengths, min_size).bins
+    sizes = np.bincount(won, lengths * (won != NO_CLASS), found.max() + 1)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     ranks = np.full(len(sizes), NO_CLASS)
     ranks[order] = np.arange(len(order)) + 1
-    styles = {NO_CLASS: ClassStyle("unbinned")}
-    styles |= {rank: ClassStyle(bin_name(rank)) for rank in ranks[order].tolist()}
-    return replace(mask, numbers=ranks[mask.numbers], styles=styles)
-
-
-def _of_windows_and_neurons(
-    given: Classes | Regions, windows: Windows, map: Map | None, placed: Bestmatches | None
-) -> tuple[Classes, Classes | None]:
-    keys = windows.table.keys
-    if (
-        isinstance(given, Regions)
-        or given.shape
-        or (map and len(given) == map.grid.size != len(keys))
-    ):
-        if not (map and placed):
-            raise InputError("regions need the map that they were drawn on (--map)", given.origin)
-        mask = masks.mask(map, regions=given) if isinstance(given, Regions) else given
-        return masks.classify(placed, mask), replace(mask, shape=map.grid.shape)
-    _check_keys(given, keys)
-    classes = Classes(keys, given.of(keys), given.styles)
-    return classes, masks.mask(map, placed, classes, zero="class") if map else None
-
-
-def _check_keys(classes: Classes, keys: np.ndarray) -> None:
-    """Every table of windows is keyed 1 to n, so the classes of another one would seem to fit."""
-    advice = "give the FASTA files, window and least length that it was made from"
-    if (strays := np.setdiff1d(classes.keys, keys)).size:
-        cause = f"key {strays[0]} is none of the {len(keys):,} windows; {advice}"
-        raise InputError(cause, classes.origin)
-    whole = np.ptp(classes.numbers) and classes.keys.max() == len(classes)  # and not a selection
-    if whole and len(classes) < len(keys):
-        cause = f"it lists {len(classes):,} windows, but there are {len(keys):,}; {advice}"
-        raise InputError(cause, classes.origin)
+    styles = {rank: ClassStyle(f"{prefix}_{rank}") for rank in ranks[order].tolist()}
+    return Classes(windows.table.keys, ranks[found], {NO_CLASS: edits.UNBINNED} | styles)

@@ -1,105 +1,190 @@
-"""Finding the genomes on a map, by what is known of contigs.
+"""Finding the genomes among contigs.
 
-Relatives share a valley, and an odd stretch of a genome has one of its own. So the map is cut into
-small patches of whole contigs, and these unite until gaps part all the rest.
+Relatives lie close together, and an odd stretch of a genome lies far from the rest. So the contigs
+are cut into small patches, and these unite until gaps part all that remain.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from esom.core.classes import majority
-from esom.core.results import Bestmatches
-from esom.genomics.gaps import REACH, Gaps, Group
-from esom.genomics.settings import MIN_BIN_SIZE
-from esom.genomics.space import UNIT, Points, Space, neighbours
+from esom.errors import SettingsError
+from esom.genomics import MAX_BINNING_K, MIN_BIN_SIZE
+from esom.genomics.space import TAILS, TRUST, Points, Space, nearest, student
 from esom.genomics.windows import Windows
+from esom.kernels.kmers import face
 from esom.parallel import one_blas_thread
 
-UNPLACED = -1
 PATCH = 0.5  # of the size of the smallest genome
-NEIGHBOURS = 3  # that a group may unite with
+NEIGHBOURS, CANDIDATES = 3, 12  # the groups that a group may unite with, and its contigs move to
 LEVELS = (0.4, 0.6, 1)  # of gaps; the surest unions come first
+# Distances between the groups' centres, in the scatter of windows:
+NEAR = 2.5  # regions of one genome often differ by this much
+REACH = 12  # and hardly ever by more than this
+CLEAR = 5  # a separation, in the groups' own scatter; the halves of a bell curve reach 2.65
+VALLEY = 1.75  # below it, the density between the groups must dip by this many standard errors
+SLOPE = 0.3
+DOUBT = 3  # the contigs that an expected scatter is worth beside the observed
+SURE = 0.7  # the least probability with which a contig joins a genome
+SLACK = 1.3  # short contigs are noisier than their length alone explains
 TYPICAL = 5  # the most that a typical window lies from its genome, beyond noise
 STRAY = 50  # in squared distance: how much nearer another genome must be to claim a window
-SLACK = 1.3  # short contigs are noisier than their length alone explains
+FLOOR = 0.7
 
 
-def genomes(windows: Windows, placed: Bestmatches, min_size: int) -> np.ndarray:
+def genomes(windows: Windows, min_size: int) -> np.ndarray:
     """Each window's genome from 1, or 0. Smaller genomes than `min_size` may be missed."""
-    # Many small matrix products gain nothing from threads, and must round the same with any.
+    if len(windows.table.names[0]) > MAX_BINNING_K:
+        raise SettingsError(f"automatic bins take a k of at most {MAX_BINNING_K}")
     with one_blas_thread():
         space = Space(windows)
-        size = PATCH * np.clip(min_size, MIN_BIN_SIZE / 4, MIN_BIN_SIZE)
-        patches = _patches(placed, windows.sizes.sum() / size)
-        groups = _settle(space.contigs(), _renumbered(majority(space.owners, patches)[1]))
+        groups = _patches(space, PATCH * np.clip(min_size, MIN_BIN_SIZE / 4, MIN_BIN_SIZE))
+        groups = _settle(space, groups)[0]
         for level in LEVELS:
             before = len(groups)
             while 0 < groups.max() < before:
-                contigs, before = space.contigs(groups), groups.max()
-                groups = _unite(contigs, _settle(contigs, groups), level)
-        contigs = space.contigs(groups)
-        centres = _without_satellites(contigs.pooled(groups))
-        groups = _settle(contigs, _assign(contigs, centres))
-        centres = contigs.pooled(groups).values
-        return _place_windows(space.windows(groups), groups[space.owners], centres) + 1
+                before, groups = groups.max(), _settle(space, groups)[0]
+                space.fit_noise(groups)
+                groups = _unite(space, groups, level)
+        groups = _settle(space, groups, _hosts(space, groups))[0]
+        groups, sure = _settle(space, _settle(space, groups)[0])
+        return _place_windows(space, groups, sure > SURE)
 
 
-def _patches(placed: Bestmatches, count: float) -> np.ndarray:
-    """Which of about that many squares of the map each window lies in."""
-    rows, columns = placed.shape
-    row, column = (placed.positions / math.sqrt(rows * columns / count)).astype(int).T
-    return row * (column.max() + 1) + column
+def _patches(space: Space, size: float) -> np.ndarray:
+    """Halve the contigs by 2-means, from their first principal axis, down to about that size."""
+    values, groups = space.rounded(space.contigs.values), np.zeros(len(space.lengths), int)
+    pending = [np.arange(len(groups))]
+    while pending:
+        rows = pending.pop()
+        groups[rows] = rows[0]
+        if space.lengths[rows].sum() < 1.5 * size:
+            continue
+        weights, offsets = space.contigs.weights[rows], values[rows]
+        offsets -= weights @ offsets / weights.sum()
+        axis = offsets[np.argmax(weights * np.einsum("ij,ij->i", offsets, offsets))]
+        for _ in range(4):
+            axis = (weights * (offsets @ axis)) @ offsets / (np.linalg.norm(axis) + 1e-9)
+        side = offsets @ axis > 0
+        for _ in range(3):
+            a, b = (each @ offsets / max(each.sum(), 1e-9) for each in weights * [side, ~side])
+            side = offsets @ (a - b) > (a @ a - b @ b) / 2
+        if side.any() and not side.all():
+            pending += [rows[side], rows[~side]]
+    return _renumbered(groups)
 
 
-def _settle(contigs: Points, groups: np.ndarray) -> np.ndarray:
-    return _assign(contigs, contigs.pooled(groups).values)
+def _settle(
+    space: Space, groups: np.ndarray, kept: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each contig's likeliest group, of those kept, and the probability of that.
+
+    Its length is evidence too: a rare genome has many short contigs, and a common one few.
+    """
+    centres, logs = space.contigs.pooled(groups).values, np.log(space.lengths)
+    moments, counts = Points(np.c_[logs, logs**2], np.ones(len(logs))).pooled(groups)
+    means, squares = moments.T
+    variances = ((squares - means**2) * counts + DOUBT * logs.var() + 0.1) / (counts + DOUBT)
+    priors, rounded = np.log(np.sqrt(variances) / counts), space.rounded(centres)
+    kept = np.arange(len(centres)) if kept is None else kept
+    moved, sure = groups.copy(), np.empty(len(groups))
+    candidates = kept[nearest(rounded, rounded[kept], CANDIDATES)]
+    for rows, near in zip(_members(groups), np.sort(candidates), strict=True):
+        costs = space.costs(rows, centres[near]) + priors[near]
+        costs += student((logs[rows, None] - means[near]) ** 2 / variances[near], 1, TAILS)
+        moved[rows] = near[costs.argmin(axis=1)]
+        sure[rows] = 1 / np.exp(costs.min(axis=1, keepdims=True) - costs).sum(axis=1)
+    return _renumbered(moved), sure
 
 
-def _assign(contigs: Points, centres: np.ndarray) -> np.ndarray:
-    """Give each contig to the nearest centre within reach; the best placed one is always taken."""
-    nearest = contigs.nearest(centres)
-    excess = _excess(contigs, centres[nearest])
-    return _renumbered(np.where(excess <= max(REACH**2, excess.min()), nearest, UNPLACED))
+class Side(NamedTuple):
+    """A group as it faces another."""
+
+    places: np.ndarray  # of its contigs, from the middle between the centres
+    precisions: np.ndarray
+    mean: float
+    spread: float
+    in_depth: float  # the squared distance between the centres
+
+    @classmethod
+    def of(cls, space: Space, rows: np.ndarray, centre: np.ndarray, other: np.ndarray) -> "Side":
+        noise = space.precisions, space.loadings, space.doubts
+        places, precisions, in_depth = face(*space.contigs, TRUST, *noise, rows, centre, other)
+        shares = precisions / (total := precisions.sum())
+        mean, count, expected = shares @ places, 1 / (shares @ shares), len(rows) / total
+        variance = (count * shares @ (places - mean) ** 2 + DOUBT * expected) / (count - 1 + DOUBT)
+        return cls(places, precisions, mean, max(variance, FLOOR * expected) ** 0.5, in_depth)
+
+    def has_valley(self, other: "Side") -> bool:
+        """Whether the contigs thin out between the two groups, by more than chance."""
+        places, line = (
+            np.append(self.places, -other.places),
+            np.linspace(-other.mean, self.mean, 15),
+        )
+        near = (places - line[:, None]) / (0.6 * min(self.spread, other.spread))
+        shares = np.sqrt(np.append(self.precisions, other.precisions)) * np.exp(-0.5 * near**2)
+        valley = (density := shares.sum(axis=1)).argmin()
+        peaks = density[: valley + 1].argmax(), valley + density[valley:].argmax()
+        fall = shares[min(peaks, key=lambda peak: density[peak])] - shares[valley]
+        return self.mean > -other.mean and fall.sum() > VALLEY * np.linalg.norm(fall)
 
 
-def _excess(points: Points, centres: np.ndarray) -> np.ndarray:
-    """The squared distance of each point from its centre, less what noise accounts for."""
-    offsets = points.values - centres
-    return np.einsum("ij,ij->i", offsets, offsets) - SLACK * offsets.shape[1] / points.weights
-
-
-def _unite(contigs: Points, groups: np.ndarray, level: float) -> np.ndarray:
+def _unite(space: Space, groups: np.ndarray, level: float) -> np.ndarray:
     """Unite neighbours with a gap below that level, the narrowest first and each group once."""
-    order = np.argsort(groups, kind="stable")
-    members = np.split(order, groups[order].searchsorted(range(groups.max() + 1)))[1:]
-    found = [Group(contigs.take(rows)) for rows in members]
-    centres = np.array([group.centre for group in found])
-    near = neighbours(centres, NEIGHBOURS + 1).tolist()
-    pairs = {(min(a, b), max(a, b)) for a, others in enumerate(near) for b in others if a != b}
-    gaps = Gaps(found, np.array([*pairs], int).reshape(-1, 2))
-    united, met = np.append(np.arange(len(found)), UNPLACED), set[int]()
-    for width, a, b in gaps.widths:
-        if width < level and met.isdisjoint((a, b)) and not gaps.has_valley(a, b):
+    centres, members = space.contigs.pooled(groups).values, _members(groups)
+    rounded, errors = space.rounded(centres), space.width / np.bincount(groups, space.sizes)
+    near = nearest(rounded, rounded, NEIGHBOURS + 1).tolist()
+    gaps: list[tuple] = []
+    for a, b in {(min(a, b), max(a, b)) for a, others in enumerate(near) for b in others if a != b}:
+        ours, theirs = (
+            Side.of(space, members[x], centres[x], centres[y]) for x, y in ((a, b), (b, a))
+        )
+        line = (centres[a] - centres[b])[: space.width]
+        square = max(line @ line - errors[a] - errors[b], 0) + (ours.in_depth + theirs.in_depth) / 2
+        if NEAR < (distance := max(square, 0) ** 0.5) < REACH:
+            separation = 2 * (ours.mean + theirs.mean) / (ours.spread + theirs.spread)
+            gaps.append((separation / CLEAR * (distance / 5) ** SLOPE, a, b, (ours, theirs)))
+        else:
+            gaps.append((distance / REACH, a, b, None))
+    united, met = np.arange(len(centres)), set[int]()
+    for width, a, b, sides in sorted(gaps):
+        if width < level and met.isdisjoint((a, b)) and not (sides and Side.has_valley(*sides)):
             united[b] = a
             met |= {a, b}
     return _renumbered(united[groups])
 
 
-def _without_satellites(groups: Points) -> np.ndarray:
-    """A small group within reach of a large one is taken for its prophages, repeats and such."""
-    large = groups.weights >= min(MIN_BIN_SIZE / UNIT, groups.weights.max() / 2)
-    hosts = groups.values[large][groups.nearest(groups.values[large])]
-    return groups.values[large | (np.linalg.norm(groups.values - hosts, axis=1) > REACH)]
+def _hosts(space: Space, groups: np.ndarray) -> np.ndarray:
+    """The groups but for small ones near a large one, which are its plasmids, phages and such."""
+    sizes, centres = np.bincount(groups, space.lengths), space.contigs.pooled(groups).values
+    rounded, least = space.rounded(centres), min(MIN_BIN_SIZE, sizes.max() / 2)
+    near = nearest(rounded, rounded, CANDIDATES)
+    distances = np.linalg.norm(rounded[near] - rounded[:, None], axis=2)
+    larger = sizes[near] > np.maximum(2 * sizes, least)[:, None]
+    reach = REACH * np.minimum(MIN_BIN_SIZE / sizes, 1)
+    return np.flatnonzero(~(larger & (distances < reach[:, None])).any(axis=1))
 
 
-def _place_windows(windows: Points, groups: np.ndarray, centres: np.ndarray) -> np.ndarray:
+def _place_windows(space: Space, groups: np.ndarray, sure: np.ndarray) -> np.ndarray:
     """A window stays with its contig, unless it is typical of a genome that is much nearer."""
-    nearest = windows.nearest(centres)
-    there = _excess(windows, centres[nearest])
-    stray = (groups == UNPLACED) | (_excess(windows, centres[groups]) - there > STRAY)
-    return np.where(stray & (there < TYPICAL**2), nearest, groups)
+
+    def excess(values: np.ndarray, sizes: np.ndarray, at: np.ndarray) -> np.ndarray:
+        """The squared distance from these centres, less what noise accounts for."""
+        offsets = values[:, : space.width] - centres[at]
+        return np.einsum("ij,ij->i", offsets, offsets) - SLACK * space.width / sizes
+
+    centres = space.contigs.pooled(groups).values[:, : space.width]
+    sure = sure & (excess(space.contigs.values, space.sizes, groups) < REACH**2)
+    own, other = groups[space.owners], nearest(space.windows.values, centres)[:, 0]
+    there = excess(*space.windows, other)
+    stray = (excess(*space.windows, own) - there > STRAY) & (there < TYPICAL**2)
+    stray &= np.bincount(space.owners)[space.owners] > 2
+    return np.where(stray, other + 1, np.where(sure[space.owners], own + 1, 0))
+
+
+def _members(groups: np.ndarray) -> list[np.ndarray]:
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
 
 
 def _renumbered(groups: np.ndarray) -> np.ndarray:
-    return np.unique(np.append(groups, UNPLACED), return_inverse=True)[1][:-1] - 1
+    return np.unique(groups, return_inverse=True)[1]

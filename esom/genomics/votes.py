@@ -18,8 +18,13 @@ class Votes(NamedTuple):
     agreeing: np.ndarray  # the windows in its commonest class other than 0
     rival: np.ndarray  # its next commonest class; 0 if it has no other
 
+    def without_small(self, lengths: np.ndarray, min_size: int) -> "Votes":
+        kinds = np.unique(self.bins, return_inverse=True)[1]
+        small = np.bincount(kinds, lengths)[kinds] < min_size
+        return self._replace(bins=np.where(small, NO_CLASS, self.bins))
 
-def vote(windows: Windows, numbers: np.ndarray, min_share: float, min_size: int = 0) -> Votes:
+
+def vote(windows: Windows, numbers: np.ndarray, min_share: float) -> Votes:
     """A contig joins its commonest class, given that share of its windows and no tie."""
     contigs, count = windows.contigs, len(windows.contig_names)
 
@@ -34,16 +39,12 @@ def vote(windows: Windows, numbers: np.ndarray, min_share: float, min_size: int 
     rival, opposing = commonest((numbers != NO_CLASS) & (numbers != first[contigs]))
     totals = np.bincount(contigs, minlength=count)
     won = (agreeing > opposing) & (agreeing / np.maximum(totals, 1) >= min_share)
-    bins = np.where(won, first, NO_CLASS)
-    kinds = np.unique(bins, return_inverse=True)[1]
-    bins[np.bincount(kinds, windows.contig_lengths)[kinds] < min_size] = NO_CLASS
-    return Votes(bins, totals, agreeing, rival)
+    return Votes(np.where(won, first, NO_CLASS), totals, agreeing, rival)
 
 
 def contig_table(windows: Windows, votes: Votes) -> dict[str, np.ndarray]:
-    with np.errstate(invalid="ignore"):  # a contig without windows has neither figure
-        weak, strong = (np.bincount(windows.contigs, n, len(votes.bins)) for n in windows.bases.T)
-        gc = strong / (weak + strong)
+    with np.errstate(invalid="ignore"):  # a contig may have no windows, or only Ns
+        gc = windows.contig_bases[:, 1] / windows.contig_bases.sum(axis=1)
         shares = votes.agreeing / votes.windows
     return {
         "contig": windows.contig_names,
@@ -53,32 +54,34 @@ def contig_table(windows: Windows, votes: Votes) -> dict[str, np.ndarray]:
         "windows": votes.windows,
         "vote_share": shares.round(4),
         "rival_bin": votes.rival,
-    }
+    } | dict(zip(windows.samples, windows.contig_depths.T, strict=True))
 
 
 def summary(windows: Windows, votes: Votes, classes: Classes) -> list[dict[str, Any]]:
-    """A line for each bin."""
+    """A line for each bin. Depths are weighted by the contigs' lengths."""
     lines = []
-    of_windows = votes.bins[windows.contigs]
     for number in np.setdiff1d(votes.bins, NO_CLASS).tolist():
-        contigs, rows = np.flatnonzero(votes.bins == number), np.flatnonzero(of_windows == number)
-        lengths, sizes = np.sort(windows.contig_lengths[contigs])[::-1], windows.sizes[rows]
-        weak, strong = windows.bases[rows].sum(axis=0).tolist()
+        contigs = np.flatnonzero(votes.bins == number)
+        lengths, bases = windows.contig_lengths[contigs], windows.contig_bases[contigs]
+        ordered, depths = np.sort(lengths)[::-1], windows.contig_depths[contigs].T
         figures = (
             number,
             classes.name(number),
             int(lengths.sum()),
             len(contigs),
-            int(lengths[np.cumsum(lengths).searchsorted(lengths.sum() / 2)]),
-            round(strong / (weak + strong), 4),
-            round(int(votes.agreeing[contigs].sum()) / len(rows), 4),
+            int(ordered[np.cumsum(ordered).searchsorted(lengths.sum() / 2)]),
+            _ratio(bases[:, 1], bases),
+            _ratio(votes.agreeing[contigs], votes.windows[contigs]),
             int(np.sum(votes.agreeing[contigs] < votes.windows[contigs])),
-            *(_mean(column, sizes) for column in windows.depths[rows].T),
+            *(_ratio(depth * lengths, lengths[~np.isnan(depth)]) for depth in depths),
         )
         lines.append(dict(zip((*SUMMARY, *windows.samples), figures, strict=True)))
     return lines
 
 
-def _mean(values: np.ndarray, weights: np.ndarray) -> float | None:
-    known = ~np.isnan(values)
-    return round(float(np.average(values[known], 0, weights[known])), 4) if known.any() else None
+def _ratio(parts: np.ndarray, wholes: np.ndarray) -> float | None:
+    """To four decimals, or to four digits in a unit that makes depths tiny."""
+    if not wholes.any():
+        return None
+    ratio = float(np.nansum(parts) / wholes.sum())
+    return round(ratio, 4) if ratio >= 0.1 else float(f"{ratio:.4g}")

@@ -126,7 +126,7 @@ def test_edits_need_no_training_and_leave_no_stale_bins(run, assembly):
 
     before = contents("out")
     for arguments, status, message in [
-        (["contigs.fa", "--cls", "out/bins.cls", "--window", 3000], 1, "lists other windows"),
+        (["contigs.fa", "--cls", "out/bins.cls", "--window", 3000], 1, "of other windows"),
         (["contigs.fa", "--cls", "out/bins.cls", "-k", 3], 1, "other k-mers"),
         (["contigs.fa", "--cls", "out/bins.cls", "--regions", "all.json"], 2, "not both"),
         (["out/bin_9.fa"], 2, "is an input"),
@@ -143,6 +143,8 @@ def test_edits_need_no_training_and_leave_no_stale_bins(run, assembly):
 def test_a_map_or_classes_of_other_windows_are_refused(run, assembly):
     run("kmers", "contigs.fa", "-o", "tetra")
     run("normalize", "tetra.lrn", "-o", "z.lrn")
+    scaled = esom.read("z.lrn")  # and as another program would write it, with no record:
+    esom.write(esom.Table(scaled.keys, scaled.values, scaled.names), "z.lrn")
     for scaling in [], ["--normalize=z"]:
         run("train", "z.lrn", "--epochs=2", *scaling, "-o", "z")
         refusal = run("bins", "contigs.fa", "--map", "z.wts", "-o", "out", status=1)
@@ -150,8 +152,8 @@ def test_a_map_or_classes_of_other_windows_are_refused(run, assembly):
         run("train", "tetra.lrn", *scaling, "-o", "raw")
         assert "Bins: 3," in run("bins", "contigs.fa", "--map", "raw.wts", "-o", "out").stderr
 
-    keys = esom.kmers("contigs.fa", window=8000).table.keys
-    esom.write(esom.Classes(keys, keys % 2 + 1), "wide.cls")
+    wide = esom.kmers("contigs.fa", window=8000)
+    esom.write(esom.Classes(keys := wide.table.keys, wide.contigs % 2 + 1), "wide.cls")
     command = "bins", "contigs.fa", "--cls", "wide.cls", "-o", "edited"
     assert f"lists {len(keys)} windows" in run(*command, status=1).stderr
     run(*command, "--window=8000")

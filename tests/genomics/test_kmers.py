@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
-from esom.genomics import counting
+from esom.genomics import windows
 
 DEPTHS = "contigName\tcontigLen\ttotalAvgDepth\ta.bam\ta.bam-var\tb.bam\tb.bam-var\n"
 
@@ -41,7 +41,8 @@ def test_the_files_of_the_perl_scripts(run, corpus):
     for suffix in ".names", ".cls":
         texts = (path.with_suffix(suffix).read_text() for path in (Path("two"), theirs))
         first, second = ([line for line in t.splitlines() if line[0] != "%"] for t in texts)
-        assert first == second
+        # Here a contig has its whole header, which getClassFasta.pl looks for.
+        assert [line.split(" ")[0] for line in first] == second
 
 
 @given(
@@ -72,14 +73,14 @@ def test_any_spelling_gives_the_frequencies_of_the_definition(contigs, k, window
 
 
 def test_windows_and_strands(tmp_path, monkeypatch):
-    monkeypatch.setattr(counting, "BATCH", 1)
+    monkeypatch.setattr(windows, "BATCH", 1)
     long, short = dna(14_000), dna(2500, 1)
     text = f">a\n{long}\n>dropped\n{dna(2499)}\n>b\n{short}\n>c\n{reverse_complement(short)}\n"
     (tmp_path / "a.fa").write_text(text)
     found = esom.kmers(tmp_path / "a.fa")
-    assert (found.sizes + 3).tolist() == [5000, 9000, 2500, 2500]
+    assert (found.halves.sum(axis=(1, 2)) + 3).tolist() == [5000, 9000, 2500, 2500]
     assert (found.table.values[2] == found.table.values[3]).all()
-    assert found.bases[2, 1] == short.count("G") + short.count("C")
+    assert found.contig_bases[2, 1] == short.count("G") + short.count("C")
 
 
 @pytest.mark.parametrize(
