@@ -42,9 +42,13 @@ def pmatrix(map: Map, rows: np.ndarray, percentile: int | None = None) -> np.nda
 
 
 def _between(rows: np.ndarray, distance: str) -> np.ndarray:
-    if not np.isnan(rows).any():
-        return cross_distances(rows, rows, distance)
-    return pair_distances(rows, rows, *np.indices((len(rows), len(rows))), distance)
+    """Over the columns that both rows have."""
+    gaps = np.isnan(rows)
+    distances = cross_distances(rows, np.where(gaps, 0, rows), distance)
+    for row in np.flatnonzero(gaps.any(axis=1)):
+        shared = rows[:, ~gaps[row]]
+        distances[:, [row]] = cross_distances(shared, shared[[row]], distance)
+    return distances
 
 
 def _percentiles(distances: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Where the Java tool trains differently from `esom train`: its defaults, and its quirks."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from esom.core.numbering import ABSENT, find_keys
 from esom.core.results import Bestmatches
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
+from esom.kernels.arrays import whole_vectors
 from esom.kernels.learning import Stencil, Windows, hash_order
 from esom.training.choices import ALGORITHMS, STARTS
 from esom.training.learner import StepOrder
@@ -26,6 +27,7 @@ TABLE_SIZES = np.array(
      286973, 535481, 978821, 4194301, 16777213, 67108859, 268435399]
 )  # fmt: skip
 FIRST_TABLE = 277
+SMALL_JOB = 2e9  # terms of distances; shortcuts would save less than the program takes to start
 WIDEST_RADIUS = 46_340  # its square is the last that fits Java's int
 
 
@@ -89,6 +91,11 @@ class JavaSettings(Settings):
 class JavaRun(Run):
     settings: JavaSettings
 
+    def __init__(self, data: np.ndarray, grid: Grid, settings: Settings, *rest: Any) -> None:
+        work = len(data) * grid.size * whole_vectors(data.shape[1]) * settings.epochs
+        small = work < SMALL_JOB * (1 if ALGORITHMS[settings.algorithm].block == "row" else 4)
+        super().__init__(data, grid, replace(settings, exact=settings.exact or small), *rest)
+
     def _first_trail(self) -> np.ndarray | None:
         """Snapshots hold the bestmatches of training, which the fast path has only roughly."""
         settings = self.settings
@@ -137,6 +144,8 @@ class JavaRun(Run):
         return windows_around(self._trail, plan.stage, reach, plan.stage.grid.columns // 2)
 
     def _step_order(self, batch: int) -> StepOrder:
+        if self.learner.stage.grid != self.learner.stage.full:
+            return super()._step_order(batch)  # its table would list so few neurons in a sweep
         sizes = TABLE_SIZES if self.done or batch else TABLE_SIZES[TABLE_SIZES >= FIRST_TABLE]
         return lambda winners: hash_order(winners, sizes)
 

@@ -19,6 +19,7 @@ from esom.training.stage import Stage
 TURNS_TO_FORGET = 4
 NEURONS_PER_ROW = 4
 GENTLE_FALL = 2.5
+UNSHUFFLED_CROWDING = 8
 # Between the spacings of rough epochs; a new working map costs more than a small epoch.
 SPACING_RATIO = 1.3
 
@@ -58,9 +59,13 @@ def plan_epoch(
         room = grid.size / (NEURONS_PER_ROW * settings.block_size(count))
         spacing = min(spacing, math.sqrt(room))
         accuracy = accuracy._replace(recall=1) if room < 1 else accuracy
+    if not settings.permute:  # neighbouring rows are often alike, and crowd on a part of the map
+        accuracy = accuracy._replace(block_turns=accuracy.block_turns / UNSHUFFLED_CROWDING)
     # After a steep fall of the radius, the rows crowd on a few neurons of a map that is too smooth.
     if epoch and (fall := settings.radius(epoch - 1) / max(radius, 1)) > GENTLE_FALL:
         accuracy = accuracy._replace(block_turns=accuracy.block_turns * (GENTLE_FALL / fall) ** 2)
+    # A growing map is small by itself, and a plain mean has an edge that a coarse map would blur.
+    coarse &= not settings.grows and ALGORITHMS[settings.algorithm].update != "toward average"
     stage = Stage.with_spacing(grid, spacing if coarse and epoch < settings.epochs - 1 else 1)
     return Plan(stage, radius, settings.rate(epoch), accuracy)
 

@@ -45,7 +45,7 @@ class Run:
         self.settings, self.grid, self.count = settings, grid, len(data)
         self.done, self._all = 0, Batch(np.array([0]), self.count, self.count)
         # A continued map has detail to keep, which a coarse working map would blur.
-        self._coarse = not (settings.exact or settings.grows) and start is None
+        self._coarse = not settings.exact and start is None
         self._first_lasting = first_lasting_epoch(settings, grid, self.count)
         self._trail = self._first_trail()
 

@@ -66,7 +66,8 @@ PIPELINE += "--epochs 20 --bmsearch standard --dist euc "
         ("-l F.lrn -c 100 -r 100", "F.wts F.bm", {"rows": 100, "columns": 100, "permute": False}),
         (
             "--l F.lrn -out m.wts --e=3 -d lp3 -i uni_min_max -g PLANAR_max -n Epan --rc exp "
-            "-ls 1.2 -end-learn 0.2 -bms quick --bmc 3 -rs 2 -re 8 -bs stray -umx m.umx -save-UMatrix",
+            "-ls 1.2 -end-learn 0.2 -bms quick --bmc 3 -rs 2 -re 8 -bs stray -umx m.umx "
+            "-save-UMatrix",
             "m.wts F.bm m.umx",
             {"epochs": 3, "distance": "l3", "init": "uniform-range", "topology": "planar"}
             | {"grid_distance": "max", "kernel": "epanechnikov", "radius_cooling": "exponential"}
