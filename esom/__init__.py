@@ -5,7 +5,9 @@ Names load on first use, as `__init__.pyi` lists them, so that importing the pac
 
 import lazy_loader
 
-_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__.remove("ESOM")  # it needs an extra, which `import *` and `help` must not
+__dir__ = __all__.copy
 
 
 def __getattr__(name: str) -> object:

@@ -39,6 +39,7 @@ from .core.table import Table as Table
 from .core.units import as_is as as_is
 from .errors import InputError as InputError
 from .errors import SettingsError as SettingsError
+from .estimator import ESOM as ESOM
 from .formats.bm import read_bestmatches as read_bestmatches
 from .formats.cls import read_classes as read_classes
 from .formats.cls import read_mask as read_mask

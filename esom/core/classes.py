@@ -4,13 +4,15 @@ import colorsys
 import itertools
 import logging
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from esom.core.numbering import ABSENT, Numbering, join_keys
+from esom.core.numbering import ABSENT, Numbering, as_frame, join_keys
 from esom.errors import InputError, Origin
+from esom.storage.arrays import each_distinct
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,18 @@ class Classes:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.numbers, dtype=dtype, copy=copy)
+
+    def __iter__(self) -> Iterator[int]:
+        """With this, pandas takes the classes for a column."""
+        return iter(self.numbers)
+
+    def __repr__(self) -> str:
+        of = "{} x {} neurons".format(*self.shape) if self.shape else f"{len(self):,} rows"
+        return f"<Classes: {np.count_nonzero(np.unique(self.numbers))} classes of {of}>"
+
+    def to_frame(self) -> Any:
+        names = {"class_name": each_distinct(self.name, self.numbers)} if self.styles else {}
+        return as_frame(self, {"class": self.numbers} | names)
 
     def take(self, rows: np.ndarray) -> "Classes":
         return replace(self, keys=self.keys[rows], numbers=self.numbers[rows])

@@ -1,7 +1,7 @@
 """Labels: a table's as classes and names, and those that rows have left on a map's neurons."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def names_of(table: Table) -> Names:
 
 @dataclass(frozen=True, eq=False)
 class NeuronLabels:
-    counts: dict[int, Counter[str]]  # by neuron; one without labels is absent
+    counts: dict[int, Counter[str]] = field(repr=False)  # of each neuron that has labels
     shape: tuple[int, int]
     checksum: str  # of the map's weights
     origin: Origin | None = None

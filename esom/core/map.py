@@ -4,6 +4,7 @@ import logging
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,11 @@ from esom.core.units import Ranges, in_units_of
 from esom.errors import InputError, Origin
 
 log = logging.getLogger(__name__)
+
+
+def _picture(source: "Map | Heights") -> bytes:
+    """What a notebook shows. It asks the public API, as its user would."""
+    return import_module("esom").render(source)._repr_png_()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,12 @@ class Map:
             cause = f"its names, scaling or ranges are of {counts.pop()} dimensions"
             raise InputError(f"{cause}, and its weights of {self.dimensions}", self.origin)
         get_distance(self.distance)
+
+    def __repr__(self) -> str:
+        grid = self.grid
+        return f"<Map: {grid.rows} x {grid.columns} {grid.topology}, {self.dimensions} dimensions>"
+
+    _repr_png_ = _picture
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -120,3 +132,8 @@ class Heights:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.values, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return "<Heights of {} x {} neurons>".format(*self.values.shape)
+
+    _repr_png_ = _picture

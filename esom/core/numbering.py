@@ -1,9 +1,9 @@
 """Keys, and what they stand for where a table brought none: ESOM files hold only whole numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise, product
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,7 @@ class Numbering:
     named: np.ndarray | None = None  # the keys that the ids belong to, unless they are 1 to count
     keyed: bool = False  # the table holds these numbers as keys, as a copy of a keyless one does
     plain: bool = False  # its classes and names may go to scripts that allow no comment
+    frame: tuple[Any, np.ndarray] | None = None  # the index of the user's data frame, and its keys
 
     @property
     def by_position(self) -> bool:
@@ -67,6 +68,34 @@ class Numbering:
             return "same"
         # A lone column beside other ones is a list of labels.
         return "other" if shared or min(len(self.digests), len(other.digests)) > 1 else "unknown"
+
+
+def with_index(table: Any, data: Any) -> Any:
+    """The table of these data. If they have an index, as pandas' do, its results get it back."""
+    if not hasattr(index := getattr(data, "index", None), "take"):
+        return table
+    numbering = replace(table.numbering or Numbering(), frame=(index, table.keys))
+    return replace(table, numbering=numbering)
+
+
+def as_frame(rows: Any, fields: dict[str, np.ndarray]) -> Any:
+    """Columns for these rows, under the index of their data frame; else under their ids or keys.
+
+    Rows that had neither count from 0, as pandas counts them.
+    """
+    import pandas as pd
+
+    keys, known = rows.keys, rows.numbering or Numbering()
+    if known.frame:
+        index = known.frame[0][find_keys(keys, known.frame[1])]
+    elif known.ids:
+        title, ids = next(iter(known.ids_at(keys).items()))
+        index = pd.Index(ids, name=title)
+    elif known.by_position or known.index:
+        index = keys - 1
+    else:
+        index = pd.Index(keys, name=getattr(rows, "key", "key"))
+    return pd.DataFrame(fields, index)
 
 
 def digests_of(columns: dict[str, np.ndarray]) -> dict[str, Digest]:

@@ -22,8 +22,8 @@ class Regions:
     """Strokes, in order: one gives the neurons inside its class, or takes that class from them."""
 
     shape: tuple[int, int]  # of the map
-    regions: tuple[Region, ...]
-    styles: dict[int, ClassStyle] = field(default_factory=dict)
+    regions: tuple[Region, ...] = field(repr=False)
+    styles: dict[int, ClassStyle] = field(default_factory=dict, repr=False)
     topology: str | None = None  # of the map, where stated
     lattice: str | None = None
     origin: Origin | None = None

@@ -1,11 +1,13 @@
 """What is known of rows beside their table: bestmatches and names. And a page that shows it."""
 
+import html
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from esom.core.numbering import Numbering
+from esom.core.numbering import Numbering, as_frame
 from esom.errors import InputError, Origin
 from esom.storage.blocks import each_block
 
@@ -33,6 +35,17 @@ class Bestmatches:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.positions, dtype=dtype)
 
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return iter(self.positions)
+
+    def __repr__(self) -> str:
+        return "<Bestmatches of {:,} rows on {} x {} neurons>".format(len(self), *self.shape)
+
+    def to_frame(self) -> Any:
+        fields = dict(zip(("row", "column"), self.positions.T, strict=True))
+        known = {} if self.distances is None else {"distance": self.distances}
+        return as_frame(self, fields | known)
+
     @property
     def positions(self) -> np.ndarray:
         """The row and column of each bestmatch, counted from 0."""
@@ -59,6 +72,15 @@ class Names:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __repr__(self) -> str:
+        return f"<Names of {len(self):,} rows>"
+
+    def to_frame(self) -> Any:
+        return as_frame(self, self.fields)
+
     def take(self, rows: np.ndarray) -> "Names":
         fields = {title: column[rows] for title, column in self.fields.items()}
         return replace(self, keys=self.keys[rows], fields=fields)
@@ -71,3 +93,8 @@ class Names:
 @dataclass(frozen=True)
 class Page:
     html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        """In a frame of its own, as the page's styles and keys would take over the notebook."""
+        style = "width: 100%; height: 720px; border: 0"
+        return f'<iframe srcdoc="{html.escape(self.html)}" style="{style}"></iframe>'

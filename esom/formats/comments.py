@@ -57,7 +57,9 @@ def numbering_comments(
     if numbering is None or (numbering.plain and not always):
         return
     facts = vars(numbering) | {"ids": next(iter(numbering.ids), None), "named": None}
-    yield comment("rows", {name: fact for name, fact in facts.items() if fact or type(fact) is int})
+    facts = {name: fact for name, fact in facts.items() if fact or type(fact) is int}
+    if facts.pop("frame", None) is None or facts:
+        yield comment("rows", facts)
     every = numbering.named is None and len(keys) == numbering.count
     for ids in [*(numbering.ids if every else numbering.ids_at(keys)).values()][:1]:
         for start in range(0, len(ids), IDS_A_LINE):
