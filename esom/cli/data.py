@@ -25,7 +25,10 @@ OPTIONS = {
     ),
     "ignore": value(str, "COLUMNS", "Keep these out of training.", multiple=True),
     "missing": value(
-        str, "TEXT", "A further spelling of a missing value, such as -999.", multiple=True
+        str,
+        "TEXT",
+        "A further word or number for a missing value; none takes even -999 as real.",
+        multiple=True,
     ),
     "below_limit": value(
         float, "FACTOR", "Read <x, a value under a detection limit, as x times this; 0.5 is usual."
@@ -39,6 +42,7 @@ OPTIONS = {
     "decimal": value(str, ".|,", "The decimal mark."),
     "encoding": value(str, "NAME", "Of text that is not Unicode or Windows-1252."),
     "header": {"help": "Whether the first row names the columns."},
+    "header_rows": value(click.IntRange(min=1), "N", "Rows of names, units and the like."),
     "skip": value(click.IntRange(min=0), "N", "Lines above the table."),
     "sheet": value(str, "NAME", "The workbook's sheet, by name or number from 1."),
 }

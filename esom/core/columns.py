@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,9 @@ class Columns:
     origin: Origin | None = None
     indexes: int = 0  # how many of the first columns were a data frame's index
     comments: Sequence[Any] = ()  # in which a file of ours says what its table was made from
+    decimals: dict[int, int] = field(
+        default_factory=dict
+    )  # the least that a column is spelled with
 
     def __len__(self) -> int:
         return len(self.numbers)

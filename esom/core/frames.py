@@ -82,7 +82,7 @@ def from_array(data: Any, origin: Origin | None = None) -> Columns:
 def as_table(data: Any, **roles: Any) -> Table:
     """A Table as it is; an array with the keys 1 to n; a data frame as its CSV would be read.
 
-    The roles are `key`, `label`, `use` and `ignore`, as in `read_table`.
+    The roles are `key`, `label`, `use`, `ignore`, `missing` and `like`, as in `read_table`.
     """
     if isinstance(data, Table):
         if roles:

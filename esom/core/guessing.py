@@ -1,16 +1,22 @@
-"""The roles that columns' titles and contents suggest."""
+"""The roles that columns' structure and titles suggest."""
 
 import re
+from collections.abc import Mapping
+from itertools import product, takewhile
+from typing import Any
 
 import numpy as np
 
 from esom.core.columns import Columns
+from esom.core.numbering import are_ids
 from esom.storage.arrays import all_distinct, as_integers, as_levels, is_text
 from esom.storage.blocks import blocks, each_block, in_memory
 from esom.storage.piles import ALWAYS, stacked
 
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
+DOUBTFUL = "doubtful"  # ids or measurements
 MOST_LEVELS = 50  # text with more distinct values is a category only on request
+FEWEST_ROWS, MOST_ROWS = 10, 20_000  # in which the structure of a column is looked for
 
 _SPECIMEN = "(sample|specimen|patient|participant) ?(id|no|nr|number)?"
 # For a title's words in lower case. Of two columns that suggest one role, the earlier rule wins.
@@ -23,9 +29,23 @@ HINTS = (
     (IGNORED, "(.* )?date ?(time)?|date .*|datum|name|notes?|comments?|remarks?|description"),
 )
 OWN_KEY, ROW_NUMBER, WEAK_LABEL = 0, 2, 4  # ranks among the hints
+# The least and the greatest value of each part of a date, and its titles.
+CALENDAR = {
+    "year": (1700, 2200, "y(ea)?r|y{2,4}|jahr|a[nñ]o|année"),
+    "month": (1, 12, "mo(n|nth|nat|is)?|mnth|mm|mes"),
+    "day": (1, 31, "da?y|dd|tag|d[ií]a|jour"),
+    "yearday": (1, 366, "doy|[yj]?day|day.?of.?year"),
+    "hour": (0, 24, "h(ou)?r|hh|stunde|hora|heure"),
+    "minute": (0, 59, "mi(n|nute|nuto)?|m[mn]"),
+    "second": (0, 60, "sec(ond)?|ss|sekunde"),
+}
+ORDERS = ("year", "month", "day"), ("day", "month", "year"), ("month", "day", "year")
+DATE = re.compile(
+    r"(?i)\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d{1,4}|[a-z]{3,9}\.? \d\d?,? \d{4}|\d\d?:\d\d"
+    r"|(19|20)\d\d-\d\d$"
+)
 _HINT = re.compile("|".join(f"(?P<r{rank}>{rule})" for rank, (_, rule) in enumerate(HINTS)))
 _WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")  # also in camelCase
-_DATE = re.compile(r"\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}|\d\d?:\d\d|\d{4}-\d\d$")
 
 
 def hint(title: str, place: int) -> tuple[int, str]:
@@ -62,19 +82,105 @@ def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
         index = rank == ROW_NUMBER and not named and counts_rows(column, 0)
         unfit = role == KEY and rank != OWN_KEY and (index or not are_keys(column))
         give(place, IGNORED if unfit else role)
-    first = int(roles.get(0) == KEY)
-    if first in free and first not in roles and len(free) > first + 1 and len(source) >= 10:
-        for start, role in (0, IGNORED), (1, KEY):
-            if counts_rows(columns[first], start):
-                give(first, role)
+    if (
+        0 not in roles
+        and len(free) > 1
+        and len(source) >= FEWEST_ROWS
+        and counts_rows(columns[0], 1)
+    ):
+        give(0, KEY)
     texts = [place for place in free if place not in roles and is_text(columns[place])]
     roles |= {place: IGNORED for place in texts if not _is_category(columns[place])}
-    left = [place for place in free if place not in roles]
+    found = dict.fromkeys(calendar(dict(zip(source.names, columns, strict=True))).values(), IGNORED)
+    dated = {place: IGNORED for place, name in enumerate(source.names) if name in found} | roles
+    guessed = _ids(columns, dated) | dated
+    if any(place not in guessed and not is_text(columns[place]) for place in free):
+        roles = guessed  # but a table's only numbers are its data
+    left = [place for place in free if roles.get(place, DOUBTFUL) == DOUBTFUL]
     levelled = [place for place in texts if place not in roles]
     lone = len(levelled) == 1 < len(left) and levelled[0] in (left[0], left[-1])
     if lone and not {LABEL, DATA} & set(roles.values()):
         roles[levelled[0]] = LABEL
     return roles
+
+
+def calendar(columns: Mapping[str, np.ndarray]) -> dict[str, str]:
+    """The names of the columns that hold the year, the month and so on, of one time."""
+    names, found = list(columns), dict[str, str]()
+    for part, (*_, pattern) in CALENDAR.items():
+        titled = filter(re.compile(pattern, re.IGNORECASE).fullmatch, names)
+        fit = (name for name in titled if name not in found.values() and _fits(part, columns[name]))
+        if name := next(fit, None):
+            found[part] = name
+    # Whatever their titles, neighbours that count on as a calendar does are one.
+    for first, order in product(range(min(len(names), 20)) if "day" not in found else (), ORDERS):
+        pairs = zip([*order, "hour", "minute", "second"], names[first:], strict=False)
+        run = dict(takewhile(lambda pair: _fits(pair[0], columns[pair[1]]), pairs))
+        for count in range(len(run), 2, -1):
+            *coarser, _ = parts = list(run.items())[:count]
+            steps = _steps(columns, dict(parts))
+            months = _steps(columns, {part: run[part] for part in ("year", "month")})
+            counts = np.sum(steps > 0) >= FEWEST_ROWS + 4 * np.sum(months != 0) + 19 * np.sum(
+                steps < 0
+            )
+            if counts and (count == 3 or not _steps(columns, dict(coarser)).all()):
+                return dict(parts)
+    dated = any(is_text(column) and DATE.match(str(column[0])) for column in columns.values())
+    return found if dated or "year" in found or {"month", "day"} <= found.keys() else {}
+
+
+def _fits(part: str, column: np.ndarray) -> bool:
+    some, (low, high, _) = _whole(column), CALENDAR[part]
+    return some is not None and low <= some.min() and some.max() <= high
+
+
+def _steps(columns: Mapping[str, np.ndarray], parts: dict[str, str]) -> np.ndarray:
+    """From each row's time to the next one's, in no particular unit."""
+    time: Any = 0
+    for part in filter(parts.__contains__, CALENDAR):
+        time = 100 * time + _whole(columns[parts[part]])
+    return np.diff(time)
+
+
+def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
+    """The columns of whole numbers that name the rows, or their subjects."""
+    count = min(len(columns[0]), MOST_ROWS)
+    free = [j for j, column in enumerate(columns) if j not in roles and not is_text(column)]
+    named = KEY in roles.values() or any(is_text(c) and are_ids(c[:count]) for c in columns)
+    found: dict[int, str] = {}
+    for place in free if count >= FEWEST_ROWS else ():
+        leads = place == free[len(found)]
+        start = columns[place][: 2 * FEWEST_ROWS].tolist()
+        if not (leads or len(set(start)) == len(start)) or (some := _whole(columns[place])) is None:
+            continue
+        steps, gaps = np.diff(some), np.diff(np.sort(some))
+        if not gaps.all():
+            # Visits of subjects 1, 2, 3. Rows sorted by age start higher, and in uneven runs.
+            runs = np.unique_counts(some).counts[:-1]
+            counted = np.isin(steps, (0, 1)).all() and len(runs) >= FEWEST_ROWS - 1
+            if counted and not found and (some[0] <= 1 or np.ptp(runs) == 0):
+                found[place] = IGNORED
+            continue
+        # Measurements that are so often neighbours would have ties.
+        close = np.sum(gaps == gaps.min()) >= min(count - 1, 14 + 2 * np.log(len(free)))
+        alone, at = not (named or found), free.index(place)
+        beside = [
+            columns[j][:100] for j in (*free[at - 1 : at], *free[at + 1 : at + 2]) if j not in found
+        ]
+        # Running totals ascend side by side. Coordinates and counts are of one size.
+        rises = (steps > 0).all() and not any(np.mean(np.diff(c) > 0) > 0.9 for c in beside)
+        large = some.min() >= max([1000, *(30 * np.median(abs(np.nan_to_num(c))) for c in beside)])
+        digits = len(str(some.min())) * (len(str(some.min())) == len(str(some.max())))
+        if (close and (leads or count >= 20)) or (rises and (alone or leads)):
+            found[place] = IGNORED
+        elif alone and large and count >= 20 and (leads or digits >= 6):
+            found[place] = IGNORED if leads and digits >= 6 else DOUBTFUL
+    return found
+
+
+def _whole(column: np.ndarray) -> np.ndarray | None:
+    """The first rows, if they are whole numbers."""
+    return None if as_integers(column[:3]) is None else as_integers(column[:MOST_ROWS])
 
 
 def counts_rows(column: np.ndarray, start: int) -> bool:
@@ -115,4 +221,4 @@ def _is_category(column: np.ndarray) -> bool:
         return False
     levels = set(as_levels(np.array(list(set(column.tolist())), object)).tolist()) - {""}
     most = min(MOST_LEVELS, max(len(column) // 2, min(len(column) - 1, 5)))
-    return 0 < len(levels) <= most and not any(map(_DATE.match, levels))
+    return 0 < len(levels) <= most and not any(map(DATE.match, levels))

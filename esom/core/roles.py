@@ -3,12 +3,16 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from esom.core.codes import NO_CODES, find_codes, numbers_among, without_codes
 from esom.core.columns import Columns, find_columns
 from esom.core.guessing import (
     DATA,
+    DOUBTFUL,
     IGNORED,
     KEY,
     LABEL,
@@ -39,6 +43,24 @@ class Roles:
     label: Pattern | None = None
     use: Pattern | Iterable[Pattern] = ()
     ignore: Pattern | Iterable[Pattern] = ()
+    missing: str | float | Iterable[str | float] = ()
+    like: Any = None  # a map or a table, whose way of reading holds where these say nothing
+
+    @cached_property
+    def remembered(self) -> dict[str, Any]:
+        return getattr(self.like, "reading", {})
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """For a missing value."""
+        given = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
+        return tuple(dict.fromkeys(map(str, [*self.remembered.get("missing", ()), *given])))
+
+    def used(self, names: Sequence[str]) -> dict[int, str]:
+        """The columns of numbers that `like` was made from, as far as their names tell."""
+        makers = [getattr(self.like, part, None) for part in ("scaler", "preparation")]
+        wanted = {one_line(n) for m in (self.like, *makers) for n in getattr(m, "columns", 0) or ()}
+        return {place: DATA for place, name in enumerate(names) if one_line(name) in wanted}
 
     def chosen(self, names: Sequence[str]) -> dict[int, str]:
         roles = dict.fromkeys(find_columns(self.use, names), DATA)
@@ -49,6 +71,11 @@ class Roles:
                 if more or roles.get(place) == KEY:
                     raise SettingsError(f"the {role} is one column of its own, not {pattern!r}")
                 roles[place] = role
+        # Without titles a column is known by its place, which holds only in a table as wide.
+        if self.remembered.get("width", len(names)) == len(names):
+            earlier = dict.fromkeys(self.remembered.get("ignore", ()), IGNORED)
+            earlier |= {self.remembered.get(r): r for r in {KEY, LABEL} - {*roles.values()}}
+            roles = {j: earlier[name] for j, name in enumerate(names) if name in earlier} | roles
         return roles
 
     def assign(
@@ -62,21 +89,68 @@ class Roles:
         """Without `train` the table is only passed on, so that its text stays as it is."""
         if not len(source):
             raise NoRows("no rows of data", source.origin)
-        roles = self.chosen(source.names)
+        chosen, used = self.chosen(source.names), self.used(source.names)
+        roles, columns = dict(chosen), source.separate()
         for place, role in (declared or {}).items():
             taken = role in (KEY, LABEL) and role in roles.values()
             roles.setdefault(place, IGNORED if taken or (role == DATA and self.use) else role)
         guessed = guess and 0 not in roles
         roles = guess_roles(source, roles) if guess else roles
-        roles = {j: roles.get(j, IGNORED if self.use else DATA) for j in range(source.width)}
+        for place, column in enumerate(columns):
+            if (
+                (role := roles.get(place)) == DOUBTFUL
+                and train
+                and not (self.use or self.like is not None)
+            ):
+                raise InputError(
+                    f"column {source.names[place]!r} may hold ids, as its whole numbers never "
+                    f"repeat; say --ignore {place + 1} if so, or name the data with --use",
+                    source.origin,
+                )
+            if role in (None, DOUBTFUL) or (
+                place in used and role == IGNORED and place not in chosen
+            ):
+                roles[place] = IGNORED if self.use else DATA
+            if used and place not in used and roles[place] == DATA and not is_text(column):
+                roles[place] = IGNORED if first_where(np.isinf, column) else DATA
+        roles = dict(sorted(roles.items()))
         table = assembled(source, roles, train, guessed)
-        if table.values.shape[1] and not self.use and DATA not in (declared or {}).values():
-            table = replace(table, unasked=tuple(table.categories))
         if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
             _report(source, roles, train, unsure=guess and not self.use)
         if train and not table.values.shape[1] and not table.categories:
             raise InputError("no column to train on; name some with --use", source.origin)
-        return table
+        table, words = self._with_gaps(table, train and bool(source.origin or source.titles))
+        stated = roles if source.titles is None else chosen  # for the next table to follow
+        reading: dict[str, Any] = {
+            "missing": words,
+            "ignore": [source.names[j] for j, role in stated.items() if role == IGNORED],
+        } | {role: source.names[j] for j, role in chosen.items() if role in (KEY, LABEL)}
+        reading = {name: value for name, value in reading.items() if value}
+        if source.titles is None and reading.keys() - {"missing"}:
+            reading["width"] = source.width
+        optional = table.values.shape[1] and not self.use
+        return replace(
+            table,
+            reading=reading,
+            unasked=tuple(table.categories) if optional else (),
+            decimals={source.names[j]: least for j, least in source.decimals.items() if least},
+        )
+
+    def _with_gaps(self, table: Table, search: bool) -> tuple[Table, list[str]]:
+        """With NaN for the codes that were given or are found, and the words for them all."""
+        words, own = list(self.words), table.origin is not None
+        for column in table.categories.values() if words else ():
+            column[np.isin(column, words)] = ""
+        table = without_codes(table, numbers_among(words), own)
+        used = np.isin(
+            range(len(table.names)), [*(self.used(table.names) or range(len(table.names)))]
+        )
+        while (
+            search and used.any() and NO_CODES not in words and (codes := find_codes(table, used))
+        ):
+            table = without_codes(table, codes, own)
+            words += [repr(code).removesuffix(".0") for code in codes]
+        return table, words
 
 
 def _report(source: Columns, roles: dict[int, str], train: bool, unsure: bool) -> None:

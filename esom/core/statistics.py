@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from esom.storage.blocks import each_block
+
 IQR_PER_SD = 1.349  # of a normal distribution
 SPARE_AXES = 5  # let a power iteration settle sooner
 
@@ -49,6 +51,20 @@ class Moments(NamedTuple):
             )
         centre, spread = np.nan_to_num(centre), np.where(self.low < self.high, spread, 1)
         return list(zip(centre.tolist(), spread.tolist(), strict=True))
+
+
+def extremes(rows: Any) -> np.ndarray:
+    """The least and the greatest known value of each column."""
+
+    def of(block: np.ndarray) -> np.ndarray:
+        # numpy is slow down narrow columns, so many rows are laid side by side.
+        count, width = len(block) // 64 * 64 * block.flags.c_contiguous, block.shape[1]
+        wide = block[:count].reshape(-1, 64 * width) if count else block
+        ends = [extreme.reduce(wide).reshape(-1, width) for extreme in (np.fmin, np.fmax)]
+        return np.vstack([*ends, block[count:]] if count else ends)
+
+    ends = np.vstack([*each_block(of, rows)])
+    return np.array([np.fmin.reduce(ends), np.fmax.reduce(ends)])
 
 
 def robust_statistics(values: np.ndarray) -> tuple[float, float]:

@@ -32,6 +32,7 @@ class Table:
     reading: dict[str, Any] = field(default_factory=dict)  # options that later tables need too
     preparation: Any = None  # the Scaler that `normalize` made these values with
     unasked: tuple[str, ...] = ()  # categories that are trained on only if given a weight
+    decimals: dict[str, int] = field(default_factory=dict)  # of extras that are spelled as 1.50
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -10,18 +10,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from esom.core.codes import numbers_among, without_codes
 from esom.core.distances import get_distance
 from esom.core.matching import listed, match_columns
 from esom.core.scaler import Scaler
-from esom.core.statistics import Moments
+from esom.core.statistics import Moments, extremes
 from esom.core.table import Table
 from esom.errors import InputError
-from esom.storage.blocks import each_block, every
+from esom.storage.blocks import every
 
 log = logging.getLogger(__name__)
 
@@ -55,9 +55,8 @@ class Ranges(NamedTuple):
     @classmethod
     def of(cls, rows: Any) -> "Ranges":
         """The mean and the deviation are those of a sample."""
-        lows, highs = zip(*each_block(_extremes, rows), strict=True)
         some = Moments.of(_some(rows, 5 * SAMPLE))
-        found = reduce(np.fmin, lows), reduce(np.fmax, highs), some.mean, some.sd
+        found = *extremes(rows), some.mean, some.sd
         return cls(*(np.nan_to_num(each).astype(float) for each in found))
 
     def joined(self, earlier: "Ranges | None") -> "Ranges":
@@ -99,9 +98,9 @@ class Ranges(NamedTuple):
 
 def in_units_of(map: Any, table: Table) -> Table:
     """The map's columns of a table, scaled as in training."""
-    codes = [code for word in map.reading.get("missing", ()) for code in _number(word)]
-    if codes and not table.preparation and any(each_block(_holding(codes), table.values)):
-        table = table.changed(lambda part: _without(codes, part))
+    codes = numbers_among(map.reading.get("missing", ()))
+    if codes and not table.preparation:
+        table = table.changed(lambda part: without_codes(part, codes))
     scalers = scalers_between(map, table)
     if map.scaler and not scalers:
         return table.changed(lambda part: match_columns(part, map.columns, map.dimensions))
@@ -274,26 +273,3 @@ def _sample(table: Table) -> Table:
     """The rows of `_some`. Categories have no units, and would repeat their notes."""
     some = table.take(np.arange(0, len(table), len(table) // SAMPLE | 1))
     return replace(some, categories={n: np.full(len(some), "", object) for n in some.categories})
-
-
-def _extremes(rows: np.ndarray) -> list[np.ndarray]:
-    """numpy is slow down narrow columns, so many rows are laid side by side."""
-    count, width = len(rows) // 64 * 64, rows.shape[1]
-    wide = rows[:count].reshape(-1, 64 * width) if count else rows
-    return [
-        extreme.reduce(np.vstack([extreme.reduce(wide).reshape(-1, width), rows[count:]]))
-        for extreme in (np.fmin, np.fmax)
-    ]
-
-
-def _number(word: Any) -> Iterator[float]:
-    with suppress(ValueError):
-        yield float(word)
-
-
-def _holding(codes: list[float]) -> Any:
-    return lambda block: np.isin(block, codes).any()
-
-
-def _without(codes: list[float], table: Table) -> Table:
-    return replace(table, values=np.where(np.isin(table.values, codes), np.nan, table.values))

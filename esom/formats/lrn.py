@@ -11,6 +11,7 @@ from esom.errors import InputError
 from esom.formats.comments import table_comments
 from esom.formats.header import Header, write_header
 from esom.formats.writing import write_rows
+from esom.ingest.cells import looks_numeric
 from esom.ingest.layout import BLANKS, Kind, split, trimmed
 from esom.ingest.options import Options
 from esom.ingest.source import Text
@@ -53,6 +54,9 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
         if titles is None:
             raise InputError(f"expected a name for each of the {width} columns", rest[0].origin)
     sample = [trimmed(cells, width) for _, cells in split(header.sample, delimiter)]
+    if not titles and sample and len(sample[0]) == width and not any(map(looks_numeric, sample[0])):
+        titles = tuple(cell.strip() for cell in sample.pop(0))  # GisSOM writes no % before them
+        text.skip(1)
     layout = options.layout(sample, width, delimiter, titles, declared)
     kinds = [Kind.WHOLE if declared.get(j) == KEY else kind for j, kind in enumerate(layout.kinds)]
     rows = header.rows(replace(layout, kinds=tuple(kinds), comments=True), count)

@@ -35,7 +35,7 @@ def read_npy(file: BinaryIO, origin: Origin, options: Options) -> Columns:
             array = npy.read_array(file, allow_pickle=False)
     array = array[:, None] if array.ndim == 1 and not dtype.names else array
     # The file itself serves, unless its numbers have to change.
-    if in_memory(array) or (dtype in (np.float32, np.float64) and not options.missing):
+    if in_memory(array) or dtype in (np.float32, np.float64):
         return from_array(array, origin)
     chunks = each_block(lambda block: from_array(block, origin), array)
     return joined(chunks, from_array(array[:1], origin), stream=True, rows=rows)

@@ -1,9 +1,9 @@
 """The one reader of DATA. A file's content tells its format, so a pipe needs no name."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,13 +20,13 @@ from esom.formats.lrn import read_lrn
 from esom.formats.npy import read_npy
 from esom.formats.parquet import read_parquet
 from esom.formats.partitions import files_of, read_files, with_file
+from esom.formats.sompak import read_sompak
 from esom.formats.workbook import read_sheet
 from esom.ingest import AnyPath
 from esom.ingest.delimited import read_delimited
 from esom.ingest.layout import COMMENT
 from esom.ingest.options import DELIMITER_NAMES, Options
 from esom.ingest.source import BLOCK, SAMPLE, Text, name_of, open_bytes, suffix_of
-from esom.storage.blocks import blocks
 from esom.storage.limits import check_memory
 
 SIGNATURES = {
@@ -34,6 +34,29 @@ SIGNATURES = {
     b"\x93NUMPY": "npy",
     b"PK\x03\x04": "xlsx",
     b"\xd0\xcf\x11\xe0": "xls",
+}
+# Formats that are not read: how each starts, and a way to a table.
+FOREIGN = {
+    "an ARFF file": (rb"(?i)(\s*+%.*+)*+\s*@relation\s", "save it as CSV in Weka's Explorer"),
+    "a SOMLib file": (
+        rb"(\s*+#.*+)*+\s*\$(TYPE|XDIM)\s",
+        "delete the lines that start with $, and give the last column as --key",
+    ),
+    "a Matrix Market file": (rb"%%MatrixMarket", "scipy.io.mmread reads it; save that as .npy"),
+    "sparse rows of index:value, as for LIBSVM": (
+        rb"(?=(.*\n){0,9}?.*\d:(?!\d\d\s))"
+        rb"(([-+.,\d]++(?=[ \t]))?( qid:\d+)?([ \t]*\d++:[-+.\deE]++)++ *\r?\n){2}",
+        "sklearn.datasets.load_svmlight_file reads them; save that as .npy",
+    ),
+    "an HDF5 file (or h5ad, loom, netCDF)": (rb"\x89HDF|CDF[\1\2]", "export a table as CSV"),
+    "an SPSS file": (rb"\$FL[23]", "save it as CSV in SPSS, or with haven::read_sav in R"),
+    "an RData or RDS file": (rb"RD[ABX][23]\n|X\n\0\0\0", "load it in R and use write.csv"),
+    "a MATLAB file": (rb"MATLAB \d\.\d MAT-file", "load it in MATLAB and use writematrix"),
+    "a SAS or Stata file": (
+        rb"HEADER RECORD\*{7}|<stata_dta>",
+        "export it as CSV, or use R's haven",
+    ),
+    "an FCS file": (rb"FCS[23]\.\d {4}", "export the events as CSV"),
 }
 
 
@@ -44,21 +67,23 @@ def read_table(
     like: Map | Table | None = None,
     **options: Any,
 ) -> Table:
-    """Read .lrn, CSV, TSV, xlsx, Parquet or .npy, plain or compressed; "-" is standard input.
+    """Read .lrn, CSV, TSV, xlsx, Parquet, .npy or SOM_PAK, also compressed; "-" is stdin.
 
     Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
     `missing` lists further words or numbers for a gap, and <x is read as `below_limit` times x.
-    `delimiter`, `decimal`, `encoding`, `header`, `skip` and `sheet` settle what the file leaves in
-    doubt. With `train=False` the table need hold no data, and none of its text becomes a category.
+    `delimiter`, `decimal`, `encoding`, `header`, `header_rows`, `skip` and `sheet` settle what the
+    file leaves in doubt. `like` reads as a map's table was read. With `train=False` the table need
+    hold no data, and none of its text becomes a category.
 
     Several files, or a folder of them, make one table; `file_column` adds a column with each row's
     file. With `stream`, the numbers of a large table stay on disk.
     """
-    files, options = files_of(path), getattr(like, "reading", {}) | options
-    layouts = set()
+    files, layouts, first = files_of(path), set(), like
 
     def read(file: AnyPath, quiet: bool = False) -> Table:
-        table = read_any_table(file, quiet=quiet, **options)[1]
+        nonlocal first
+        table = read_any_table(file, quiet=quiet, like=first, **options)[1]
+        first = table.take(np.arange(0)) if first is None else first
         layouts.add(frozenset(table.order))
         if len(layouts) > 1 and not options.get("train", True):  # to be passed on whole
             cause = f"its columns differ from those of {files[0]}, so its rows cannot follow them"
@@ -71,12 +96,12 @@ def read_table(
 def read_any_table(
     path: AnyPath,
     *,
-    missing: str | Iterable[str | float] = (),
     below_limit: float | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     header: bool | None = None,
+    header_rows: int | None = None,
     skip: int = 0,
     sheet: str | int | None = None,
     train: bool = True,
@@ -85,13 +110,15 @@ def read_any_table(
     **roles: Any,
 ) -> tuple[str, Table]:
     """The name of the format that was found, and the table."""
-    words = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
+    chosen = Roles(**roles)
+    below_limit = chosen.remembered.get("below_limit") if below_limit is None else below_limit
     delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter)
-    options = Options(Roles(**roles), words, delimiter, decimal, header, stream, below_limit)
+    options = Options(chosen, delimiter, decimal, header, stream, below_limit, header_rows, train)
     origin = Origin(name_of(path))
     declared: dict[int, str] = {}
     with open_bytes(path) as file:
         kind, suffix = _kind(file), suffix_of(path)
+        _refuse_foreign(file.peek()[:8192], origin)
         if not kind and suffix in (".xlsx", ".parquet", ".npy"):
             raise InputError(f"its content is not that of a {suffix} file", origin)
         if kind in ("parquet", "npy"):
@@ -106,20 +133,16 @@ def read_any_table(
             text.skip(skip)
             if _has_esom_header(text, suffix):
                 kind, (source, declared) = kind or "lrn", read_lrn(text, options)
+            elif not (kind or delimiter) and (found := read_sompak(text, options)):
+                kind, (source, declared) = "som_pak", found
             else:
                 kind = kind or ("tsv" if suffix == ".tsv" else "csv")
                 source = read_delimited(text, options)
     guess = len(declared) < source.width and (kind != "npy" or source.titles is not None)
     table = options.roles.assign(source, declared, guess, train, quiet)
-    table = with_comments(table, source.comments)
-    for word in words:
-        for column in table.categories.values():
-            column[column == word] = ""
-        with suppress(ValueError):  # a number such as -999 is missing however it is spelled
-            number, values = float(word), table.values
-            for at in blocks(values):
-                values[at][values[at] == number] = np.nan
-    return kind, table
+    if below_limit is not None:
+        table = replace(table, reading=table.reading | {"below_limit": below_limit})
+    return kind, with_comments(table, source.comments)
 
 
 def may_be_workbook(path: Path) -> bool:
@@ -133,6 +156,12 @@ def may_be_workbook(path: Path) -> bool:
 def _kind(file: io.BufferedReader) -> str:
     head = file.peek()
     return next((kind for mark, kind in SIGNATURES.items() if head.startswith(mark)), "")
+
+
+def _refuse_foreign(head: bytes, origin: Origin) -> None:
+    for name, (start, way) in FOREIGN.items():
+        if re.match(start, head.removeprefix(codecs.BOM_UTF8)):
+            raise InputError(f"{name}, which esom does not read; {way}", origin)
 
 
 def _has_esom_header(text: Text, suffix: str) -> bool:

@@ -5,6 +5,7 @@ takes longer than most jobs.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,7 +14,7 @@ from esom.core.table import Table
 from esom.ingest.delimited import each_formula, guard
 from esom.ingest.layout import in_quotes
 from esom.parallel import in_order
-from esom.storage.arrays import is_text
+from esom.storage.arrays import as_text, each_distinct, is_text
 from esom.storage.blocks import in_memory, release
 
 CELLS_AT_ONCE = 1 << 18
@@ -73,8 +74,16 @@ def write_rows(
         file.write(text)
 
 
+def _padded(number: str, least: int) -> str:
+    whole, _, part = number.partition(".")
+    return f"{whole}.{part:0<{least}}" if number and "e" not in number else number
+
+
 def write_delimited(table: Table, file: BinaryIO, delimiter: str) -> None:
     fields = table.fields()
+    for name, least in table.decimals.items():
+        if name in table.extras and in_memory(column := fields[name]) and not is_text(column):
+            fields[name] = each_distinct(partial(_padded, least=least), as_text(column))
     titles = [in_quotes(title) if needs_quotes([title]) else title for title in map(guard, fields)]
     file.write(f"{delimiter.join(titles)}\n".encode())
     columns = [

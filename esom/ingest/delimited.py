@@ -9,14 +9,14 @@ import numpy as np
 
 from esom.core.columns import Columns
 from esom.errors import InputError, NoRows, Origin
-from esom.ingest.cells import Spelling, looks_numeric
-from esom.ingest.layout import COMMENT, Kind, convert, trimmed
+from esom.ingest.cells import looks_numeric
+from esom.ingest.footer import without_footer
+from esom.ingest.layout import COMMENT, CellError, trimmed
 from esom.ingest.options import Options
 from esom.ingest.rows import read_rows
 from esom.ingest.sniffing import Sample, find_delimiter
 from esom.ingest.source import SAMPLE, Text
 from esom.storage.arrays import each_distinct, is_text
-from esom.storage.blocks import each_block
 from esom.storage.limits import check_size
 
 log = logging.getLogger(__name__)
@@ -24,17 +24,19 @@ log = logging.getLogger(__name__)
 # A spreadsheet would run such text as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[\t\r ]*(=.|[-+@].*\w)", re.DOTALL)
 FORMULA_START = re.compile(r"\0[-+@='\t\r ]")  # finds suspects among many cells at once
-SUMMARY = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|mean|average):?\s*", re.IGNORECASE)
 
 
 def read_delimited(text: Text, options: Options) -> Columns:
     lines = [f"{line}\n" for line in text.peek(SAMPLE)]
     delimiter = options.delimiter or find_delimiter(lines, options.decimal)
-    sample = Sample.of(lines, delimiter, options.missing)
+    sample = Sample.of(lines, delimiter, options.roles.words)
     if not sample.rows:
         raise InputError("the file is empty", text.origin())
     check_size(0, sample.width, text.origin(sample.lines[0]))
-    header, first = sample.find_start(options.header)
+    try:
+        header, first = sample.find_start(options.header, options.header_rows)
+    except CellError as error:
+        raise InputError(error.cause, text.origin(sample.lines[error.row])) from None
     if first == len(sample.rows):
         raise NoRows("no rows of data", text.origin(sample.lines[-1]))
     origin = text.origin(sample.lines[first if header is None else header])
@@ -50,7 +52,7 @@ def read_delimited(text: Text, options: Options) -> Columns:
         _check_points(sample, first, text)
     text.skip(sample.lines[first])
     layout = options.layout(sample.rows[first:], sample.width, delimiter, titles)
-    rows = options.settle(_without_total(read_rows(text, layout, origin)), layout, {})
+    rows = options.settle(without_footer(read_rows(text, layout, origin)), layout, {})
     return replace(rows, others={j: each_formula(_unguard, c) for j, c in rows.others.items()})
 
 
@@ -86,34 +88,6 @@ def _check_points(sample: Sample, first: int, text: Text) -> None:
         cell, line = next(iter(marked.items()))
         cause = f"the point in {cell!r} may group thousands; say --decimal . or --decimal ,"
         raise InputError(cause, text.origin(line))
-
-
-def _without_total(rows: Columns) -> Columns:
-    """Drop a last row that calls itself the total or the mean, if its numbers agree."""
-    texts = [column for column in rows.others.values() if is_text(column)]
-    if len(rows) < 3 or rows.lines is None or not any(SUMMARY.fullmatch(c[-1]) for c in texts):
-        return rows
-    above, last = rows.numbers[:-1], rows.numbers[-1]
-    with np.errstate(all="ignore"):
-        total = sum(each_block(lambda block: np.nansum(block, axis=0), above))
-        summaries = [
-            total,
-            total / sum(each_block(lambda block: (block == block).sum(axis=0), above)),
-        ]
-        if not (np.isclose(summaries, last, rtol=1e-2) & (last != 0)).any():
-            return rows
-    log.info(
-        "%s: skipped line %d, which sums up the rows.",
-        rows.origin and rows.origin.file,
-        rows.lines[-1],
-    )
-    others = {
-        place: convert(column[:-1].tolist(), Kind.CODE, Spelling())
-        if is_text(column)
-        else column[:-1]
-        for place, column in rows.others.items()
-    }
-    return replace(rows, numbers=above, others=others, lines=rows.lines[:-1])
 
 
 def guard(cell: str) -> str:

@@ -41,6 +41,7 @@ class Layout:
     dtype: type = np.float64
     advice: str = ""  # follows the complaint about a cell
     stream: bool = False  # many rows go to disk
+    decimals: dict[int, int] = field(default_factory=dict)  # as in `Columns`
 
 
 def split(

@@ -1,5 +1,6 @@
 """What the user can say about a table's file, and the kinds of its columns that follow."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,12 +21,13 @@ ADVICE = " (see --missing and --ignore)"
 @dataclass(frozen=True)
 class Options:
     roles: Roles
-    missing: tuple[str, ...] = ()
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
     stream: bool = False
     below_limit: float | None = None
+    header_rows: int | None = None
+    train: bool = True
 
     def __post_init__(self) -> None:
         mark = self.delimiter
@@ -33,6 +35,8 @@ class Options:
             raise SettingsError(f"a delimiter is one character, tab or space, not {mark!r}")
         if self.decimal not in (None, ".", ","):
             raise SettingsError(f"the decimal mark is . or , and not {self.decimal!r}")
+        if self.header_rows is not None and (self.header_rows < 1 or self.header is False):
+            raise SettingsError("--header-rows is 1 or more, for a table with a header")
         if not 0 <= (self.below_limit or 0) <= 1:
             raise SettingsError(f"the share of a limit is from 0 to 1, not {self.below_limit}")
 
@@ -50,20 +54,27 @@ class Options:
         declared: dict[int, str] | None = None,
     ) -> Layout:
         """Columns of data are parsed as numbers. The others may be codes, whose digits matter."""
-        spelling = Spelling(missing=self.missing, below_limit=self.below_limit)
+        spelling = Spelling(missing=self.roles.words, below_limit=self.below_limit)
         rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
         columns = list(zip(*rows, strict=True)) or [()] * width
         data = self.data_columns(titles, width, declared or {})
-        kinds = []
+        kinds, decimals = [], {}
         numeric: list[str] = []
         for place, cells in enumerate(columns):
             measured = _are_measurements(cells, spelling, data.get(place, False))
             numeric += cells if measured else ()
-            if place in data and (measured or (declared or {}).get(place) == DATA):
+            stated = (declared or {}).get(place) == DATA
+            whole = place not in data or not place
+            whole = whole and all(c.strip(" -").isdecimal() or not looks_numeric(c) for c in cells)
+            ids = whole and not stated and len(set(cells)) == len(cells)  # or a footer's "Total"
+            if place in data and (measured or stated) and not ids:
                 kinds.append(Kind.NUMBER)
+            elif measured and not whole and (least := _decimals(cells)) is not None:
+                # Rows that are only passed on are worth a look at every cell.
+                kinds.append(Kind.LOOSE if self.train or self.roles.use else Kind.CODE)
+                decimals[place] = least
             else:
-                whole = all(cell.strip(" -").isdecimal() or not cell for cell in cells)
-                kinds.append(Kind.LOOSE if measured and not whole else Kind.CODE)
+                kinds.append(Kind.CODE)
         spelling = replace(spelling, decimal=self.decimal or find_decimal(numeric))
         return Layout(
             tuple(kinds),
@@ -73,6 +84,7 @@ class Options:
             comments=False,
             advice=ADVICE,
             stream=self.stream,
+            decimals=decimals,
         )
 
     def settle(self, source: Columns, layout: Layout, declared: dict[int, str]) -> Columns:
@@ -87,27 +99,35 @@ class Options:
             # Without titles, a column is known by its place, so a blank one must keep it.
             holds_place = not source.titles and 0 < place < source.width - 1
             blank = (asked or holds_place) and cells and all(map(layout.spelling.is_missing, cells))
-            if blank or _are_measurements(some, layout.spelling, asked):
+            measured = _are_measurements(some, layout.spelling, asked)
+            if blank or (measured and (place in data or _decimals(cells) is not None)):
                 try:
                     others[place] = convert(cells, Kind.NUMBER, layout.spelling)
                 except CellError as error:
                     if place in data:
                         cause = f"column {source.names[place]!r}: {error.cause}{ADVICE}"
                         raise source.fault(error.row, cause) from None
-        return replace(source, others=others)
+        return replace(source, others=others, decimals=layout.decimals)
 
     def data_columns(
         self, titles: tuple[str, ...] | None, width: int, declared: dict[int, str]
     ) -> dict[int, bool]:
         """The columns that may be trained on, and whether the user asked for each."""
-        chosen = self.roles.chosen(distinct_names(titles or [""] * width))
+        names = distinct_names(titles or [""] * width)
+        chosen, used = self.roles.chosen(names), self.roles.used(names)
         hinted = {place: hint(title, place)[1] for place, title in enumerate(titles or ())}
-        roles = (
-            chosen
-            if self.roles.use
-            else dict.fromkeys(range(width), DATA) | hinted | declared | chosen
+        usual = (
+            {} if self.roles.use else dict.fromkeys(used or range(width), DATA) | hinted | declared
         )
-        return {place: place in chosen for place, role in roles.items() if role == DATA}
+        roles = {j: role for j, role in usual.items() if j in used or not used} | used | chosen
+        return {j: j in chosen or j in used for j, role in roles.items() if role == DATA}
+
+
+def _decimals(cells: Sequence[str]) -> int | None:
+    """The decimals to write a column with; None if no number gives back 1.1 beside 1.10."""
+    parts = set(re.findall(r"^ *[-+]?\d+(?:[.,](\d+))? *$", "\n".join(cells), re.MULTILINE))
+    least, padded = min(map(len, parts), default=0), {len(p) for p in parts if p.endswith("0")}
+    return None if padded - {least} else least * bool(padded)
 
 
 def _are_measurements(cells: Sequence[str], spelling: Spelling, asked: bool = False) -> bool:

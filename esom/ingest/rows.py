@@ -6,7 +6,7 @@ Python, which takes irregular spelling and knows the line of each fault.
 
 import io
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -35,18 +35,18 @@ from esom.storage.piles import NEVER, piled
 SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow takes
 
 
-def read_chunks(text: Text, layout: Layout) -> Iterator[Columns]:
-    """The remaining rows, a few megabytes at a time."""
-    blocks = text.blocks(layout.quoted, len(layout.kinds))
-    return in_order(partial(_parse, layout=layout, file=text.name), blocks)
-
-
-def read_rows(text: Text, layout: Layout, origin: Origin, most: int | None = None) -> Columns:
+def read_rows(
+    text: Text,
+    layout: Layout,
+    origin: Origin,
+    most: int | None = None,
+    change: Callable[[Block], Block] = lambda block: block,
+) -> Columns:
     """All the remaining rows, or enough to show that there are more than `most`."""
 
     def chunks() -> Iterator[Columns]:
-        count = 0
-        for chunk in read_chunks(text, layout):
+        count, blocks = 0, map(change, text.blocks(layout.quoted, len(layout.kinds)))
+        for chunk in in_order(partial(_parse, layout=layout, file=text.name), blocks):
             yield chunk
             count += len(chunk)
             if most is not None and count > most:

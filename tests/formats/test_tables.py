@@ -141,7 +141,7 @@ def test_headers_of_numbers(read, text, columns):
             [[1, 2]],
         ),
         ("7\n1,2\n3,4\n", "line 1: expected 2 fields", {"skip": 1}, [[1, 2], [3, 4]]),
-        ("a,7,1\n1,2,3\n4,5,6\n", "line 1: .*'a' is not", {"header": True}, [[1, 2, 3], [4, 5, 6]]),
+        ("a,7,1\n1,2,3\n4,5,6\n", "line 1: .*--header", {"header": True}, [[1, 2, 3], [4, 5, 6]]),
     ],
 )
 def test_doubt_is_refused_and_an_option_settles_it(read, text, message, options, expected):
@@ -159,7 +159,7 @@ def test_doubt_is_refused_and_an_option_settles_it(read, text, message, options,
         ("a,b,c\n1.5,2\n3.5,4\n", "line 1: the header has 3 names"),
         ("a,b\n1.5,2,3\n3.5,4,5\n", "line 1: the header has 2 names"),
         ("key,a\n1,2\n1,3\n", "line 3: key 1 is repeated from line 2"),
-        ("a,b\n1,2\na,b\n3,4\n", "line 3: column 'a': 'a' is not a number"),
+        ("a,b\n1,2\na,b\n3,4\n", "line 3: column '[ab]': '[ab]' is not a number"),
         ("a,b\n" + "1,\n" * 300 + "1,2\n1,x\n1,3\n", "line 303: column 'b': 'x' is not a number"),
         ('a,b\n1,x\n2,"y\n3,z\n4,w\n', "line 3: a quote opens a field"),
         ('a,b\n1,x\n2,"y\n3,z\n4,"w\n', "line 3: a quote opens a field"),

@@ -1,0 +1,79 @@
+"""The rows of totals and means that end a spreadsheet."""
+
+import logging
+import re
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from esom.core.columns import Columns
+from esom.core.statistics import Moments
+from esom.ingest.cells import Spelling
+from esom.ingest.layout import Kind, convert
+from esom.ingest.sniffing import stands_out
+from esom.ingest.source import SAMPLE
+from esom.storage.arrays import is_text
+from esom.storage.blocks import each_block
+
+log = logging.getLogger(__name__)
+
+LONGEST = 10  # rows
+SUMMARY = re.compile(r"(?i)\W*((grand )?totals?|sum|summe|gesamt|mean|average|avg|mittelwert)\W*")
+STATISTIC = re.compile(
+    r"(?i)\W*(median|m(in|ax)(imum)?|n|count|r?sd|st\w*\.? ?(dev|err)\w*|std|sem?|cv|var\w*)\W*"
+)
+
+
+def without_footer(rows: Columns) -> Columns:
+    """Drop last rows that are named unlike the others, if one of them sums the others up."""
+    texts = [column for column in rows.others.values() if is_text(column)]
+    start = max(len(rows) - LONGEST, 2)
+    cuts = (cut for cut in range(start, len(rows)) if _is_footer(rows.numbers, texts, cut))
+    if (cut := next(cuts, None)) is None or rows.lines is None or rows.origin is None:
+        return rows
+    log.info("%s: skipped the footer, from line %d.", rows.origin.file, rows.lines[cut])
+    others = {
+        place: convert(column[:cut].tolist(), Kind.CODE, Spelling())
+        if is_text(column)
+        else column[:cut]
+        for place, column in rows.others.items()
+    }
+    return replace(rows, numbers=rows.numbers[:cut], others=others, lines=rows.lines[:cut])
+
+
+def _is_footer(numbers: np.ndarray, texts: list[np.ndarray], cut: int) -> bool:
+    above, last = slice(max(cut - SAMPLE, 0), cut), numbers[cut:]
+
+    def called(words: re.Pattern[str], row: int) -> bool:
+        return any(words.fullmatch(text[row]) and text[row] not in text[above] for text in texts)
+
+    def is_odd(row: int) -> bool:
+        known = called(SUMMARY, row) or called(STATISTIC, row)
+        return known or any(stands_out(text[row], text[above].tolist()) for text in texts[:1])
+
+    odd = all(map(is_odd, reversed(range(cut, len(numbers)))))
+    notes = np.isnan(last).all(axis=1)
+    if odd and (called(SUMMARY, cut) or (notes.all() and last.size)):
+        return True
+    # Without a name, only a total gives itself away, by its size.
+    large = len(last) == 1 and 2 * np.sum(last > 2 * np.fmax.reduce(numbers[above])) > last.size
+    if not (odd or large):
+        return False
+    with np.errstate(all="ignore"):
+        body = reduce(Moments.plus, each_block(Moments.of, numbers[:cut]))
+        total, sd = body.mean * body.known, body.sd * np.sqrt(body.known / (body.known - 1))
+    # Each statistic, with how far its rounding may take it.
+    sums = [(total, sd / 40 + abs(total) / 500)]
+    sums += [(each, sd / 40) for each in (body.mean, sd, body.sd) if odd]
+    ends = [(each, sd / 40) for each in (body.low, body.high, body.known)]
+
+    def agrees(row: int) -> bool:
+        least = max(np.sum(numbers[row] == numbers[row]) * 2 / 3, 1 if odd else 2)
+        return called(SUMMARY, row) or any(
+            np.sum(abs(numbers[row] - each) <= error) >= least
+            for each, error in (sums + ends if called(STATISTIC, row) else sums)
+        )
+
+    opens = agrees(cut) or notes[0] or called(STATISTIC, cut)
+    return opens and any(map(agrees, range(cut, len(numbers))))
