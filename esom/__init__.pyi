@@ -62,6 +62,7 @@ from .genomics.run import bins_to_folder as bins_to_folder
 from .genomics.windows import Windows as Windows
 from .genomics.windows import kmers as kmers
 from .parallel import limit_threads as limit_threads
+from .pictures.explorer.page import draw_bins as draw_bins
 from .pictures.explorer.page import view as view
 from .pictures.inspection import inspection_chart as inspection_chart
 from .pictures.picture import animate as animate

@@ -1,4 +1,4 @@
-"""What marks each class: shares, test values and explained variance."""
+"""What marks each class: shares, medians, test values and explained variance."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +10,7 @@ from esom.core.align import classes_for, texts_of
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
 from esom.core.labels import classes_of
+from esom.core.map import Map
 from esom.core.matching import set_aside
 from esom.core.results import Names
 from esom.core.scaler import Scaler
@@ -20,6 +21,7 @@ from esom.storage.arrays import as_levels
 from esom.storage.limits import check_memory
 
 MARKED = 2  # the test value from which a variable counts as contributing to a class
+SAMPLE = 100_000  # rows that tell the percentiles of a column
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,13 @@ class Contrast:
         return [f"{'-+'[int(tests[j] > 0)]}{names[j]}" for j in order if abs(tests[j]) >= MARKED]
 
 
-def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]:
+def profile(
+    data: Any, classes: Any = None, *, by: Any = None, map: Map | None = None
+) -> dict[str, Any]:
     """The figures of `esom profile --json`, for `Classes`, labels, or the data's own label.
 
     `by` counts the classes in each sample too; it is a column, or the rows' `Classes` or `Names`.
+    The scaled medians are on the scale of `map`, or else from 0 to 1 in each column.
     """
     table = as_table(data)
     if isinstance(by, str | int):
@@ -73,17 +78,33 @@ def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]
         by = Names(table.keys, {name: as_levels(table.fields()[name])}, None, table.numbering)
     classes = classes_of(table) if classes is None else classes_for(classes, table)
     rows, numbers = labelled(classes, table.keys, np.arange(len(table)))
-    table = variables(table if len(rows) == len(table) else table.take(rows))
+    listed = table if len(rows) == len(table) else table.take(rows)
+    table = variables(listed)
     found, groups, counts = np.unique(numbers, return_inverse=True, return_counts=True)
     contrast, names = Contrast.of(table.values, groups), distinct_names(table.names)
 
-    def named(figures: np.ndarray) -> dict[str, Any]:
-        return dict(zip(names, plain(figures), strict=True))
+    numeric = listed.values.shape[1]
+    medians = _medians(table.values, groups, numeric)
+    if map is None:
+        scaled, scaled_names = _from_0_to_1(medians, table.values, numeric), names
+    else:
+        numeric = len(map.scaler.centres) if map.scaler else map.dimensions
+        prepared = map.prepare(listed)
+        scaled, scaled_names = (
+            _medians(prepared.values, groups, numeric),
+            distinct_names(prepared.names),
+        )
+
+    def named(figures: np.ndarray, titles: Any = names) -> dict[str, Any]:
+        return dict(zip(titles, plain(figures), strict=True))
 
     report: dict[str, Any] = {
         "count": len(table),
         "explained_variance": contrast.explained_variance,
         "explained_by_column": named(contrast.explained),
+        "scale": "median, on the map's scale"
+        if map
+        else "median, from 1st (0) to 99th percentile (1)",
         "classes": [
             {
                 "class": number,
@@ -93,6 +114,8 @@ def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]
                 "marks": contrast.marks(group, names),
                 "test_values": named(contrast.test_values[group]),
                 "means": named(contrast.means[group]),
+                "medians": named(medians[group]),
+                "scaled_medians": named(scaled[group], scaled_names),
             }
             for group, (number, count) in enumerate(np.column_stack([found, counts]).tolist())
         ],
@@ -104,11 +127,35 @@ def profile(data: Any, classes: Any = None, *, by: Any = None) -> dict[str, Any]
     return report
 
 
+def _medians(values: np.ndarray, groups: np.ndarray, numeric: int) -> np.ndarray:
+    """Groups x variables. The levels of categories follow the numbers, and give their shares."""
+    found = []
+    for rows in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
+        ordered = np.sort(values[rows].T)  # gaps come last
+        counts, each = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(ordered))
+        middle = ordered[each, (counts - 1) // 2] / 2 + ordered[each, counts // 2] / 2
+        middle[numeric:] = (
+            np.nansum(ordered[numeric:], axis=1) / np.where(counts, counts, np.nan)[numeric:]
+        )
+        found.append(middle)
+    return np.array(found, float)
+
+
+def _from_0_to_1(medians: np.ndarray, values: np.ndarray, numeric: int) -> np.ndarray:
+    """Between each column's 1st and 99th percentile, widened to hold a rare class's median."""
+    ends = np.outer([0.0, 1.0], np.ones(values.shape[1]))
+    for place, column in enumerate(values[:: len(values) // SAMPLE + 1, :numeric].T):
+        known = column[~np.isnan(column)]
+        ends[:, place] = np.percentile(known, [1, 99]) if len(known) else np.nan
+    low, high = np.fmin.reduce([ends[0], *medians]), np.fmax.reduce([ends[1], *medians])
+    return (medians - low) / np.where(high > low, high - low, np.nan)
+
+
 def profile_table(report: dict[str, Any]) -> Table:
-    """A row for each class: its size, test values, means, and count in each sample."""
+    """A row for each class: its size, test values, means, medians, and count in each sample."""
     classes = report["classes"]
     fields = {part: [each[part] for each in classes] for part in ("count", "share")}
-    for part, title in ("test_values", "test value"), ("means", "mean"):
+    for part, title in ("test_values", "test value"), ("means", "mean"), ("medians", "median"):
         for name in report["explained_by_column"]:
             fields[f"{title} of {name}"] = [each[part][name] for each in classes]
     fields |= {f"count in {name}": counts for name, counts in report.get("samples", {}).items()}

@@ -20,7 +20,7 @@ from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS
 )
 @options.map_argument
 @data_argument()
-@results_option("A table with key, x and y for each row, a .png plot")
+@results_option(f"A table with key, x and y for each row, a plot as {outputs.CHART}")
 @click.option(
     "--method",
     type=click.Choice(EMBEDDINGS),
@@ -69,7 +69,7 @@ def embed(
     from esom.core.align import classes_for
     from esom.core.labels import classes_of
 
-    if not any(path.suffix.lower() == ".png" for path in output):
+    if not any(outputs.is_chart(path) for path in output):
         options.refuse(["cls", "names"], "is for the plot; add -o OUT.png")
     with outputs.job("Laying out", *output, kind=outputs.RESULTS) as staged:
         model = esom.read_map(map_file, topology)

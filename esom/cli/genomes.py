@@ -122,25 +122,9 @@ def bins(
     else:
         options.refuse(["zero"], "is for the table of --bins")
     with epoch_progress("Reading the contigs", "Binning") as show:
-        settings |= {"with_map": not no_map, "draw": _draw, "on_epoch": show}
+        settings |= {"with_map": not no_map, "draw": esom.draw_bins, "on_epoch": show}
         found = esom.bins_to_folder(fasta, output, **settings)
     print_report({"bins": found.summary}, _worded_bins, as_json)
-
-
-def _draw(windows: "esom.Windows", found: "esom.Binning", heights: "esom.Heights") -> tuple:
-    assert found.map
-    shared: dict[str, Any] = {"bestmatches": found.bestmatches, "heights": heights}
-    page = esom.view(
-        found.map,
-        windows.table,
-        # With several files, the dots show where each came from, and the regions the bins.
-        classes=windows.classes if len(windows.classes.styles) > 1 else found.classes,
-        names=windows.names,
-        mask=found.mask,
-        clusters=False,
-        **shared,
-    )
-    return esom.render(found.map, classes=found.classes, **shared), page
 
 
 def _worded_bins(report: dict[str, Any]) -> str:

@@ -19,7 +19,7 @@ MOST_PAIRS = 20
 
 @subcommand("esom inspect data.csv", "esom inspect data.csv --json -o data.png")
 @data_argument()
-@outputs.output("OUT.png", "Draw histograms and correlations.", required=False)
+@outputs.output("OUT.png", f"Draw histograms and correlations, as {outputs.CHART}.", required=False)
 @click.option(
     "--correlation",
     default=0.9,
@@ -33,7 +33,7 @@ def inspect(
     data: list[Path], output: Path | None, correlation: float, as_json: bool, reading: Reading
 ) -> None:
     """Show distributions, gaps, outliers and correlations, and suggest how to prepare the data."""
-    with outputs.job("Inspecting", *([output] if output else []), kind="Picture") as staged:
+    with outputs.job("Inspecting", *([output] if output else []), kind="Chart") as staged:
         table = esom.read_table(data, **reading)
         report = esom.inspect(table, correlation=correlation)
         if staged:

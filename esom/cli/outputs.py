@@ -14,6 +14,7 @@ import esom
 from esom.cli import outputs
 from esom.cli.options import Decorator
 from esom.cli.progress import doing
+from esom.core.choices import CHART_FORMATS
 from esom.formats import atomic
 
 
@@ -26,7 +27,8 @@ class Target(click.Path):
         return super().convert(value, param, ctx)
 
 
-RESULTS = "Table Picture Report"  # the kinds that `write_results` writes
+RESULTS = "Table Chart Report"  # the kinds that `write_results` writes
+CHART = ".png, .svg or .pdf"
 TARGET = Target(path_type=Path, readable=False)
 
 
@@ -66,6 +68,10 @@ def results_option(forms: str, required: bool = True) -> Decorator:
     return outputs.output("OUT", description, multiple=True, required=required)
 
 
+def is_chart(path: Path) -> bool:
+    return path.suffix.lower()[1:] in CHART_FORMATS
+
+
 def write_results(
     paths: Sequence[Path],
     report: dict[str, Any],
@@ -75,7 +81,7 @@ def write_results(
     for path in paths:
         if path.suffix.lower() == ".json":
             path.write_text(json.dumps(report, indent=2) + "\n")
-        elif path.suffix.lower() == ".png":
+        elif is_chart(path):
             esom.write(chart(), path)
         else:
             write_table(table(), path)

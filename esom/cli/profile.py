@@ -8,9 +8,10 @@ import click
 import esom
 from esom.cli import options, outputs
 from esom.cli.base import subcommand
-from esom.cli.data import Reading, data_argument, data_options
-from esom.cli.outputs import results_option, write_results
+from esom.cli.data import Reading, data_argument, map_data_options
+from esom.cli.outputs import CHART, results_option, write_results
 from esom.cli.reports import aligned, cell, print_report, share
+from esom.core.choices import HEAT_MAPS
 
 WIDEST = 12  # classes side by side
 LONGEST = 40  # variables
@@ -19,7 +20,8 @@ FILE_COLUMN = "file of origin"
 
 @subcommand(
     "esom profile data.lrn --cls clusters.cls --json",
-    "esom profile cells.csv --cls clusters.cls --by sample -o profile.csv -o profile.png",
+    "esom profile cells.csv --cls clusters.cls --by sample -o profile.csv",
+    "esom profile cells.csv --cls clusters.cls --map map.wts -o profile.pdf",
     "esom profile samples/ --cls clusters.cls --by-file",
 )
 @data_argument()
@@ -31,32 +33,51 @@ FILE_COLUMN = "file of origin"
     shell_complete=options.FILE.shell_complete,
 )
 @click.option("--by-file", is_flag=True, help="Or in each of DATA's files.")
-@results_option("A table with a row for each class, a .png of the test values", required=False)
+@options.shared("--map", "The heat map takes its scale.  [default: each column from 0 to 1]")
+@click.option(
+    "--heat-map",
+    type=click.Choice(HEAT_MAPS),
+    default="medians",
+    show_default=True,
+    help=options.meanings(HEAT_MAPS),
+)
+@results_option(f"A table with a row for each class, a heat map as {CHART}", required=False)
 @options.as_json
 @options.threads
-@data_options
+@map_data_options
 def profile(
     data: list[Path],
     cls: Path | None,
     by: str | None,
     by_file: bool,
+    map: Path | None,
+    heat_map: str,
     output: tuple[Path, ...],
     as_json: bool,
     reading: Reading,
 ) -> None:
-    """Tell what marks each class: shares, test values and explained variance."""
+    """Tell what marks each class: shares, medians, test values and explained variance."""
     if by_file:
         options.refuse(["by"], "and --by-file exclude each other")
         by = reading["file_column"] = FILE_COLUMN
+    if not any(outputs.is_chart(path) for path in output):
+        options.refuse(["heat_map"], "is for the picture; add -o OUT.png")
+    if not map:
+        options.refuse(["as_is"], "is for the map of --map")
     samples = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
     with outputs.job("Profiling", *output, kind=outputs.RESULTS) as staged:
+        model = esom.read_map(map) if map else None
         report = esom.profile(
-            esom.read_table(data, **reading),
+            esom.read_table(data, like=model, **reading),
             esom.read_classes(cls) if cls else None,
             by=esom.read(samples) if samples else by,
+            map=model,
         )
         write_results(
-            staged, report, lambda: esom.profile_table(report), lambda: esom.profile_chart(report)
+            staged,
+            report,
+            lambda: esom.profile_table(report),
+            lambda: esom.profile_chart(report, heat_map),
         )
     print_report(report, worded, as_json, output)
 

@@ -81,7 +81,7 @@ def states(data: list[Path], output: Path, reading: Reading, **settings: Any) ->
 )
 @data_argument()
 @options.cls_or_label
-@results_option("A .png, a table of the rows' times and classes")
+@results_option(f"A chart as {outputs.CHART}, a table of the rows' times and classes")
 @click.option(
     "--compare",
     default=MOST_STATES,

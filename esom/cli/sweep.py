@@ -13,7 +13,7 @@ from esom.cli import options, outputs, training
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, map_data_options
 from esom.cli.reports import aligned, print_report
-from esom.core.choices import USUAL_SWEEP
+from esom.core.choices import CHART_FORMATS, USUAL_SWEEP
 from esom.formats import atomic
 
 LONGEST_RANGE = 100_000
@@ -73,6 +73,13 @@ def lists(table: options.Options) -> options.Options:
 @outputs.output(
     "DIR", "For results.csv, results.png, best.wts, .bm and .umx, and runs/.", type=options.FILE
 )
+@click.option(
+    "--chart",
+    type=click.Choice(CHART_FORMATS),
+    default="png",
+    show_default=True,
+    help="The format of the picture of the results.",
+)
 @options.declare(training.FROM)
 @options.threads
 @options.device
@@ -84,6 +91,7 @@ def lists(table: options.Options) -> options.Options:
 def sweep(
     data: list[Path],
     output: Path,
+    chart: str,
     from_file: Path | None,
     as_json: bool,
     reading: Reading,
@@ -98,7 +106,7 @@ def sweep(
 
     if not from_file:
         options.refuse(["as_is"], "is for the map of --from")
-    names = ["results.csv", "results.png", *(f"best{suffix}" for suffix in SUFFIXES)]
+    names = ["results.csv", f"results.{chart}", *(f"best{suffix}" for suffix in SUFFIXES)]
     with (
         atomic.folder(output),
         outputs.job("Sweeping", *(output / name for name in names)) as (results, plot, *best),

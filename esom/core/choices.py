@@ -22,6 +22,11 @@ HEIGHTS = {
     "p": "P-matrix, the density of the data",
     "ustar": "U*-matrix, U lowered where the data is dense",
 }
+HEAT_MAPS = {
+    "medians": "each class's median",
+    "test-values": "how surely its mean differs, which grows with its size",
+}
+CHART_FORMATS = ("png", "svg", "pdf")
 DENSITY_PERCENTILE = 5  # of the distances between rows: the default radius of P and U*
 VALUES_MB = 26  # of an explorer page, for the values of a table
 

@@ -29,6 +29,10 @@ from esom.ingest import AnyPath
 from esom.ingest.source import suffix_of, unpacked_name
 
 
+def write_png(image: Any, file: BinaryIO) -> None:
+    image.save(file, "PNG", compress_level=3)
+
+
 def write_film(frames: list[Any], file: BinaryIO, format: str) -> None:
     from PIL import Image
 
@@ -75,7 +79,12 @@ WRITERS: dict[str, dict[str, Writer]] = {
     "NeuronLabels": {".json": write_labels},
     "Regions": {".json": regions.write_regions},
     "Page": {".html": lambda page, file: file.write(page.html.encode())},
-    "Picture": {".png": lambda image, file: image.save(file, "PNG", compress_level=3)},
+    "Picture": {".png": write_png},
+    "Chart": {
+        ".png": write_png,
+        ".svg": lambda chart, file: chart.save_vectors(file, "svg"),
+        ".pdf": lambda chart, file: chart.save_vectors(file, "pdf"),
+    },
     "Film": {end: partial(write_film, format=end[1:]) for end in (".gif", ".webp", ".png")},
     "Report": {".json": lambda text, file: file.write(text.encode())},
 }
@@ -103,7 +112,7 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
     """
     kind = type(value).__name__ if is_dataclass(value) else ""
     if hasattr(value, "getpixel"):
-        kind = "Picture"
+        kind = "Chart" if hasattr(value, "save_vectors") else "Picture"
     elif isinstance(value, list) and value and hasattr(value[0], "getpixel"):
         kind = "Film"
     elif kind not in WRITERS:

@@ -5,9 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esom.core.classes import CLASS_COLOURS, UNCLASSED, Classes, Colour, class_colour
+from esom.core.classes import (
+    CLASS_COLOURS,
+    COUNTED,
+    NO_CLASS,
+    UNCLASSED,
+    Classes,
+    Colour,
+    class_colour,
+)
 
 HITS_COLOUR = (0, 114, 178)  # of rows without classes
+STOCK = [class_colour(index) for index in range(200)]  # the colours that nobody chose
 
 
 class ClassCodes(NamedTuple):
@@ -31,6 +40,34 @@ class ClassCodes(NamedTuple):
             names.append(name or f"Class {number}")
             colours.append(colour or own)
         return cls(kinds, numbers, names, colours)
+
+
+def region_colours(regions: ClassCodes, rows: ClassCodes, neurons: np.ndarray) -> list[Colour]:
+    """Each region takes the colour of its main class, or one that no class has.
+
+    That is the class of the same name, unless the name only counts; or else that of over half of
+    the region's classed rows. A colour of the user's own stays. web/classes.js has the same rule.
+    """
+    classed = np.not_equal(rows.numbers, NO_CLASS)[rows.kinds]
+    if not classed.any():
+        return regions.colours
+    found = NeuronCounts.of(regions.kinds[neurons[classed]], rows.kinds[classed])
+    mains = {at: top for at, hits, (top, *_) in zip(*found, strict=True) if 2 * top[1] > hits}
+    for at, name in enumerate(regions.names):
+        if name in rows.names and not COUNTED.fullmatch(name):
+            mains[at] = rows.names.index(name), len(neurons) + 1
+    colours = list(regions.colours)
+    of_classes = {colour for number, _, colour in zip(*rows[1:], strict=True) if number}
+    stock = {*STOCK, *of_classes}
+    free = [at for at, number in enumerate(regions.numbers) if number and colours[at] in stock]
+    taken = set(colours) - stock
+    spare = [colour for colour in STOCK if colour not in of_classes and colour not in colours]
+    for at in sorted(free, key=lambda at: -mains.get(at, (0, 0))[1]):
+        like = rows.colours[mains[at][0]] if at in mains else None
+        choices = [like, None if colours[at] in of_classes else colours[at], *spare]
+        colours[at] = next((each for each in choices if each and each not in taken), colours[at])
+        taken.add(colours[at])
+    return colours
 
 
 class NeuronCounts(NamedTuple):

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from esom.core.map import Heights
 from esom.pictures.marks import antialiased
 from esom.pictures.overlay import Entry, Overlay
 from esom.pictures.style import Style
-from esom.pictures.terrain import ColourScale, paint
+from esom.pictures.terrain import ColourScale, Plane, Units, paint
 from esom.pictures.text import INK, WHITE, Font
 from esom.pictures.viewport import Viewport, columns_for
 
 MANY_ENTRIES = 40
 MOST_ENTRIES = 1000
-Planes = dict[str, Heights | None]  # by title; None is a plain ground
+Planes = dict[str, Plane | None]  # by title; None is a plain ground
 
 
 def stack(parts: Sequence[Image.Image], gap: int, across: bool = False) -> Image.Image:
@@ -85,7 +84,7 @@ def class_list(entries: Sequence[Entry], width: int, font: Font) -> Image.Image:
 
 def colour_bar(scale: ColourScale, width: int, font: Font) -> Image.Image:
     """The palette from left to right, over round values."""
-    colours, low, high = scale
+    colours, low, high, units = scale
     height, tick = font.size, font.size // 4
     shown = colours if low < high else colours[:1]
     bar = Image.new("RGB", (width, height + tick + font.height + 1), WHITE)
@@ -95,7 +94,7 @@ def colour_bar(scale: ColourScale, width: int, font: Font) -> Image.Image:
     for most in range(max(width // (3 * font.size), 2), 1, -1):
         marks = [
             (round((value - low) / (high - low or 1) * (width - 1)), font.line(text))
-            for value, text in ticks(low, high, most)
+            for value, text in raw_ticks(low, high, most, units)
         ]
         lefts = [max(min(x - text.width // 2, width - text.width), 0) for x, text in marks]
         ends = [left + text.width for left, (_, text) in zip(lefts, marks, strict=True)]
@@ -105,6 +104,24 @@ def colour_bar(scale: ColourScale, width: int, font: Font) -> Image.Image:
         pen.line((x, height, x, height + tick), INK)
         bar.paste(text, (left, height + tick + 1), text)
     return bar
+
+
+def raw_ticks(low: float, high: float, most: int, units: Units) -> list[tuple[float, str]]:
+    """Places on the map's scale, with round values in the table's own units."""
+    first, last = units.raw(low), units.raw(high)
+    found = ticks(first, last, most)
+    # Nearer to 0 than its cofactor, arcsinh is as good as linear.
+    least = max(first, units.cofactor if units.transform == "arcsinh" else 0)
+    if units.transform and (largest := max(-first, last)) > 5 * least > 0:
+        powers = range(math.floor(math.log10(least)), math.ceil(math.log10(largest)) + 1)
+        for factors, step in ((1, 2, 5), 1), ((1, 3), 1), *(((1,), n) for n in range(1, 99)):
+            sizes = [float(f"{each}e{power}") for power in powers[::step] for each in factors]
+            signed = (sign * size for size in sizes if size >= least for sign in (-1, 1))
+            values = sorted(value for value in (0, *signed) if first <= value <= last)
+            if len(values) <= most:
+                break
+        found = [(value, f"{value:g}") for value in values] if len(values) > 1 else found
+    return [(units.applied(value), text) for value, text in found]
 
 
 def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
@@ -136,16 +153,16 @@ def compose(view: Viewport, planes: Planes, overlay: Overlay, style: Style) -> I
     scale: ColourScale | None = None
     if len(planes) > 1:
         layer, panels = overlay.layer(view, small), []
-        for title, heights in planes.items():
-            ground, own = paint(view, heights, style)
+        for title, plane in planes.items():
+            ground, own = paint(view, plane, style)
             parts = [framed(ground, layer)]
             if style.legend and own:
                 parts.append(colour_bar(own, parts[0].width, font))
             panels.append((title, stack(parts, font.size // 3)))
         picture = sheet(panels, font)
     else:
-        ((caption, heights),) = planes.items()
-        ground, scale = paint(view, heights, style)
+        ((caption, plane),) = planes.items()
+        ground, scale = paint(view, plane, style)
         if style.per_class:
             panels = [
                 (name, framed(ground.copy(), overlay.layer(view, small, kind)))
@@ -153,7 +170,9 @@ def compose(view: Viewport, planes: Planes, overlay: Overlay, style: Style) -> I
             ]
             picture = sheet(panels, font)
         else:
-            picture = framed(ground, overlay.layer(view, small))
+            picture = framed(
+                ground, overlay.layer(view, small, heading=font if style.legend else None)
+            )
 
     parts = [picture]
     if style.title:

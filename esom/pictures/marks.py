@@ -130,15 +130,18 @@ def draw_labels(
     counts: NeuronCounts,
     texts: Sequence[str],
     font: Font,
-    dot: float,
+    dot: float | None,
+    taken: np.ndarray,
 ) -> None:
-    """Label the fullest neurons first, under their dots, as long as there is room."""
-    roomy = view.zoom > 4 * font.size  # then a label keeps to its cell
-    widest = 0.95 * view.zoom if roomy else 16 * font.size
+    """Label the fullest neurons first, as long as there are pixels that are not yet `taken`.
+
+    A label lies under a dot of this size. With None it is a region's.
+    """
+    roomy = dot is not None and view.zoom > 4 * font.size  # then a label keeps to its cell
+    widest, dot = 0.95 * view.zoom if roomy else 16 * font.size, dot or 0
     most = max(int((view.zoom / 2 - dot / 2) / font.size * (1 if dot else 2)), 1)
     fitted = cache(lambda text: font.fit(text, widest))
     drawn = cache(lambda text: font.line(text, halo=HALO))
-    taken = np.zeros(view.size[::-1], bool)
     which, centres = view.places(counts.neurons)
     order = np.argsort(-counts.hits[which], kind="stable")
     labelled = set()

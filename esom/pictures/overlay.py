@@ -12,7 +12,7 @@ from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches, Names
 from esom.errors import InputError, SettingsError
 from esom.pictures import marks
-from esom.pictures.classes import HITS_COLOUR, ClassCodes, NeuronCounts
+from esom.pictures.classes import HITS_COLOUR, ClassCodes, NeuronCounts, region_colours
 from esom.pictures.style import Style
 from esom.pictures.text import INK, WHITE, Font
 from esom.pictures.viewport import Viewport
@@ -52,12 +52,16 @@ class Overlay:
         if self.classes is not None:
             return ClassCodes.of(self.classes.of(self.bestmatches.keys), self.classes)
         colour = HITS_COLOUR if self.background == "hits" else INK
-        return ClassCodes(np.zeros(len(self.bestmatches), int), [NO_CLASS], [], [colour])
+        return ClassCodes(np.zeros(len(self.bestmatches), int), [NO_CLASS], [""], [colour])
 
     @cached_property
     def regions(self) -> ClassCodes:
         assert self.mask is not None
-        return ClassCodes.of(self.mask.as_mask(self.shape), self.mask)
+        regions = ClassCodes.of(self.mask.as_mask(self.shape), self.mask)
+        if self.bestmatches is None:
+            return regions
+        colours = region_colours(regions, self.rows, self.bestmatches.neurons)
+        return regions._replace(colours=colours)
 
     @cached_property
     def most_hits(self) -> int:
@@ -83,8 +87,10 @@ class Overlay:
             groups.append([(name, colour, False) for number, name, colour in regions if number])
         return [group for group in groups if group]
 
-    def layer(self, view: Viewport, font: Font, kind: int | None = None) -> Image.Image:
-        """On a clear ground; `kind` picks the rows of one class."""
+    def layer(
+        self, view: Viewport, font: Font, kind: int | None = None, heading: Font | None = None
+    ) -> Image.Image:
+        """On a clear ground; `kind` picks the rows of one class, and `heading` names regions."""
         layer = Image.new("RGBA", view.size)
         if self.mask is not None:
             self._draw_regions(layer, view)
@@ -94,10 +100,32 @@ class Overlay:
             blank = view.neurons == OUTSIDE
             layer.paste(WHITE, mask=Image.fromarray(blank))
             marks.draw_borders(layer, np.pad(blank, 1, constant_values=True), INK)
+        # Names lie over the dots, and those of regions have the first claim to room.
+        names, taken = Image.new("RGBA", view.size), np.zeros(view.size[::-1], bool)
+        if self.mask is not None and heading:
+            marks.draw_labels(
+                names, view, self._hearts(view), self.regions.names, heading, None, taken
+            )
         if self.bestmatches is not None:
             chosen = slice(None) if kind is None else self.rows.kinds == kind
-            self._draw_rows(layer, view, font, chosen)
-        return layer
+            self._draw_rows(layer, names, view, font, chosen, taken)
+        return Image.alpha_composite(layer, names) if taken.any() else layer
+
+    def _hearts(self, view: Viewport) -> NeuronCounts:
+        """Each region's neuron that lies farthest from its borders; deeper ones count for more."""
+        from scipy import ndimage
+
+        kinds = np.where(view.cells == OUTSIDE, -1, self.regions.kinds[view.cells])
+        highest, lowest = (
+            pick(kinds, 3, mode="constant", cval=-1)
+            for pick in (ndimage.maximum_filter, ndimage.minimum_filter)
+        )
+        depths = ndimage.distance_transform_edt(highest == lowest).ravel()
+        order = np.argsort(-depths, kind="stable")
+        found, first = np.unique(kinds.ravel()[order], return_index=True)
+        named = (found >= 0) & np.not_equal(self.regions.numbers, NO_CLASS)[found]
+        cells, shares = order[first[named]], [[(kind, 1)] for kind in found[named].tolist()]
+        return NeuronCounts(view.cells.ravel()[cells], depths[cells], shares)
 
     def _draw_regions(self, layer: Image.Image, view: Viewport) -> None:
         kinds, numbers, _, colours = self.regions
@@ -108,7 +136,13 @@ class Overlay:
         marks.draw_borders(layer, np.where(view.neurons == OUTSIDE, -1, under), INK)
 
     def _draw_rows(
-        self, layer: Image.Image, view: Viewport, font: Font, chosen: slice | np.ndarray
+        self,
+        layer: Image.Image,
+        names: Image.Image,
+        view: Viewport,
+        font: Font,
+        chosen: slice | np.ndarray,
+        taken: np.ndarray,
     ) -> None:
         assert self.bestmatches is not None
         neurons = self.bestmatches.neurons[chosen]
@@ -127,10 +161,10 @@ class Overlay:
             marks.draw_dots(layer, view, counts, self.rows.colours, size)
         if self.style.majority and self.classes is not None:
             texts = [self.classes.name(number) for number in self.rows.numbers]
-            marks.draw_labels(layer, view, counts.majorities(), texts, font, size)
+            marks.draw_labels(names, view, counts.majorities(), texts, font, size, taken)
         if self.names is not None:
             places = join_keys(self.bestmatches.keys, self.names.keys, self.names.origin)
             named = places[chosen] != ABSENT
             found, kinds = np.unique(self.names.names[places[chosen][named]], return_inverse=True)
             counts = NeuronCounts.of(neurons[named], kinds)
-            marks.draw_labels(layer, view, counts, list(map(str, found)), font, size)
+            marks.draw_labels(names, view, counts, list(map(str, found)), font, size, taken)

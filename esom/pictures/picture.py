@@ -21,6 +21,7 @@ from esom.errors import SettingsError
 from esom.pictures.layout import Planes, compose
 from esom.pictures.overlay import Overlay
 from esom.pictures.style import BACKGROUNDS, Style
+from esom.pictures.terrain import Plane, Units, column_units
 from esom.pictures.text import WHITE
 from esom.pictures.viewport import check_heights, choose_viewport, grid_of
 
@@ -102,7 +103,8 @@ def render(
     if style.island and heights is None and isinstance(source, Map):
         heights = esom.umatrix(source)
     panels = len(overlay.rows.numbers) if style.per_class else len(planes)
-    return compose(choose_viewport(grid, style, panels, heights), planes, overlay, style)
+    regions = None if mask is None else mask.as_mask(grid.shape)
+    return compose(choose_viewport(grid, style, panels, heights, regions), planes, overlay, style)
 
 
 def _planes(
@@ -121,8 +123,12 @@ def _planes(
             raise SettingsError(f"the {background} background needs the rows; give --data")
         given["data"] = data
     if heights is not None and background == "u":
-        return {"Height": heights}
-    return entry.planes(source, **given) if entry.planes else {"": None}
+        return {"Height": Plane(heights.values)}
+    if not entry.planes:
+        return {"": None}
+    found = entry.planes(source, **given).items()
+    units = column_units(source) if background == "component" else {}
+    return {title: Plane.of(each.values, units.get(title, Units())) for title, each in found}
 
 
 def animate(

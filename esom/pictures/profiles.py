@@ -1,34 +1,52 @@
-"""The test values of classes, as a grid of colours."""
+"""The profiles of classes as a heat map."""
 
 from typing import Any
 
 import numpy as np
 from PIL import Image
+from scipy.cluster import hierarchy
 
+from esom.core.choices import HEAT_MAPS, check_choice
 from esom.pictures.charts import chart, draw_grid, shortened, to_image
 
-MOST = 40  # classes, and variables
+MOST = 40  # classes, and columns
 
 
-def profile_chart(report: dict[str, Any]) -> Image.Image:
-    """Of many, the largest classes and the best explained variables."""
+def profile_chart(report: dict[str, Any], heat_map: str = "medians") -> Image.Image:
+    """Like classes lie together. Of many, it has the largest, and the best explained columns."""
+    check_choice("heat map", heat_map, HEAT_MAPS)
+    part = "scaled_medians" if heat_map == "medians" else "test_values"
     explained, classes = report["explained_by_column"], report["classes"]
-    names = sorted(explained, key=lambda name: -(explained[name] or 0))[:MOST]
-    shown = sorted(sorted(classes, key=lambda c: -c["count"])[:MOST], key=lambda c: c["class"])
-    tests = np.array([[each["test_values"][name] for each in shown] for name in names], float)
-    title = f"Test values; the classes explain {report['explained_variance']:.0%} of the variance"
-    if tests.size < len(explained) * len(classes):
-        title += (
-            f"\n{len(shown)} of {len(classes)} classes, {len(names)} of {len(explained)} columns"
+    best = sorted(classes[0][part], key=lambda name: -(explained.get(name) or 0))[:MOST]
+    names = [name for name in classes[0][part] if name in best]
+    shown = sorted(classes, key=lambda each: -each["count"])[:MOST]
+    cells = np.array([[each[part][name] for name in names] for each in shown], float)
+    if len(shown) > 2:
+        tree = hierarchy.linkage(np.nan_to_num(cells), "average", optimal_ordering=True)
+        order = hierarchy.leaves_list(tree)
+        shown, cells = [shown[at] for at in order], cells[order]
+    title = f"The classes explain {report['explained_variance']:.0%} of the variance"
+    if cells.size < len(classes) * len(classes[0][part]):
+        title += f"\n{len(shown)} of {len(classes)} classes, "
+        title += f"{len(names)} of {len(classes[0][part])} columns"
+    scale = report["scale"] if heat_map == "medians" else "test value"
+    low, high = np.nanmin(cells, initial=0), np.nanmax(cells, initial=0)
+    centred = -low > high / 10  # as z-scores and test values are
+    ends = (-max(-low, high), max(-low, high)) if centred else (low, high or 1)
+    form = "{:z.0f}" if max(-low, high) >= 100 else "{:z.1f}"
+    with chart(4 + 0.36 * len(names), max(1.7 + 0.26 * len(shown), 2.8)) as figure:
+        axes, sizes = figure.subplots(1, 2, sharey=True, width_ratios=[0.36 * len(names), 1.5])
+        mesh = draw_grid(axes, cells, form, "RdBu_r" if centred else "viridis", *ends)
+        titles = [shortened(name, 28) for name in names]
+        axes.set_xticks(range(len(names)), titles, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(shown)), [shortened(each["name"], 28) for each in shown])
+        counts = [each["count"] for each in shown]
+        labels = [f"{each['count']:,} ({each['share']:.0%})" for each in shown]
+        sizes.bar_label(
+            sizes.barh(range(len(shown)), counts, color="0.7"), labels, padding=2, size=7
         )
-    with chart(max(3 + 0.45 * len(shown), 5.5), 2 + 0.22 * len(names)) as figure:
-        axes = figure.add_subplot()
-        limit = np.nanmax(abs(tests), initial=2)
-        draw_grid(axes, tests, "{:z.1f}", "RdBu_r", -limit, limit)
-        titles = [f"{shortened(each['name'], 24)} ({each['share']:.0%})" for each in shown]
-        axes.set_xticks(range(len(shown)), titles, rotation=30, ha="right")
-        axes.set_yticks(
-            range(len(names)), [f"{shortened(n, 28)} ({explained[n] or 0:.0%})" for n in names]
-        )
+        sizes.set(xlim=(0, 2.2 * max(counts)), title="Rows")
+        sizes.set_axis_off()
+        figure.colorbar(mesh, ax=axes, location="top", label=scale, aspect=6 + len(names))
         figure.suptitle(title, size=9)
         return to_image(figure)

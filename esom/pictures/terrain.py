@@ -1,11 +1,13 @@
 """Values as colours, with hill shading and contour lines."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from esom.core.map import Heights
+from esom.core.columns import distinct_names
+from esom.core.map import Map
 from esom.pictures.palettes import STEPS, gradient
 from esom.pictures.style import Style
 from esom.pictures.viewport import Viewport
@@ -15,24 +17,63 @@ PLAIN = (222, 224, 227)
 CONTOUR_INK = (45, 32, 20)
 
 
+class Units(NamedTuple):
+    """How a column was transformed for training. Colours follow that, and labels stay raw."""
+
+    transform: str | None = None
+    cofactor: float = 1
+
+    def applied(self, raw: Any) -> Any:
+        if self.transform == "arcsinh":
+            return np.arcsinh(np.divide(raw, self.cofactor))
+        return np.log(raw) if self.transform else raw
+
+    def raw(self, value: float) -> float:
+        if self.transform == "arcsinh":
+            return self.cofactor * math.sinh(value)
+        return math.exp(value) if self.transform else value
+
+
+def column_units(som: Map) -> dict[str, Units]:
+    """By the titles of the map's component planes."""
+    units = [Units()] * som.dimensions
+    if scaler := som.scaler:
+        for place in scaler.log:
+            units[place] = Units("log")
+        cofactors = np.broadcast_to(scaler.cofactor, len(scaler.arcsinh)).tolist()
+        for place, cofactor in zip(scaler.arcsinh, cofactors, strict=True):
+            units[place] = Units("arcsinh", cofactor)
+    return dict(zip(distinct_names(som.names), units, strict=True))
+
+
+class Plane(NamedTuple):
+    values: np.ndarray  # rows x columns, on the map's scale
+    units: Units = Units()
+
+    @classmethod
+    def of(cls, raw: np.ndarray, units: Units) -> "Plane":
+        return cls(units.applied(raw), units)
+
+
 class ColourScale(NamedTuple):
     colours: np.ndarray
     low: float
     high: float
+    units: Units
 
 
 def paint(
-    view: Viewport, heights: Heights | None, style: Style
+    view: Viewport, plane: Plane | None, style: Style
 ) -> tuple[Image.Image, ColourScale | None]:
     """Draw one value a neuron, and tell which colour stands for which value."""
-    if heights is None:
+    if plane is None:
         return Image.new("RGB", view.size, PLAIN), None
-    if heights.values.ndim == 3:  # red, green and blue
-        return Image.fromarray(heights.values.reshape(-1, 3)[view.neurons]), None
-    values = np.asarray(heights.values, float)
+    if plane.values.ndim == 3:  # red, green and blue
+        return Image.fromarray(plane.values.reshape(-1, 3)[view.neurons]), None
+    values = np.asarray(plane.values, float)
     assert style.palette is not None and style.clip is not None
     low, high = span(values, style.clip)
-    scale = ColourScale(gradient(style.palette), low, high)
+    scale = ColourScale(gradient(style.palette), low, high, plane.units)
     # Far beyond the palette's end a value's size no longer matters, and must not leak to others.
     levels = ((values.ravel() - low) / (high - low or 1)).clip(-0.5, 1.5)
     if not (style.smooth or style.contours or style.shading):

@@ -117,11 +117,13 @@ def _spline(values: np.ndarray, at: np.ndarray) -> np.ndarray:
     return np.asarray(sum(tap * share for tap, share in zip(taps, shares, strict=True)))
 
 
-def choose_viewport(grid: Grid, style: Style, panels: int, ridges: Heights | None) -> Viewport:
+def choose_viewport(
+    grid: Grid, style: Style, panels: int, ridges: Heights | None, regions: np.ndarray | None = None
+) -> Viewport:
     if (style.tiled or style.island) and not grid.wraps:
         log.info("A planar map ends at its edges, so it is drawn once and whole.")
     if style.island and grid.wraps and ridges:
-        view = Viewport.of(grid, *island(grid, ridges.values))
+        view = Viewport.of(grid, *island(grid, ridges.values, regions))
     else:
         times = 2 if style.tiled and grid.wraps else 1
         view = Viewport.of(grid, *np.ogrid[: times * grid.rows, : times * grid.columns])

@@ -11,10 +11,11 @@ from esom.core.table import Table
 from esom.parallel import in_order
 from esom.pictures.explorer.packing import Block, pack_plane
 from esom.pictures.style import BACKGROUNDS, TERRAIN_CLIP
-from esom.pictures.terrain import span
+from esom.pictures.terrain import Plane, column_units, span
 
 HEIGHT_STEPS = 2**14
 PLANE_STEPS = (256, 128, 64)
+FINE_STEPS, FINE_MB = 2**16, 4  # for planes that are small enough to have their values too
 PROBE = 20  # planes that tell how well all pack
 
 
@@ -45,15 +46,17 @@ def landscapes(
 
 def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]:
     """Every component: in the finest steps that fit, and failing that on a coarser grid."""
-    found = {title: plane.values for title, plane in esom.component_planes(som).items()}
+    units = column_units(som)
+    raw = esom.component_planes(som).items()
+    found = {title: Plane.of(plane.values, units[title]).values for title, plane in raw}
     probe = list(found.values())[:: len(found) // PROBE + 1]
-    ladder = [(steps, 1) for steps in PLANE_STEPS]
+    ladder = [(steps, 1) for steps in (FINE_STEPS, *PLANE_STEPS)]
     ladder += [(PLANE_STEPS[-1], stride) for stride in range(2, max(som.grid.shape))]
-    for steps, stride in ladder:
+    for steps, stride in ladder[2 * som.weights.size > FINE_MB * 1e6 :]:
         size = np.mean([len(block.text) for block in _packed(probe, steps, stride)])
         if size * len(found) <= megabytes * 1e6:
             break
-    if steps != PLANE_STEPS[0]:
+    if steps < PLANE_STEPS[0]:
         notes.append(f"Component planes have {steps} colour steps in place of {PLANE_STEPS[0]}.")
     if stride > 1:
         notes.append(f"Component planes show one neuron for each {stride} x {stride}.")
@@ -63,6 +66,7 @@ def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]
             "title": title,
             "values": block,
             "stride": stride,
+            **units[title]._asdict(),
             "range": span(values, 0),
             "palette": BACKGROUNDS["component"].palette,
         }

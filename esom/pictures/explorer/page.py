@@ -1,17 +1,18 @@
-"""`esom.view`: everything that the explorer shows, worked out beforehand."""
+"""`esom.view` and the page of bins: all that the explorer shows, worked out beforehand."""
 
 import hashlib
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from PIL import Image
 
 import esom
 from esom.core.align import align, classes_for, same_rows
 from esom.core.choices import VALUES_MB
-from esom.core.classes import Classes
+from esom.core.classes import NO_CLASS, Classes, ClassStyle
 from esom.core.frames import as_table
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.labels import classes_of
@@ -26,9 +27,14 @@ from esom.pictures.explorer.rows import RowPlacer, listed_rows
 from esom.pictures.picture import epoch_title
 from esom.pictures.viewport import check_heights, grid_of
 
+if TYPE_CHECKING:
+    from esom.genomics.binning import Binning
+    from esom.genomics.windows import Windows
+
 log = logging.getLogger(__name__)
 
 PLANES_MB = 10  # and whatever room the values leave
+ALL_MB = 1e6  # for values that must never give way
 
 Snapshot = Map | tuple[Map, Bestmatches | None]
 
@@ -79,11 +85,10 @@ def view(
         classes = classes_of(table)
         classes = classes.numbered_like(drawn) if drawn else classes  # for like colours
     classes = None if classes is None else classes_for(classes, table)
-    facts: dict[str, Any] = schemes.colours(palette) | {
+    facts = _frame(som, grid, palette) | {
         "title": title,
-        "summary": _summary(grid, table, new),
-        "settings": _settings(som, grid),
-        "grid": _geometry(grid),
+        "summary": _summary(grid, rows=len(table), new=len(new or ())),
+        "checksum": getattr(som or bestmatches or mask, "checksum", None),
         "labels": schemes.of_rows(classes, table.keys),
         "mask": schemes.of_neurons(drawn, grid),
         "sets": [rows.row_set(table, names, values_mb, notes)],
@@ -102,7 +107,6 @@ def view(
         "neurons": pack(neurons),
         "epochs": list(_epochs(snapshots, som, placer, bool(bestmatches))),
     }
-    facts |= {"layers": {}, "planes": [], "clusters": None}
     if som:
         used = sum(len(column["values"].text) for column in facts["sets"][0]["columns"]) / 1e6
         facts["layers"] = layers.landscapes(som, data, radius, percentile)
@@ -119,7 +123,63 @@ def view(
         facts["clusters"] = schemes.of_neurons(found.mask, grid)
     for note in notes:
         log.info(note)
-    return assemble(facts | {"notes": notes, "ids": _ids(facts)})
+    return assemble(facts | {"notes": notes, "ids": _ids(facts, neurons[: len(table)])})
+
+
+def draw_bins(windows: "Windows", found: "Binning", heights: Heights) -> tuple[Image.Image, Page]:
+    """The map.png and map.html of `esom bins`. The page lists contigs, and draws windows."""
+    som, placed, contigs = found.map, found.bestmatches, found.contigs
+    if som is None or placed is None:
+        raise SettingsError("these bins were found without a map, so there is none to draw")
+    keys, titles = np.arange(len(contigs["bin"])), ("length", "gc", *windows.samples)
+    table = Table(keys, np.column_stack([contigs[title] for title in titles]), titles)
+    names, files = {"name": windows.contig_names}, np.full(len(keys), NO_CLASS)
+    headers = windows.contig_names.astype(object)
+    headers[windows.contigs] = windows.names.fields["description"]
+    files[windows.contigs] = windows.classes.numbers
+    names |= {"header": headers} if (headers != windows.contig_names).any() else {}
+    sources = windows.classes.styles | {NO_CLASS: ClassStyle("not on the map")}
+    bins = {n: ClassStyle(found.classes.name(n)) for n in np.unique(contigs["bin"]).tolist()}
+    bins |= found.classes.styles | {NO_CLASS: ClassStyle("unbinned")}
+    notes: list[str] = []
+    facts = _frame(som, som.grid, None) | {
+        "summary": _summary(som.grid, contigs=len(keys), windows=len(windows)),
+        "bins": schemes.of_rows(Classes(keys, contigs["bin"], bins), keys),
+        "labels": schemes.of_rows(
+            Classes(keys, files, sources) if len(sources) > 2 else None, keys
+        ),
+        "sets": [rows.row_set(table, Names(keys, names), ALL_MB, notes)],
+        "baseline": rows.baseline(table),
+        "knownBases": pack(windows.contig_bases.sum(axis=1)),
+        "owners": pack(windows.contigs),
+        "neurons": pack(RowPlacer(som.grid, windows.table, None).neurons(None, placed)),
+        "layers": layers.landscapes(som, windows.table, None, None),
+        "planes": layers.planes(som, PLANES_MB, notes),
+        "notes": notes,
+    }
+    # Corrections belong to the contigs, whichever map shows them.
+    own = _digest((facts["sets"][0]["names"][0], facts["knownBases"]))
+    facts["ids"] = {"bins": own, "selection": _digest((own, som.checksum))}
+    picture = esom.render(som, bestmatches=placed, classes=found.classes, heights=heights)
+    return picture, assemble(facts)
+
+
+def _frame(som: Map | None, grid: Grid, palette: Any) -> dict[str, Any]:
+    """What each page starts from."""
+    same = ("rows", "columns", "topology", "lattice", "wraps", "hexagonal")
+    geometry = {name: getattr(grid, name) for name in same}
+    settings = {name: geometry[name] for name in same[:4]}
+    if som:
+        settings |= {"dimensions": som.dimensions, "distance": som.distance}
+        settings |= {"normalize": som.scaler and som.scaler.method} | som.training
+    return schemes.colours(palette) | {
+        "grid": geometry | {"rowHeight": grid.row_height, "corners": grid.corners.tolist()},
+        "settings": [(k.replace("_", " "), str(v)) for k, v in settings.items() if v is not None],
+        "mask": schemes.of_neurons(None, grid),
+        "layers": {},
+        "planes": [],
+        "epochs": [],
+    }
 
 
 def _epochs(
@@ -137,34 +197,18 @@ def _epochs(
         }
 
 
-def _geometry(grid: Grid) -> dict[str, Any]:
-    same = ("rows", "columns", "topology", "lattice", "wraps", "hexagonal")
-    plain = {name: getattr(grid, name) for name in same}
-    return plain | {"rowHeight": grid.row_height, "corners": grid.corners.tolist()}
+def _summary(grid: Grid, **counts: int) -> str:
+    shape = f"{grid.rows} \u00d7 {grid.columns} {'hexagonal ' * grid.hexagonal}{grid.topology}"
+    return " \u00b7 ".join([shape, *(f"{n:,} {noun}" for noun, n in counts.items() if n)])
 
 
-def _summary(grid: Grid, table: Table, new: Table | None) -> str:
-    parts = [f"{grid.rows} \u00d7 {grid.columns} {'hexagonal ' * grid.hexagonal}{grid.topology}"]
-    parts += [f"{len(each):,} {noun}" for each, noun in ((table, "rows"), (new, "new")) if each]
-    return " \u00b7 ".join(parts)
+def _ids(facts: dict[str, Any], places: np.ndarray) -> dict[str, str]:
+    """For each kind of edit, a digest of the map and rows that it needs: its key in storage."""
+    ground = facts["grid"], facts["checksum"] or facts["layers"]["u"]["values"]
+    own = ground, facts["sets"][0]["keys"], pack(places)
+    needs = {"mask": ground, "labels": own, "names": own, "selection": (own, facts["neurons"])}
+    return {part: _digest(each) for part, each in needs.items()}
 
 
-def _settings(som: Map | None, grid: Grid) -> list[tuple[str, str]]:
-    found = {name: getattr(grid, name) for name in ("rows", "columns", "topology", "lattice")}
-    if som:
-        found |= {"dimensions": som.dimensions, "distance": som.distance}
-        found |= {"normalize": som.scaler and som.scaler.method} | som.training
-    return [(k.replace("_", " "), str(v)) for k, v in found.items() if v is not None]
-
-
-def _ids(facts: dict[str, Any]) -> dict[str, str]:
-    """For each kind of edit, a digest of what it starts from. The browser keeps edits under it."""
-    own = facts["sets"][0]
-    ground = facts["grid"], facts["layers"]["u"]["values"]
-    starts = {
-        "mask": (ground, facts["mask"]),
-        "labels": (ground, own["keys"], facts["labels"]),
-        "names": (ground, own["keys"], own["names"]),
-        "selection": (ground, own["keys"], facts["neurons"]),
-    }
-    return {k: hashlib.sha256(repr(v).encode()).hexdigest()[:20] for k, v in starts.items()}
+def _digest(value: Any) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:20]

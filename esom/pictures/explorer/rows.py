@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import esom
-from esom.core.align import align, same_rows
+from esom.core.align import align, ids_of, same_rows
 from esom.core.classes import Classes
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
@@ -14,7 +14,7 @@ from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
-from esom.formats.comments import numbering_comments
+from esom.formats.comments import numbering_comments, table_comments
 from esom.parallel import in_order
 from esom.pictures.explorer.packing import pack
 from esom.storage.arrays import as_text, is_text
@@ -27,7 +27,7 @@ def row_set(
     table: Table, names: Names | None, megabytes: float, notes: list[str]
 ) -> dict[str, Any]:
     """Every row's key and name, and as much of the values as fits."""
-    titles, texts, others = _names(table, names)
+    titles, texts = _names(table, names)
     kept, fields, rounded = _fitted(table, megabytes * 1e6)
     if rounded:
         notes.append(f"Values are rounded to about 7 digits, to fit into {megabytes:g} MB.")
@@ -36,15 +36,18 @@ def row_set(
             f"All {len(table):,} rows are on the map, but values fit into {megabytes:g} MB only "
             f"for a random {len(kept):,}; the profile rests on those."
         )
-    key, *rest = fields
+    (key, *rest), numbering = fields, table.numbering
     roles = dict.fromkeys(table.extras, 0) | {table.label: 3}  # as a .lrn states them
     return {
         "key": key,
         "keys": pack(table.keys),
-        "comments": pack(np.array([*numbering_comments(table.numbering, table.keys)], object)),
+        # What the comments of a download are made of, so that it names only its own rows.
+        "rowsComment": "".join(numbering_comments(numbering, table.keys[:0])),
+        "lrnComments": table_comments(table.take(np.empty(0, int)), holds_ids=False),
+        "ids": next(map(pack, ids_of(table).values()), None),
+        "idCount": numbering.count if numbering and numbering.named is None else None,
         "nameTitles": titles,
         "names": [pack(column) for column in texts],
-        "otherNames": others,
         "sample": pack(kept) if len(kept) < len(table) else None,
         "rounded": rounded,
         "columns": [
@@ -54,18 +57,15 @@ def row_set(
     }
 
 
-def _names(table: Table, names: Names | None) -> tuple[list[str], list[np.ndarray], list[Any]]:
-    """Titles, text for each row, and the lines about other keys, which a download must keep."""
+def _names(table: Table, names: Names | None) -> tuple[list[str], list[np.ndarray]]:
+    """Titles, and text for each row."""
     if names is None:
         ids = (each for name, each in table.extras.items() if name != table.label and is_text(each))
-        return ["name"], [next(ids, np.full(len(table), ""))], []
+        return ["name"], [next(ids, np.full(len(table), ""))]
     names = align(names, rows=table)
     places = join_keys(table.keys, names.keys, names.origin)
     texts = [as_text(column) for column in names.fields.values()]
-    spare = ~np.isin(names.keys, table.keys)
-    others = zip(*(column[spare].tolist() for column in (as_text(names.keys), *texts)), strict=True)
-    own = [np.where(places == ABSENT, "", column[places]) for column in texts]
-    return list(names.fields), own, list(others)
+    return list(names.fields), [np.where(places == ABSENT, "", each[places]) for each in texts]
 
 
 def _fitted(table: Table, room: float) -> tuple[np.ndarray, dict[str, np.ndarray], bool]:

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.selection import STYLES
-from esom.core.classes import NO_CLASS, UNCLASSED, Classes, Colour, class_colour
+from esom.core.classes import COUNTED, NO_CLASS, UNCLASSED, Classes, Colour
 from esom.core.grid import Grid
-from esom.pictures.classes import ClassCodes
+from esom.pictures.classes import STOCK, ClassCodes
 from esom.pictures.explorer.packing import pack
 from esom.pictures.palettes import PALETTES, gradient
-
-SPARE_COLOURS = 200  # for the classes that are made on the page
 
 
 def of_rows(classes: Classes | None, keys: np.ndarray) -> dict[str, Any]:
@@ -47,7 +45,8 @@ def colours(palette: str | Sequence[Sequence[int]] | None) -> dict[str, Any]:
     return {
         "palette": chosen or "",
         "palettes": {k: base64.b64encode(v.tobytes()).decode() for k, v in gradients.items()},
-        "classColours": [_hex(class_colour(index)) for index in range(SPARE_COLOURS)],
+        "classColours": list(map(_hex, STOCK)),
+        "countedNames": COUNTED.pattern,
         "unclassed": _hex(UNCLASSED),
         "selectionStyles": [_style(n, name, rgb or UNCLASSED) for n, (name, rgb) in STYLES.items()],
     }

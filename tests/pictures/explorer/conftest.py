@@ -9,19 +9,30 @@ import esom
 
 SIZE = {"width": 1300, "height": 850}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on PATH")
-    from playwright.sync_api import sync_playwright
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request):
+    """Those of the system. Playwright drives a plain Firefox through WebDriver BiDi."""
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)):
+        pytest.skip(f"needs {request.param} on PATH")
+    from playwright.sync_api import Error, sync_playwright
 
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program, args=FLAGS, chromium_sandbox=not is_root
-        )
+        if request.param == "chromium":
+            browser = playwright.chromium.launch(
+                executable_path=program, args=FLAGS, chromium_sandbox=not is_root
+            )
+        else:
+            try:
+                browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+                browser.new_context(viewport=SIZE).close()
+            except Error as error:
+                pytest.skip(f"this Playwright cannot drive this Firefox: {error.message[:100]}")
+        yield browser
+        browser.close()
 
 
 class Explorer:
@@ -29,6 +40,8 @@ class Explorer:
 
     def __init__(self, page):
         self.page, self.press, self.click = page, page.keyboard.press, page.click
+        self.asked = []
+        page.on("dialog", lambda dialog: (self.asked.append(dialog.type), dialog.accept()))
 
     def settle(self):
         self.page.wait_for_function("() => document.querySelector('#map[aria-busy=false]')")
@@ -80,6 +93,32 @@ class Explorer:
         started.value.save_as(path := Path(started.value.suggested_filename))
         return path
 
+    def choose(self, menu, name):
+        self.click(f"{menu} button:text-is('{name}')")
+
+    def move_to(self, name):
+        self.click("#assign")
+        self.choose("#targets", name)
+
+    def search(self, text):
+        self.press("/")
+        self.page.keyboard.type(text)
+
+    def show(self, key, title):
+        self.press(key)
+        self.page.wait_for_selector(f"#bar-title:has-text('{title}')")
+
+    def selected(self):
+        """The rows' places in the table."""
+        return self.call("selection", "[...m.selected().rows]")
+
+    def values(self, kind):
+        return np.array(self.call("state", f"[...m.state.{kind}.values]"), int)
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
     def text(self, selector):
         return self.page.locator(selector).all_text_contents()
 
@@ -92,6 +131,7 @@ class Explorer:
 def explore(browser, run):
     """Open a page. It must ask for nothing but its own file, and have no error or refusal."""
     context = browser.new_context(viewport=SIZE)
+    context.set_default_timeout(20_000)
     faults, allowed = [], set()
     context.on("request", lambda request: request.url in allowed or faults.append(request.url))
     context.on("weberror", lambda error: faults.append(error.error))

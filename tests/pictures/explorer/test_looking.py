@@ -58,9 +58,10 @@ def test_layers_and_dots_are_where_python_has_them_in_every_copy(files, view, la
     for corner in model.grid.corners:
         assert explorer.colour(place + 0.8 * corner)[0] == pytest.approx(grey, abs=2.5)
     explorer.press("Escape")
-    with Image.open(explorer.download(".png")) as picture:
-        middle = explorer.call("camera", "m.toScreen(it)", [*place])
-        assert picture.getpixel(tuple(map(int, middle)))[0] == pytest.approx(grey, abs=2.5)
+    with Image.open(explorer.download(".png")) as picture:  # the whole map, once
+        cell = picture.width / model.grid.columns
+        x, y = (model.grid.points[neuron] + [0.5 - 0.25 * model.grid.hexagonal, 0.45]) * cell
+        assert picture.getpixel((int(x), int(y)))[0] == pytest.approx(grey, abs=2.5)
 
 
 def test_table_search_and_profile_follow_the_map(files, view):
@@ -81,8 +82,8 @@ def test_table_search_and_profile_follow_the_map(files, view):
     explorer.tap(model.grid.points[neuron])
     assert set(map(int, explorer.column("Key"))) == set(found.keys[found.neurons == neuron])
 
-    explorer.press("/")
-    explorer.page.keyboard.type("ROW 10\n")
+    explorer.page.uncheck("#only-selected")
+    explorer.search("OW 10\n")
     matches = [key for key in table.keys if str(key).startswith("10")]
     assert esom.read_keys(explorer.download(".keys.txt")).tolist() == matches
 
@@ -93,7 +94,7 @@ def test_table_search_and_profile_follow_the_map(files, view):
     expected = np.nanmean(table.values[1::3], axis=0)
     assert [float(means[name]) for name in "abc"] == pytest.approx(expected, abs=0.01)
 
-    explorer.page.select_option("#assign", label="New class")
+    explorer.move_to("New class")
     classes = esom.read_classes(explorer.download(".classes.cls"))
     assert classes.numbers.tolist() == [1, 4, 3] * 80
 
@@ -124,6 +125,9 @@ def test_snapshots_and_new_rows(files, run, explore):
     early = esom.read("run.e0002.wts")
     assert heights == pytest.approx(esom.umatrix(early).values.ravel(), abs=1e-4)
     assert [n for n in neurons[:240] if n >= 0] == esom.read("run.e0002.bm").neurons.tolist()
+    placed = [divmod(n, 30) for n in neurons[:3]]
+    assert explorer.column("Map row")[:3] == [str(row) for row, _ in placed]
+    assert explorer.column("Map col.")[:3] == [str(column) for _, column in placed]
     assert neurons[240:] == esom.project(early, esom.read("new.lrn")).neurons.tolist()
 
 
@@ -142,12 +146,12 @@ def test_markup_stays_text(explore):
     )
     esom.write(page, "page.html")
     explorer = explore("page.html")
-    explorer.page.set_viewport_size({"width": 2600, "height": 1100})
+    explorer.page.set_viewport_size({"width": 3400, "height": 1000})
     explorer.page.wait_for_selector("th:text-is('<i>')")
     assert explorer.page.title() == MARKUP[0]
     assert explorer.text("#plane option")[1:] == MARKUP
     assert explorer.text("#mask-list .name") == explorer.text("#labels-list .name") == MARKUP
-    assert explorer.text("th")[-8:-2] == MARKUP
+    assert [th.get_attribute("title") for th in explorer.page.locator("th").all()][-8:-2] == MARKUP
     assert explorer.column("Name")[1:] == MARKUP[1:]
     explorer.point(model.grid.points[esom.project(model, table).neurons[0]])
     assert explorer.text("#card b") == MARKUP[:1]
@@ -160,7 +164,7 @@ def test_markup_stays_text(explore):
     rows = esom.read_table(explorer.download(".selected.lrn"))
     assert (rows.names, rows.keys.tolist()) == (tuple(MARKUP), keys.tolist())
     names = esom.read_names(explorer.download(".edited.names"))
-    assert names.fields["<u>"].tolist() == [*MARKUP, "of another row"]
+    assert names.fields["<u>"].tolist() == MARKUP
     for ending in ".mask.cls", ".regions.json", ".classes.cls":
         assert esom.read(explorer.download(ending)).styles == styles
 

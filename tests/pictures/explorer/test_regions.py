@@ -131,7 +131,7 @@ def test_editing_the_automatic_clusters_and_undoing_it(files, view):
     assert np.array_equal(mask_of(explorer), automatic)
 
     explorer.click("#mask-list li:has-text('cluster 3') [title^=Rename]")
-    explorer.page.select_option("#merge", label="cluster 1")
+    explorer.choose("#merge", "cluster 1")
     explorer.click("#mask-list li:has-text('cluster 1') [title^=Rename]")
     explorer.page.fill("#class-name", "Target 1 2 3")
     explorer.press("Enter")
@@ -162,8 +162,7 @@ def test_editing_the_automatic_clusters_and_undoing_it(files, view):
 
 def test_edits_outlive_a_reload_and_a_closed_tab(files, view, explore):
     files()
-    explorer, asked = view("--no-clusters"), []
-    explorer.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    explorer = view("--no-clusters")
     explorer.press("l")
     explorer.drag(ISLET)
     explorer.press("n")
@@ -172,15 +171,14 @@ def test_edits_outlive_a_reload_and_a_closed_tab(files, view, explore):
     drawn = explorer.call("state", "[...m.state.mask.values]")
     explorer.page.reload()
     explorer.settle()
-    assert asked == ["beforeunload"]
+    assert explorer.asked == ["beforeunload"]
     assert "edits to the regions and names are back" in explorer.text("#toast")[0]
     explorer.page.close()
 
     explorer = explore("page.html")
-    explorer.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     assert mask_of(explorer).tolist() == drawn and any(drawn)
     given, edited = esom.read("data.names"), esom.read(explorer.download(".edited.names"))
     assert edited.names.tolist() == ["renamed", *given.names[1:]]
     assert edited.fields["description"].tolist() == given.fields["description"].tolist()
     explorer.page.reload()
-    assert asked == ["beforeunload"]  # all was downloaded
+    assert not explorer.asked  # all was downloaded

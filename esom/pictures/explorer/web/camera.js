@@ -4,17 +4,22 @@ import { $ } from "./dom.js";
 import * as grid from "./grid.js";
 import { set, state } from "./state.js";
 
-const MARGIN = 0.92;
+const MARGIN = 0.97;
 const CLOSEST = 200;
 
 const fitting = ({ width, height }) =>
   Math.max(MARGIN * Math.min(width / (grid.width + 1), height / (grid.height + 1)), 0.01);
-const move = (changes) => set({ camera: { ...state.camera, ...changes } });
+const move = (changes) => set({ camera: { ...state.camera, fitted: false, ...changes } });
+
+/** The middle of the map. */
+export const CENTRE = {
+  x: (grid.width - 1 + grid.shift(1)) / 2,
+  y: (grid.height - grid.rowHeight) / 2,
+};
 
 export function fit() {
   const { width, height } = $("stage").getBoundingClientRect();
-  const [x, y] = [(grid.width - 1 + grid.shift(1)) / 2, (grid.height - grid.rowHeight) / 2];
-  move({ x, y, width, height, zoom: fitting({ width, height }) });
+  move({ ...CENTRE, width, height, zoom: fitting({ width, height }), fitted: true });
 }
 
 export function panBy(dx, dy) {
@@ -60,12 +65,12 @@ export function copies(neuron, margin = 0) {
 
 /** Bring a neuron to the middle, unless it is well in view. */
 export function reveal(neuron) {
-  if (neuron < 0 || copies(neuron, -60).length) return;
+  if (!(neuron >= 0) || copies(neuron, state.camera.fitted ? 0 : -40).length) return;
   const [x, y] = grid.point(neuron);
   move({ x, y });
 }
 
 fit();
 new ResizeObserver(([{ contentRect }]) =>
-  move({ width: contentRect.width, height: contentRect.height }),
+  state.camera.fitted ? fit() : move({ width: contentRect.width, height: contentRect.height }),
 ).observe($("stage"));

@@ -3,8 +3,7 @@
 import { $, buttonGroup } from "./dom.js";
 import * as grid from "./grid.js";
 import { has, LAST, show } from "./layers.js";
-import * as rows from "./rows.js";
-import { on, set, state } from "./state.js";
+import { MAIN, on, set, state } from "./state.js";
 import { facts } from "./unpack.js";
 
 const FRAME = 500; // milliseconds that an epoch is played
@@ -62,6 +61,10 @@ on("scene", () => {
 // Each field of the form is named after the state that it sets.
 const form = $("display");
 form.palette.append(...Object.keys(facts.palettes).map((name) => new Option(name)));
+const colourings =
+  MAIN === "bins" ? { bins: "bin", labels: "file" } : { labels: "class", mask: "region" };
+form.colourBy.append(...Object.entries(colourings).map(([kind, name]) => new Option(name, kind)));
+form.colourBy.parentElement.hidden = MAIN === "bins" && !state.labels.styles.size;
 for (const field of form.elements) {
   const property = { checkbox: "checked", range: "valueAsNumber" }[field.type] ?? "value";
   on(field.name, () => {
@@ -69,5 +72,5 @@ for (const field of form.elements) {
   });
   field.oninput = () => set({ [field.name]: field[property] });
 }
-form.showNew.parentElement.hidden = !rows.added;
+form.fill.parentElement.hidden = MAIN === "bins";
 form.seam.parentElement.hidden = !grid.wraps;

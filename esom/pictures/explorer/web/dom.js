@@ -41,10 +41,36 @@ export function brief(value, digits = 5) {
   return String(size >= 10 ** digits ? Math.round(value) : +value.toPrecision(digits));
 }
 
-/** Names tend to differ at their ends, so the middle goes. */
-export function shortened(text, most) {
-  const half = Math.floor((most - 1) / 2);
-  return text.length > most ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
+export function bases(count) {
+  const power = Math.min(Math.floor(Math.log10(count || 1) / 3), 3);
+  return `${brief(count / 1000 ** power, 3)} ${["bp", "kb", "Mb", "Gb"][power]}`;
+}
+
+const ends = (text, each) => `${text.slice(0, each)}…${text.slice(-each)}`;
+
+/** How many letters all these texts share, at their start (1) or their end (-1). */
+function shared(texts, way) {
+  const letter = (text, nth) => text.at(way > 0 ? nth : -1 - nth);
+  let count = 0;
+  while (texts.every((t) => count < t.length && letter(t, count) === letter(texts[0], count)))
+    count++;
+  return count;
+}
+
+/** A function that cuts each of these names to `most` letters, keeping what tells them apart. */
+export function shortener(names, most) {
+  const [cut, half, quarter] = [new Map(), (most - 1) >> 1, (most - 1) >> 2];
+  const long = new Set(names.filter((name) => name.length > most));
+  for (const group of Map.groupBy(long, (name) => ends(name, quarter)).values()) {
+    for (const name of group) cut.set(name, ends(name, half));
+    if (most < 8 || new Set(group.map((name) => cut.get(name))).size === group.length) continue;
+    const [start, end] = [1, -1].map((way) => Math.max(shared(group, way) - 3, 0));
+    const middles = group.map((name) => name.slice(start, Math.max(name.length - end, start + 6)));
+    const inner = shortener(middles, most - 2 * quarter - 2);
+    for (const [i, name] of group.entries())
+      cut.set(name, `${name.slice(0, quarter)}…${inner(middles[i])}…${name.slice(-quarter)}`);
+  }
+  return (name) => cut.get(name) ?? name;
 }
 
 let fading;

@@ -4,49 +4,54 @@ import { classifier, styleOf } from "./classes.js";
 import * as grid from "./grid.js";
 import { fromHex, lightness, mix, rgb, TILE } from "./ground.js";
 import * as rows from "./rows.js";
-import { selected, visible } from "./selection.js";
+import { ofRows, selected, visible } from "./selection.js";
 import { derived, state } from "./state.js";
 
 const [WHITE, INK] = [rgb(255, 255, 255), rgb(20, 22, 28)];
 const LARGEST = 1.5; // of a crowded neuron's dot, against a lone row's
 
+const FADED = 0.3; // the opacity of the other dots, while some stand out
+const KEYS = "scene hidden mask labels bins showNew";
+
 /** The visible rows of neuron n are `order` from starts[n] to starts[n + 1]. */
-export const residents = derived("scene hidden mask labels showNew", () => {
+export const residents = derived(KEYS, () => {
   const [{ neurons }, shown] = [state.scene, visible()];
-  const placed = rows.all.filter((row) => shown[row] && neurons[row] >= 0);
+  const dots = Int32Array.from(neurons.keys());
+  const placed = dots.filter((dot) => shown[rows.owners[dot]] && neurons[dot] >= 0);
   const starts = new Int32Array(grid.size + 2);
-  for (const row of placed) starts[neurons[row] + 2]++;
+  for (const dot of placed) starts[neurons[dot] + 2]++;
   for (let n = 1; n < starts.length; n++) starts[n] += starts[n - 1];
   const order = new Int32Array(placed.length);
-  for (const row of placed) order[starts[neurons[row] + 1]++] = row;
+  for (const dot of placed) order[starts[neurons[dot] + 1]++] = rows.owners[dot];
   const on = (neuron) => order.subarray(starts[neuron], starts[neuron + 1]);
   return { starts, order, on };
 });
 
-const pies = derived("scene hidden mask labels colourBy showNew", () => {
-  const { starts, order } = residents();
-  const [classOf, known] = [classifier(state.colourBy), new Map()];
-  const colours = order.map((row) => {
-    const number = classOf(row);
-    if (!known.has(number)) known.set(number, fromHex(styleOf(state.colourBy, number).colour));
-    return rows.isNew(row) ? 0 : known.get(number);
-  });
-  // Colours are negative, so the zeros of new rows come last.
-  const ends = starts.slice(1);
-  for (let n = 0; n < grid.size; n++) {
-    if (ends[n] - starts[n] > 1) colours.subarray(starts[n], ends[n]).sort();
-    while (ends[n] > starts[n] && !colours[ends[n] - 1]) ends[n]--;
-  }
-  return { colours, starts, ends };
+/** 1 for each row that stands out; null if none does. */
+export const lit = derived("selection matches", () => {
+  const chosen = state.matches ?? selected().rows;
+  return chosen.length ? ofRows(chosen).rows : null;
 });
 
-/** 1 for each neuron whose dot stands out; null if all do. */
-const lit = derived("scene selection matches", () => {
-  const chosen = state.matches ?? selected().rows;
-  if (!chosen.length) return null;
-  const marks = new Uint8Array(grid.size);
-  for (const row of chosen) marks[state.scene.neurons[row]] = 1;
-  return marks;
+/** A dot with a row that stands out shows only such rows. */
+const pies = derived(`${KEYS} colourBy selection matches`, () => {
+  const [{ starts, order }, marks] = [residents(), lit()];
+  const [classOf, known] = [classifier(state.colourBy), new Map()];
+  const colours = new Int32Array(order.length);
+  const ends = starts.slice();
+  const [bright, diamonds] = [new Uint8Array(grid.size), new Uint8Array(grid.size)];
+  for (let n = 0; n < grid.size; n++) {
+    for (let at = starts[n]; marks && at < starts[n + 1]; at++) bright[n] |= marks[order[at]];
+    for (let at = starts[n]; at < starts[n + 1]; at++) {
+      const [row, number] = [order[at], classOf(order[at])];
+      if (bright[n] && !marks[row]) continue;
+      if (!known.has(number)) known.set(number, fromHex(styleOf(state.colourBy, number).colour));
+      if (rows.isNew(row)) diamonds[n] = 1;
+      else colours[ends[n]++] = known.get(number);
+    }
+    if (ends[n] - starts[n] > 1) colours.subarray(starts[n], ends[n]).sort();
+  }
+  return { colours, starts, ends, bright, diamonds };
 });
 
 /** In CSS pixels. */
@@ -57,31 +62,36 @@ export const dotRadius = () => {
 
 export function stampDots(pixels, { left, top, scale, ratio }) {
   if (!state.dots) return;
-  const [{ colours, starts, ends }, marks] = [pies(), lit()];
+  const [{ colours, starts, ends, bright, diamonds }, marks] = [pies(), lit()];
   const radius = dotRadius() * ratio;
   const diamond = 1.25 * radius + 2 * ratio;
-  const reach = Math.max(LARGEST * radius, diamond) + 1;
+  const halo = Math.min(0.6 * radius + 0.6 * ratio, 2.4 * ratio);
+  const reach = Math.max(LARGEST * radius, diamond) + 2 * halo + 1;
   const cells = (start, step) => [
     Math.floor((start - reach) / step) - 1,
     Math.ceil((start + TILE + reach) / step),
   ];
   const [firstRow, lastRow] = cells(top, scale * grid.rowHeight);
   const [firstColumn, lastColumn] = cells(left, scale);
-  const later = [];
+  // Faded dots, halos, the dots in them, and diamonds.
+  const layers = [[], [], [], []];
   for (let row = firstRow; row <= lastRow; row++) {
     for (let column = firstColumn; column <= lastColumn; column++) {
       const n = grid.index(row, column);
       if (n < 0 || starts[n] === starts[n + 1]) continue;
       const x = (column + grid.shift(row)) * scale - left;
       const y = row * grid.rowHeight * scale - top;
-      const opacity = !marks || marks[n] ? 1 : 0.45;
+      const opacity = !marks || bright[n] ? 1 : FADED;
       const count = ends[n] - starts[n];
-      const size = radius * Math.min(count ** 0.12, LARGEST);
-      if (count) stamp(pixels, x, y, size, ratio, opacity, colours, starts[n], count);
-      if (ends[n] < starts[n + 1]) later.push([x, y, diamond, ratio, opacity]);
+      const size = radius * Math.min(count ** 0.12, LARGEST) + (bright[n] * halo) / 4;
+      if (bright[n])
+        layers[1].push([x, y, (count ? size : diamond) + halo, ratio, 1, [WHITE], 0, 1]);
+      if (count)
+        layers[2 * bright[n]].push([x, y, size, ratio, opacity, colours, starts[n], count]);
+      if (diamonds[n]) layers[3].push([x, y, diamond, ratio, opacity, [WHITE], 0, 1, true]);
     }
   }
-  for (const each of later) stamp(pixels, ...each, [WHITE], 0, 1, true);
+  for (const each of layers.flat()) stamp(pixels, ...each);
 }
 
 function stamp(pixels, x, y, radius, ratio, opacity, colours, first, count, pointed = false) {

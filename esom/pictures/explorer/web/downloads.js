@@ -4,9 +4,10 @@ import { replaceMask } from "./classes.js";
 import { $, h, tell } from "./dom.js";
 import * as files from "./files.js";
 import * as grid from "./grid.js";
+import { readRegions } from "./loading.js";
 import { picture } from "./picture.js";
 import { added, data, dataCount } from "./rows.js";
-import { set, state, unpackScheme } from "./state.js";
+import { MAIN, set, state, unpackScheme } from "./state.js";
 import { facts } from "./unpack.js";
 
 export const stem =
@@ -17,16 +18,16 @@ const markSafe = (part) => set({ downloaded: { ...state.downloaded, [part]: stat
 
 /** `keeps` names the edits that the file holds in full. */
 async function download(ending, content, keeps) {
-  const parts = await content();
-  const href = URL.createObjectURL(
-    parts instanceof Blob ? parts : new Blob(parts, { type: "application/octet-stream" }),
-  );
+  const href = URL.createObjectURL(new Blob(await content(), { type: "application/octet-stream" }));
   h("a", { href, download: stem + ending }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
   if (keeps) markSafe(keeps);
 }
 
-export const saveRegions = () => download(".regions.json", files.regions, "mask");
+export function saveMain() {
+  if (MAIN === "bins") download(".bins.tsv", files.bins, "bins");
+  else download(".regions.json", files.regions, "mask");
+}
 
 function item(title, ending, content, { keeps, note, obstacle } = {}) {
   const onclick = () => {
@@ -63,8 +64,21 @@ function selectionItems(rows, prefix) {
   ];
 }
 
-function menu() {
-  const entries = [
+function ofBins() {
+  return [
+    h("h3", {}, "Bins"),
+    item("The bin of each contig", ".bins.tsv", files.bins, {
+      keeps: "bins",
+      note: "To apply it, run esom bins again with --bins and this file.",
+    }),
+    item("The selected contigs' names", ".contigs.txt", files.contigs, {
+      obstacle: !files.chosenIn(data).length && " ",
+    }),
+  ];
+}
+
+function ofRegions() {
+  return [
     h("h3", {}, "Regions"),
     dataCount &&
       item("The region of each row", ".regions.cls", () => files.rowClasses("mask", data)),
@@ -88,18 +102,33 @@ function menu() {
         keeps: "labels",
       }),
     dataCount && item("Row names", ".edited.names", files.names, { keeps: "names" }),
-    item("Picture of this view", ".png", picture),
   ];
-  $("downloads").replaceChildren(...entries.flat(2).filter(Boolean));
 }
 
-$("downloads").addEventListener("beforetoggle", menu);
+function print() {
+  const { millimetres, dpi, whole } = $("print").elements;
+  return picture({ millimetres: +millimetres.value, dpi: +dpi.value, whole: !!whole.value });
+}
+
+$("downloads").addEventListener("beforetoggle", ({ newState }) => {
+  if (newState !== "open") return;
+  const entries = [
+    ...(MAIN === "bins" ? ofBins() : ofRegions()),
+    h("h3", {}, "For print"),
+    item("Picture, with its legend", ".png", print),
+  ];
+  $("files").replaceChildren(...entries.flat(2).filter(Boolean));
+});
 
 async function load(file) {
   try {
-    replaceMask(files.readRegions(await file.text()));
-    markSafe("mask");
-    tell(`Loaded the regions of ${file.name}.`);
+    if (MAIN === "bins") throw new Error("a table of bins goes to esom bins --bins");
+    const { mask, isChecked } = readRegions(await file.text());
+    replaceMask(mask);
+    const doubt = isChecked
+      ? ""
+      : " It does not say which map it was drawn on; check the outlines.";
+    tell(`Loaded the regions of ${file.name}.${doubt}`);
   } catch (error) {
     tell(`${file.name}: ${error.message}`, true);
   }

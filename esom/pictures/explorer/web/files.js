@@ -1,8 +1,8 @@
-// The text of each download, as the writers in esom/formats spell it, and regions read back.
+// The text of each download, as the writers in esom/formats spell it.
 
-import { classifier, newStyle } from "./classes.js";
+import { classifier } from "./classes.js";
 import * as grid from "./grid.js";
-import { stroke, strokesOf } from "./outlines.js";
+import { strokesOf } from "./outlines.js";
 import * as rows from "./rows.js";
 import { nameOf, state } from "./state.js";
 import { facts } from "./unpack.js";
@@ -15,9 +15,35 @@ const header = (...cells) =>
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const inOrder = (styles) => [...styles].sort((a, b) => a[0] - b[0]);
 
-function cls({ keys, comments = [] }, classOf, styles) {
+const IDS_A_LINE = 100;
+
+/** As Python spells it. */
+const json = (text) =>
+  JSON.stringify(text).replace(
+    /[^ -~]/g,
+    (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+/** The comments that give the ids of these rows of a set, and of no others. */
+function idComments({ keys, ids, idCount }, chosen = [...keys.keys()]) {
+  if (!ids) return "";
+  const isEvery = chosen.length === idCount;
+  const entries = isEvery
+    ? chosen.toSorted((a, b) => keys[a] - keys[b]).map((i) => json(ids[i]))
+    : chosen.map((i) => `"${keys[i]}": ${json(ids[i])}`);
+  const lines = [];
+  for (let start = 0; start < entries.length; start += IDS_A_LINE) {
+    const some = entries.slice(start, start + IDS_A_LINE).join(", ");
+    lines.push(`# esom.ids = ${isEvery ? `[${some}]` : `{${some}}`}\n`);
+  }
+  return lines.join("");
+}
+
+function cls(set, classOf, styles) {
+  const { keys, rowsComment = "" } = set;
   return [
-    ...comments,
+    rowsComment,
+    idComments(set),
     header(keys.length),
     ...inOrder(styles).map(([number, { name, colour }]) =>
       header(number, name, ...channels(colour)),
@@ -38,13 +64,14 @@ export function selectionClasses() {
 export function mask() {
   const { values, styles } = state.mask;
   const { name, colour } = styles.get(0) ?? { name: "NO_CLASS", colour: "#ffffff" };
-  const none = { name: `${name} (map ${grid.rows}x${grid.columns})`, colour };
+  const map = ["map", `${grid.rows}x${grid.columns}`, facts.checksum].filter(Boolean);
+  const none = { name: `${name}(${map.join(":")})`, colour };
   const keys = [...values.keys()];
   return cls({ keys }, (neuron) => values[neuron], new Map(styles).set(0, none));
 }
 
 export function names() {
-  const { keys, comments, nameTitles, otherNames } = rows.data;
+  const { keys, rowsComment, nameTitles } = rows.data;
   const usual = nameTitles.every(
     (title, i) => title === (["name", "description"][i] ?? `text ${i + 1}`),
   );
@@ -53,11 +80,9 @@ export function names() {
     ...nameTitles.map((_, i) => (i ? rows.given(row, i) : nameOf(row))),
   ]);
   const safe = (cell) => (/^"([^"]|"")*"$/.test(cell) ? quoted(cell) : cell);
-  const lines = [...own, ...otherNames].map((cells) =>
-    line(cells.map((cell) => safe(oneLine(cell).trim()))),
-  );
+  const lines = own.map((cells) => line(cells.map((cell) => safe(oneLine(cell).trim()))));
   const titles = usual ? "" : header("Key", ...nameTitles);
-  return [...comments, header(lines.length), titles, lines.join("")];
+  return [rowsComment, idComments(rows.data), header(lines.length), titles, lines.join("")];
 }
 
 /** The places in a set of its selected rows. */
@@ -65,17 +90,31 @@ export const chosenIn = (set) =>
   [...set.keys.keys()].filter((i) => state.selection.rows[set.start + i]);
 
 export const keyList = (set) => [
-  ...set.comments,
+  set.rowsComment,
+  idComments(set, chosenIn(set)),
   chosenIn(set)
     .map((i) => line([set.keys[i]]))
     .join(""),
 ];
+
+export const contigs = () => [
+  chosenIn(rows.data)
+    .map((row) => line([nameOf(row)]))
+    .join(""),
+];
+
+export function bins() {
+  const lines = Array.from(rows.all, (row) => line([nameOf(row), state.bins.values[row]]));
+  return [line(["contig", "bin"]), lines.join("")];
+}
 
 export function lrn(set) {
   const chosen = chosenIn(set);
   const columns = set.columns.filter(({ values }) => !Array.isArray(values));
   const cells = (i) => columns.map(({ values }) => rows.spelled(values[set.slots[i]], values));
   return [
+    set.lrnComments,
+    idComments(set, chosen),
     header(chosen.length),
     header(columns.length + 1),
     header(9, ...columns.map(({ type }) => type)),
@@ -84,7 +123,7 @@ export function lrn(set) {
   ];
 }
 
-const GRID = {
+export const GRID = {
   rows: grid.rows,
   columns: grid.columns,
   topology: facts.grid.topology,
@@ -98,51 +137,11 @@ export function regions() {
     class: number,
     ...style,
   }));
-  const head = JSON.stringify({ version: 1, ...GRID }).slice(0, -1);
+  const head = JSON.stringify({ version: 1, ...GRID, checksum: facts.checksum ?? undefined }).slice(
+    0,
+    -1,
+  );
   return [
     `${head},\n "classes": ${list(classes)},\n "regions": ${list(strokesOf(state.mask.values))}}\n`,
   ];
-}
-
-function check(condition, cause) {
-  if (!condition) throw new Error(cause);
-}
-
-const isCorner = (at) =>
-  Array.isArray(at) && at.length === 2 && at.every((x) => Number.isFinite(x) && Math.abs(x) <= 1e9);
-const hasOnly = (entry, ...keys) => Object.keys(entry).every((key) => keys.includes(key));
-
-export function readRegions(text) {
-  const file = JSON.parse(text);
-  check(Array.isArray(file?.regions) && file.rows && file.columns, "not a file of regions");
-  check((file.version ?? 1) === 1, `version ${file.version} is unknown`);
-  const [theirs, ours] = [{ ...GRID, ...file }, GRID].map(
-    (g) => `${g.rows} × ${g.columns} ${g.lattice} ${g.topology}`,
-  );
-  check(theirs === ours, `drawn on a ${theirs} map, but this one is ${ours}`);
-  const [values, styles] = [new Float64Array(grid.size), new Map()];
-  for (const { class: number, name = String(number), colour } of file.classes ?? []) {
-    const isColour = colour === undefined || /^#[0-9a-f]{6}$/i.test(colour);
-    check(
-      Number.isSafeInteger(number) && typeof name === "string" && isColour,
-      `class ${number} is faulty`,
-    );
-    styles.set(
-      number,
-      colour ? { name, colour: colour.toLowerCase() } : newStyle(styles, number, name),
-    );
-  }
-  file.regions.forEach((region, i) => {
-    const { class: number, mode = "add", polygon } = region ?? {};
-    const isPolygon = Array.isArray(polygon) && polygon.length >= 3 && polygon.every(isCorner);
-    const isStroke = Number.isSafeInteger(number) && ["add", "subtract"].includes(mode);
-    check(
-      isPolygon && isStroke && hasOnly(region, "class", "mode", "polygon"),
-      `region ${i + 1} is faulty`,
-    );
-    if (number && !styles.has(number))
-      styles.set(number, newStyle(styles, number, `Class ${number}`));
-    stroke(values, region);
-  });
-  return { values, styles };
 }

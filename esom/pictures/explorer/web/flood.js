@@ -3,8 +3,9 @@
 import * as grid from "./grid.js";
 
 export const STEPS = 500;
-const DEEP = STEPS / 10; // how far below a pass a valley lies, unlike a dip in rough ground
-const PUDDLE = grid.size / 400; // neurons that are too few for a valley
+const MINOR = 0.2; // of the greatest spill: what holds less is a dip in rough ground
+const DEEP = STEPS / 6; // but two lakes of this mean depth are two valleys, however small
+const PUDDLE = grid.size / 100; // neurons that are too few for such a lake
 
 /** The neuron where water from this one comes to rest. */
 export function bottom(neuron, heights) {
@@ -36,15 +37,26 @@ export function spill(seed, heights) {
   return reached;
 }
 
-/** A first guess: the last step before the lake spills into another valley, or covers most. */
+/**
+ * A first guess: the last step before the lake spills into another valley. A spill counts by the
+ * water in the lesser of the two lakes that it joins, so a low pass between wide valleys is found.
+ */
 export function shore(reached, heights) {
   const [gained, depths] = [new Float64Array(STEPS + 1), new Float64Array(STEPS + 1)];
   reached.forEach((step, neuron) => {
     gained[step]++;
     depths[step] += step - heights[neuron];
   });
-  for (let step = 0, area = 0; step <= STEPS; area += gained[step++]) {
-    const spills = Math.min(area, gained[step]) > PUDDLE && depths[step] > DEEP * gained[step];
-    if (spills || area + gained[step] > 0.8 * grid.size) return step - 1;
+  const spills = [];
+  for (let step = 0, area = 0, water = 0; step <= STEPS && area <= 0.8 * grid.size; step++) {
+    water += area;
+    const [more, beyond] = [gained[step], depths[step]];
+    const isDeep = Math.min(area, more) > PUDDLE && Math.min(water / area, beyond / more) > DEEP;
+    spills.push({ size: Math.min(water, beyond - more / 2), isDeep });
+    [area, water] = [area + more, water + beyond];
   }
+  const greatest = Math.max(...spills.map(({ size }) => size));
+  // On a smooth slope nothing spills, and the lake covers most of the map.
+  if (greatest < grid.size / 10) return spills.length - 2;
+  return spills.findIndex(({ size, isDeep }) => isDeep || size >= MINOR * greatest) - 1;
 }

@@ -34,8 +34,25 @@ for (const button of document.querySelectorAll("[popovertarget]")) {
     if (button.popoverTargetElement.matches(":popover-open")) return;
     event.preventDefault();
     openAt(button.popoverTargetElement, button);
+    if (button.popoverTargetElement.matches(".menu")) button.popoverTargetElement.focus();
   };
 }
+
+// In a menu the arrows only move; Enter or a click chooses.
+for (const menu of document.querySelectorAll(".menu")) {
+  menu.onkeydown = (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || event.target.matches("select")) return;
+    event.preventDefault();
+    const buttons = [...menu.querySelectorAll("button:enabled")].filter((b) => b.offsetParent);
+    const from = buttons.indexOf(document.activeElement);
+    buttons.at((Math.max(from, Math.min(-step, 0)) + step) % buttons.length)?.focus();
+  };
+}
+
+// Each kind of page has its own words and controls.
+const foreign = facts.bins ? "[data-for=rows]" : "[data-for=bins]";
+for (const element of document.querySelectorAll(foreign)) element.classList.add("foreign");
 
 $("drawer").hidden = !rows.count;
 $("search").onfocus = () => $("drawer").classList.remove("folded");

@@ -1,6 +1,7 @@
 // One tile's terrain, in the look of pictures/terrain.py. A pixel is a number, red lowest.
 
 import * as grid from "./grid.js";
+import { LAST } from "./layers.js";
 import { derived, state } from "./state.js";
 import { facts, fromBase64 } from "./unpack.js";
 
@@ -23,16 +24,29 @@ export function mix(from, to, share) {
 
 const [SUN, SHADE, CONTOUR] = [rgb(255, 255, 240), rgb(25, 25, 45), rgb(45, 32, 20)];
 
-export const look = derived("scene palette smooth shading contours", () => {
-  const { levels, terrain, palette, name } = state.scene;
-  const bytes = fromBase64(facts.palettes[state.palette || palette]);
+/** Regions are filled only on the finished map's terrain; elsewhere the colours are the message. */
+export function isTinted() {
+  const { scene, mask, hidden, fill } = state;
+  const isShown = [...mask.styles.keys()].some((number) => number && !hidden.mask.has(number));
+  return isShown && fill > 0 && scene.terrain && scene.epoch === LAST;
+}
+
+/** A tint keeps its hue only over grey. */
+export const look = () => (isTinted() && !state.palette ? GREY : OWN)();
+const KEYS = "scene palette smooth shading contours";
+const GREY = derived(KEYS, () => lookIn("stone"));
+const OWN = derived(KEYS, () => lookIn(state.palette || state.scene.palette));
+
+function lookIn(palette) {
+  const { levels, terrain, name } = state.scene;
+  const bytes = fromBase64(facts.palettes[palette]);
   const colours = new Int32Array(bytes.length / 3).map((_, i) =>
     rgb(bytes[3 * i], bytes[3 * i + 1], bytes[3 * i + 2]),
   );
   const smooth = state.smooth && name !== "hits";
   const contours = smooth ? state.contours : 0;
   return { levels, colours, smooth, contours, shading: smooth && terrain && state.shading };
-});
+}
 
 /** The place on the map of each pixel along one side of a tile and its rim. */
 const axis = (start, scale) =>
@@ -112,14 +126,14 @@ function smoothen(levels, { left, top, scale }) {
   }
 }
 
-/** The terrain in colour, and in grey, where a region's tint keeps its hue. */
 export function groundOf(tile) {
   const { levels, colours, smooth, shading, contours } = look();
-  const { neurons, scale } = tile;
+  const { neurons, scale, ratio } = tile;
+  const stroke = Math.max(ratio / 2, 1); // of a contour, in pixels
   if (smooth) smoothen(levels, tile);
   const flatness = 1 / (scale * Math.max(4, Math.sqrt(grid.size) / 50));
   const ink = Math.min(0.15 * scale, 0.5); // from afar, contours only blur the picture
-  const [ground, greys] = [new Int32Array(TILE * TILE), new Uint8ClampedArray(TILE * TILE)];
+  const ground = new Int32Array(TILE * TILE);
   for (let y = 0, to = 0; y < TILE; y++) {
     for (let x = 0, at = (y + RIM) * SPAN + RIM; x < TILE; x++, at++, to++) {
       if (neurons[at] < 0) continue;
@@ -129,14 +143,13 @@ export function groundOf(tile) {
       const south = (surface[at + SPAN] - surface[at - SPAN]) / 2;
       const slope = Math.sqrt(east * east + south * south);
       const light = shading ? (east + south) / (flatness + slope) : 0;
-      const line = contours ? ink * cover(level, slope, contours) : 0;
+      const line = contours ? ink * cover(level, slope * stroke, contours) : 0;
       let colour = colours[(height * colours.length) | 0];
       colour = light > 0 ? mix(colour, SUN, 0.3 * light) : mix(colour, SHADE, -0.42 * light);
       ground[to] = line ? mix(colour, CONTOUR, line) : colour;
-      greys[to] = (255 - 125 * height + 50 * light) * (1 - 0.7 * line);
     }
   }
-  return { ground, greys };
+  return ground;
 }
 
 /** How much of a pixel the nearest contour covers. Lines that would merge into a smear fade. */

@@ -1,22 +1,49 @@
 // Lines and text over the map: the seam, names, rings around a few rows, the lasso.
 
 import { copies, repeats, toScreen } from "./camera.js";
-import { $, shortened } from "./dom.js";
+import { $, shortener } from "./dom.js";
 import { dotRadius, residents } from "./dots.js";
 import * as grid from "./grid.js";
-import { LAST } from "./layers.js";
+import { bestmatches, LAST } from "./layers.js";
 import { hearts } from "./outlines.js";
+import * as rows from "./rows.js";
 import { selected } from "./selection.js";
-import { derived, nameOf, on, state } from "./state.js";
+import { derived, MAIN, nameOf, on, state } from "./state.js";
 import { pixelRatio } from "./tiles.js";
 
-const MOST_RINGS = 60;
+const MOST_RINGS = 12;
+const LETTERS = 36;
 const MOST_NAMES = 400;
 const ROOM_FOR_NAMES = 6; // pixels from one neuron to the next
 
 const canvas = $("ink");
-const pen = canvas.getContext("2d");
-const anchors = derived("mask", () => hearts(state.mask.values));
+let pen = canvas.getContext("2d");
+
+/** Bins have no regions, so each neuron counts for the bin of the nearest window. */
+function binAreas() {
+  const [areas, queue] = [new Float64Array(grid.size).fill(NaN), []];
+  const claim = (neuron, bin) => {
+    if (neuron < 0 || !Number.isNaN(areas[neuron])) return;
+    areas[neuron] = bin;
+    queue.push(neuron);
+  };
+  for (const [dot, row] of rows.owners.entries())
+    if (state.bins.values[row]) claim(bestmatches[dot], state.bins.values[row]);
+  for (const neuron of queue)
+    for (let side = 0; side < grid.sides; side++) claim(grid.across(neuron, side), areas[neuron]);
+  return areas;
+}
+
+const anchors = derived(MAIN, () => {
+  const { values, styles } = state[MAIN];
+  const short = shortener(
+    [...styles.values()].map(({ name }) => name),
+    LETTERS,
+  );
+  const found = [...hearts(MAIN === "bins" ? binAreas() : values)];
+  return found.map(([number, neuron]) => [number, neuron, short(styles.get(number).name)]);
+});
+const shortName = derived("names", () => shortener(Array.from(rows.all, nameOf), LETTERS));
 
 /** White on black shows on any ground. */
 function outline(width, dashes = []) {
@@ -38,7 +65,9 @@ function seam() {
   }
 }
 
-function rings(neurons, extra) {
+function rings(chosen, extra) {
+  const neurons = Array.from(chosen).flatMap((row) => [...rows.dotsOf(row, state.scene.neurons)]);
+  if (neurons.length > 10 * MOST_RINGS) return; // the halos of so many show well enough
   const radius = dotRadius() + extra;
   pen.beginPath();
   for (const [x, y] of neurons.filter((n) => n >= 0).flatMap((n) => copies(n, radius))) {
@@ -49,10 +78,11 @@ function rings(neurons, extra) {
 }
 
 /** Write a name, unless it would cover an earlier one. */
-function label(taken, whole, x, y, centred) {
-  const text = shortened(whole, 36);
+function label(taken, text, x, y, centred) {
   const width = pen.measureText(text).width + 12;
-  const left = centred ? x - width / 2 : x;
+  // One that an edge would cut moves inside.
+  const left = Math.max(Math.min(centred ? x - width / 2 : x, state.camera.width - width), 0);
+  y = Math.max(Math.min(y, state.camera.height - 9), 9);
   if (taken.some((box) => Math.abs(box.y - y) < 19 && box.left < left + width && left < box.right))
     return;
   taken.push({ y, left, right: left + width });
@@ -65,10 +95,9 @@ function label(taken, whole, x, y, centred) {
 function names() {
   const taken = [];
   pen.font = "600 11px system-ui, sans-serif";
-  for (const [number, neuron] of state.scene.epoch === LAST ? anchors() : []) {
-    if (state.hidden.mask.has(number) || taken.length > MOST_NAMES) continue;
-    for (const at of copies(neuron, 60))
-      label(taken, state.mask.styles.get(number).name, ...at, true);
+  for (const [number, neuron, name] of state.scene.epoch === LAST ? anchors() : []) {
+    if (state.hidden[MAIN].has(number) || taken.length > MOST_NAMES) continue;
+    for (const at of copies(neuron)) label(taken, name, ...at, true);
   }
   if (!state.showNames) return;
   pen.font = "11px system-ui, sans-serif";
@@ -78,7 +107,7 @@ function names() {
   const near = grid.around([x, y], reach).map(([neuron]) => neuron);
   const settled = [...new Set(near)].filter((neuron) => neuron >= 0 && rowsOn(neuron).length);
   for (const neuron of settled.slice(0, 5 * MOST_NAMES)) {
-    const name = nameOf(rowsOn(neuron)[0]);
+    const name = shortName()(nameOf(rowsOn(neuron)[0]));
     for (const [left, top] of name ? copies(neuron) : [])
       label(taken, name, left + dotRadius() + 2, top);
   }
@@ -96,26 +125,30 @@ function lasso() {
   outline(2);
 }
 
+/** What belongs in a picture too. */
+export function drawInk(target) {
+  const own = pen;
+  pen = target;
+  if (grid.wraps && state.seam) seam();
+  names();
+  pen = own;
+}
+
 let pending = 0;
 
 function draw() {
   const [{ width, height }, ratio] = [state.camera, pixelRatio()];
   Object.assign(canvas, { width: Math.ceil(width * ratio), height: Math.ceil(height * ratio) });
   pen.scale(ratio, ratio);
-  if (grid.wraps && state.seam) seam();
-  names();
+  drawInk(pen);
   const few = state.matches ?? (state.selection.area.includes(1) ? [] : selected().rows);
-  if (few.length <= MOST_RINGS)
-    rings(
-      Array.from(few, (row) => state.scene.neurons[row]),
-      4,
-    );
-  if (state.pointed !== null) rings([state.pointed], 9);
+  if (few.length <= MOST_RINGS) rings(few, 7);
+  if (state.pointed !== null) rings([state.pointed], 10);
   if (state.path.length) lasso();
 }
 
 on(
-  "camera scene mask labels names hidden selection matches pointed path seam showNames dots",
+  "camera scene mask labels bins names hidden showNew selection matches pointed path seam showNames dots",
   () => {
     cancelAnimationFrame(pending);
     pending = requestAnimationFrame(draw);

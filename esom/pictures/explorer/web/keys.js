@@ -3,8 +3,9 @@
 import { panBy } from "./camera.js";
 import { showEpoch, stepPlane } from "./display.js";
 import { $ } from "./dom.js";
-import { saveRegions } from "./downloads.js";
+import { saveMain } from "./downloads.js";
 import { dropCorner, finishPath } from "./pointer.js";
+import { clearSearch } from "./search.js";
 import { clear, floodTo, modeOf } from "./selection.js";
 import { redo, set, state, undo } from "./state.js";
 
@@ -17,7 +18,11 @@ const PLAIN = {
   ArrowRight: () => panBy(-80, 0),
   ArrowUp: () => panBy(0, 80),
   ArrowDown: () => panBy(0, -80),
-  Escape: () => (state.path.length ? set({ path: [] }) : clear()),
+  Escape: () => {
+    if (state.path.length) return set({ path: [] });
+    clearSearch();
+    clear();
+  },
   Enter: (event) => finishPath(modeOf(event)),
   Backspace: dropCorner,
   " ": () => {}, // held to pan
@@ -29,19 +34,22 @@ const PLAIN = {
   ">": () => showEpoch(state.scene.epoch + 1),
   b: toggle("dots"),
   c: toggle("contours"),
-  "/": () => $("search").focus(),
+  "/": () => {
+    $("search").focus();
+    $("search").select();
+  },
 };
 const WITH_CONTROL = {
   z: (event) => (event.shiftKey ? redo() : undo()),
   y: redo,
-  s: saveRegions,
+  s: saveMain,
   Enter: PLAIN.Enter,
 };
 
 /** Whether the focused control has its own use for this key. */
 function isTaken(target, key) {
   if (target.matches("input:not([type]), [type=search]")) return true;
-  if (key.startsWith("Arrow")) return target.matches("[type=range], select, #table");
+  if (key.startsWith("Arrow")) return target.matches("[type=range], select");
   const isOnMap = state.path.length || $("ink").matches(":hover");
   return (key === " " || key === "Enter") && target !== document.body && !isOnMap;
 }
@@ -55,7 +63,8 @@ function press(key) {
 addEventListener("keydown", (event) => {
   const { target, altKey, ctrlKey, metaKey } = event;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (isTaken(target, key) || document.querySelector("dialog[open], :popover-open")) return;
+  if (event.defaultPrevented || isTaken(target, key)) return;
+  if (document.querySelector("dialog[open], :popover-open")) return;
   if (altKey && key.startsWith("Arrow")) return; // the browser's way back
   // Some keyboards need AltGr, which counts as Ctrl and Alt, for a bracket.
   const action = (ctrlKey || metaKey) && !altKey ? WITH_CONTROL[key] : (PLAIN[key] ?? press(key));

@@ -1,7 +1,7 @@
 // Choosing what the map shows: a layer at an epoch.
 
 import * as grid from "./grid.js";
-import { dataCount } from "./rows.js";
+import { dataCount, isNew, owners } from "./rows.js";
 import { set } from "./state.js";
 import { facts, unpack } from "./unpack.js";
 
@@ -26,7 +26,13 @@ export async function show(name, epoch = LAST) {
     Math.min(Math.max((layer.values[neuron] - low) / (high - low || 1), -0.5), 1.5),
   );
   const terrain = name in facts.layers;
-  if (wanted === request) set({ scene: { ...layer, name, epoch, neurons, levels, terrain } });
+  const scene = { ...layer, name, epoch, neurons, levels, terrain, raw: inverse(layer) };
+  if (wanted === request) set({ scene });
+}
+
+/** Planes hold what the map saw of a column. This leads back to the table's own units. */
+function inverse({ transform, cofactor }) {
+  return { log: Math.exp, arcsinh: (value) => cofactor * Math.sinh(value) }[transform] ?? Number;
 }
 
 /** With a stride, one neuron stands for each block of that many rows and columns. */
@@ -36,15 +42,17 @@ async function unpackLayer(layer) {
     const row = Math.floor(neuron / grid.columns / stride);
     return held[row * layer.values.width + Math.floor((neuron % grid.columns) / stride)];
   });
-  return { ...layer, values };
+  return { ...layer, values, step: 1 / layer.values.scale };
 }
 
 function hits(neurons) {
   const values = new Float64Array(grid.size);
-  for (const neuron of neurons.subarray(0, dataCount)) if (neuron >= 0) values[neuron]++;
+  for (const [dot, neuron] of neurons.entries())
+    if (neuron >= 0 && !isNew(owners[dot])) values[neuron]++;
   const counts = values.filter(Boolean).sort();
   const most = counts[Math.floor(0.99 * counts.length)] ?? 1;
-  return { title: "Rows on the neuron", values, range: [0, most], palette: "blues" };
+  const title = `${facts.bins ? "Windows" : "Rows"} on the neuron`;
+  return { title, values, range: [0, most], palette: "blues" };
 }
 
 await show("u");

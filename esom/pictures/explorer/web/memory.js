@@ -1,7 +1,12 @@
 // Keeping edits: in the browser's storage at once, and by asking before the page is left.
+//
+// A page is often made anew from its own download. So a stored edit knows each state that it
+// started from or that was downloaded, and comes back only on a page that holds one of those.
 
+import "./classes.js"; // which gives the regions their colours
 import { $, tell } from "./dom.js";
-import { edit, on, state } from "./state.js";
+import * as rows from "./rows.js";
+import { edit, MAIN, on, set, state } from "./state.js";
 import { facts } from "./unpack.js";
 
 /** As value, length, value, length and so on. */
@@ -22,84 +27,136 @@ function fromRuns(found, like) {
   return values;
 }
 
+const renamed = new Set(); // also the rows whose new name was taken back
+const nameIn = (names, row) => names.get(row) ?? rows.given(row);
+
+// `content` is what a download carries into the next page.
 const SCHEME = {
+  content: ({ values }) => runs(values),
   store: ({ values, styles }) => [runs(values), [...styles]],
   restore: ([values, styles], like) => ({
     values: fromRuns(values, like.values),
     styles: new Map(styles),
   }),
 };
-const PARTS = {
-  mask: SCHEME,
-  labels: SCHEME,
-  names: { store: (names) => [...names], restore: (names) => new Map(names) },
-  selection: {
-    store: ({ area, rows }) => [runs(area), runs(rows)],
-    restore: ([area, rows], like) => ({
-      area: fromRuns(area, like.area),
-      rows: fromRuns(rows, like.rows),
-    }),
+const NAMES = {
+  content: (names) => Array.from(rows.all, (row) => nameIn(names, row).trim()),
+  store: (names) => {
+    for (const row of names.keys()) renamed.add(row);
+    return [...renamed].map((row) => [row, nameIn(names, row)]);
   },
+  restore: (names) => new Map(names),
 };
-const EDITS = { mask: "regions", labels: "row classes", names: "names" };
+const SELECTION = {
+  content: () => [],
+  store: ({ area, rows }) => [runs(area), runs(rows)],
+  restore: ([area, rows], like) => ({
+    area: fromRuns(area, like.area),
+    rows: fromRuns(rows, like.rows),
+  }),
+};
+const PARTS = { mask: SCHEME, labels: SCHEME, bins: SCHEME, names: NAMES, selection: SELECTION };
+const EDITS =
+  MAIN === "bins" ? { bins: "bins" } : { mask: "regions", labels: "row classes", names: "names" };
+const KEPT = [...Object.keys(EDITS), "selection"];
 
+const BUILT = document.lastModified; // the file's time, to the second
 const original = { ...state };
-const stored = { ...state };
-// A key stands for the map or rows and what the edits started from, so other pages leave them be.
-const keyOf = (part) => `esom ${part} ${facts.ids[part]}`;
+const stored = Object.fromEntries(KEPT.map((part) => [part, [state[part], undefined]]));
+const ancestors = {};
+const offered = {};
 
-/** Take over what an earlier visit or another tab left, as a step that can be undone. */
-function recall(parts) {
-  const found = {};
-  for (const part of parts) {
-    const text = localStorage.getItem(keyOf(part));
-    const value = text ? PARTS[part].restore(JSON.parse(text), original[part]) : original[part];
-    if (value !== state[part]) found[part] = value;
-  }
-  if (!Object.keys(found).length) return [];
-  Object.assign(stored, found);
-  edit(found);
-  return Object.keys(found).flatMap((part) => EDITS[part] ?? []);
+const keyOf = (part) => `esom ${part} ${facts.ids[part]} ${location.pathname}`;
+const worded = (parts) => parts.flatMap((part) => EDITS[part] ?? []).join(" and ");
+
+/** FNV-1a. */
+function digest(part, value) {
+  let hash = 0x811c9dc5;
+  for (const letter of JSON.stringify(PARTS[part].content(value)))
+    hash = Math.imul(hash ^ letter.codePointAt(0), 0x01000193);
+  return hash;
 }
 
-function remember() {
-  for (const [part, { store }] of Object.entries(PARTS)) {
-    if (state[part] === stored[part]) continue;
-    try {
-      if (state[part] === original[part]) localStorage.removeItem(keyOf(part));
-      else localStorage.setItem(keyOf(part), JSON.stringify(store(state[part])));
-      stored[part] = state[part];
-    } catch {
-      if (part in EDITS)
-        tell("This browser cannot keep your edits. Download them before you leave.", true);
-    }
+function ancestorsOf(part) {
+  ancestors[part] ??= new Set([digest(part, original[part])]);
+  return ancestors[part];
+}
+
+/** What an earlier visit or another tab left, if it goes on from this page. Else it is offered. */
+function recall(part) {
+  const record = JSON.parse(localStorage.getItem(keyOf(part)));
+  if (!record) return null;
+  const { store, restore } = PARTS[part];
+  const value = restore(record.value, original[part]);
+  if (JSON.stringify(store(value)) === JSON.stringify(store(state[part]))) return null;
+  // A page that was made after the download is the last word, whether it holds those edits or not.
+  const isPast =
+    record.built !== BUILT && Date.parse(BUILT) + 1000 > (record.downloaded ?? Infinity);
+  if (isPast && digest(part, value) === digest(part, original[part])) return null;
+  if (isPast || !record.ancestors.some((each) => ancestorsOf(part).has(each))) {
+    offered[part] = value;
+    return null;
+  }
+  for (const each of record.ancestors) ancestorsOf(part).add(each);
+  if (record.downloaded) set({ downloaded: { ...state.downloaded, [part]: value } });
+  stored[part] = [value, state.downloaded[part]];
+  return value;
+}
+
+function remember(part) {
+  const [value, download] = [state[part], state.downloaded[part]];
+  if (value === stored[part][0] && download === stored[part][1]) return;
+  if (download && download !== stored[part][1]) ancestorsOf(part).add(digest(part, download));
+  const record = {
+    value: PARTS[part].store(value),
+    ancestors: [...ancestorsOf(part)],
+    built: BUILT,
+    downloaded: value === download ? Date.now() : undefined,
+  };
+  try {
+    localStorage.setItem(keyOf(part), JSON.stringify(record));
+    stored[part] = [value, download];
+  } catch {
+    if (part in EDITS)
+      tell("This browser cannot keep your edits. Download them before you leave.", true);
   }
 }
 
-const unsaved = () =>
-  Object.keys(EDITS).filter(
-    (part) => ![original[part], state.downloaded[part]].includes(state[part]),
-  );
+const differing = (from) => Object.keys(EDITS).filter((part) => state[part] !== from(part));
+const unsaved = () => differing((part) => state.downloaded[part] ?? original[part]);
+const edited = () => differing((part) => original[part]);
 
+// What comes back is where this visit starts, so Undo cannot drop it.
 try {
-  const found = recall(Object.keys(PARTS));
-  if (found.length)
-    tell(`Your edits to the ${found.join(" and ")} are back. Undo returns to the file's.`);
+  for (const part of KEPT) set({ [part]: recall(part) ?? original[part] });
+  if (edited().length) tell(`Your edits to the ${worded(edited())} are back.`);
+  const left = worded(Object.keys(offered));
+  if (left) tell(`This page was made anew, without your earlier edits to the ${left}.`);
 } catch {
   tell("This browser keeps no edits for this page. Download them before you leave.");
 }
 
-addEventListener("storage", ({ key, newValue }) => {
-  if (newValue) recall(Object.keys(EDITS).filter((part) => key === keyOf(part)));
+$("restore").hidden = !Object.keys(offered).length;
+$("restore").onclick = () => {
+  edit(offered);
+  $("restore").hidden = true;
+};
+$("revert").onclick = () => {
+  edit(Object.fromEntries(edited().map((part) => [part, original[part]])));
+  tell("The page is as its file has it. Undo brings your edits back.");
+};
+
+addEventListener("storage", ({ key }) => {
+  const part = Object.keys(EDITS).find((each) => key === keyOf(each));
+  const value = part && recall(part);
+  if (value) edit({ [part]: value });
 });
 // The storage of a private window goes with it, so only a download counts as safe.
 addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault());
 
-on("mask labels names selection", remember);
-on("mask labels names downloaded", () => {
-  const parts = unsaved().map((part) => EDITS[part]);
-  Object.assign($("unsaved"), {
-    hidden: !parts.length,
-    textContent: `Not downloaded: ${parts.join(", ")}`,
-  });
+on(`${KEPT.join(" ")} downloaded`, () => {
+  for (const part of KEPT) remember(part);
+  $("revert").disabled = !edited().length;
+  const text = unsaved().length ? `Not downloaded: ${worded(unsaved())}` : "";
+  Object.assign($("unsaved"), { textContent: text, title: text });
 });

@@ -3,7 +3,7 @@
 import { panBy, toMap, toScreen, zoomBy } from "./camera.js";
 import { $ } from "./dom.js";
 import * as grid from "./grid.js";
-import { hover, rowsNear } from "./hover.js";
+import { dotNear, hover } from "./hover.js";
 import { clear, modeOf, ofPolygon, ofRows, select, startFlood } from "./selection.js";
 import { on, set, state } from "./state.js";
 
@@ -30,6 +30,7 @@ export function dropCorner() {
 
 function click(place, mode) {
   const at = toMap(place);
+  const { found } = dotNear(at);
   if (state.tool === "polygon") {
     const fixed = state.path.slice(0, -1);
     const isNear = (corner) => apart(toScreen(corner), place) < 2 * SLACK;
@@ -37,7 +38,7 @@ function click(place, mode) {
     else set({ path: [...fixed, at, at] });
   } else if (state.tool === "flood") {
     if (grid.neuronAt(at) >= 0) startFlood(grid.neuronAt(at), mode);
-  } else if (rowsNear(at).length) select(ofRows(rowsNear(at)), mode);
+  } else if (found.length) select(ofRows(found), mode);
   else if (mode === "replace") clear();
 }
 
@@ -86,7 +87,6 @@ surface.addEventListener(
     event.preventDefault();
     const speed = event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002; // Ctrl is a pinch
     zoomBy(Math.exp(-speed * event.deltaY), placeOf(event));
-    hover(null);
   },
   { passive: false },
 );

@@ -45,7 +45,7 @@ function bar({ base, mean, z, spread }, limit) {
   return h(
     "button",
     {
-      title: `${title}: ${z.toFixed(2)} standard deviations from the mean of all rows`,
+      title: `${title}: ${z.toFixed(2)} standard deviations from the mean of all ${rows.noun}s`,
       onclick: () => plane >= 0 && show(plane),
     },
     h("span", { className: "name" }, title),
@@ -70,7 +70,7 @@ function draw() {
   const limit = Math.max(Math.ceil(Math.abs(found[0]?.z ?? 0)), 2);
   const known = chosen.filter((row) => rows.isNew(row) || rows.data.slots[row] >= 0).length;
   $("profile-count").textContent = found.length
-    ? `${known < chosen.length ? `sample of ${whole(known)} in ` : ""}${counted(chosen.length, "row")}`
+    ? `${known < chosen.length ? `sample of ${whole(known)} in ` : ""}${counted(chosen.length, rows.noun)}`
     : "";
   $("profile-scale").textContent = `±${limit} sd`;
   const more = () => {

@@ -1,12 +1,12 @@
-// The data's rows and then the new rows, as one list.
+// The data's rows and then the new rows, as one list. On a page of bins the rows are contigs.
 
 import { facts, unpack } from "./unpack.js";
 
 export const sets = [];
 for (const set of facts.sets) {
-  const [keys, comments, names, values, sample] = await Promise.all([
+  const [keys, ids, names, values, sample] = await Promise.all([
     unpack(set.keys),
-    unpack(set.comments),
+    set.ids && unpack(set.ids),
     Promise.all(set.names.map(unpack)),
     Promise.all(set.columns.map((column) => unpack(column.values))),
     set.sample && unpack(set.sample),
@@ -18,7 +18,7 @@ for (const set of facts.sets) {
   });
   const columns = set.columns.map((column, i) => ({ ...column, values: values[i] }));
   const start = sets.length ? sets[0].keys.length : 0;
-  sets.push({ ...set, keys, comments, names, slots, columns, start });
+  sets.push({ ...set, keys, ids, names, slots, columns, start });
 }
 
 export const [data, added] = sets;
@@ -26,6 +26,15 @@ export const dataCount = data.keys.length;
 export const count = dataCount + (added?.keys.length ?? 0);
 export const all = new Int32Array(count).map((_, row) => row);
 export const titles = [...new Set(sets.flatMap((set) => set.columns.map(({ title }) => title)))];
+
+export const noun = facts.bins ? "contig" : "row";
+
+/** The row of each dot, in order. A row is one dot, but a contig has one for each window. */
+export const owners = facts.owners ? await unpack(facts.owners) : all;
+const firstDots = new Int32Array(count + 1);
+for (const row of owners) firstDots[row + 1]++;
+for (const row of all) firstDots[row + 1] += firstDots[row];
+export const dotsOf = (row, neurons) => neurons.subarray(firstDots[row], firstDots[row + 1]);
 
 export const isNew = (row) => row >= dataCount;
 export const key = (row) => (isNew(row) ? added.keys[row - dataCount] : data.keys[row]);

@@ -5,26 +5,39 @@ import * as grid from "./grid.js";
 import { bestmatches, LAST } from "./layers.js";
 import { enclose } from "./outlines.js";
 import * as rows from "./rows.js";
-import { derived, edit, NOTHING, set, state } from "./state.js";
+import { derived, edit, MAIN, NOTHING, set, state } from "./state.js";
 
 const NEURONS = new Int32Array(grid.size).map((_, neuron) => neuron);
 
-/** As lists. A row that was picked by itself brings its neuron along. */
+/**
+ * The selected rows, and the neurons that a region of them takes: theirs, and the drawn area less
+ * the neurons of rows that were left out. `along` lists other rows that these neurons still carry.
+ */
 export const selected = derived("selection", () => {
-  const chosen = rows.all.filter((row) => state.selection.rows[row]);
-  const area = state.selection.area.slice();
-  for (const row of chosen) if (bestmatches[row] >= 0) area[bestmatches[row]] = 1;
-  return { rows: chosen, neurons: NEURONS.filter((neuron) => area[neuron]) };
+  const { area: drawn, rows: marks } = state.selection;
+  const chosen = rows.all.filter((row) => marks[row]);
+  if (MAIN === "bins") return { rows: chosen, area: drawn, neurons: [], along: [] };
+  const taken = drawn.slice();
+  const others = rows.all.filter((row) => !marks[row] && bestmatches[row] >= 0);
+  for (const row of others) if (!rows.isNew(row)) taken[bestmatches[row]] = 0;
+  for (const row of chosen) if (bestmatches[row] >= 0) taken[bestmatches[row]] = 1;
+  return {
+    rows: chosen,
+    area: drawn.map((inside, neuron) => inside & taken[neuron]),
+    neurons: NEURONS.filter((neuron) => taken[neuron]),
+    along: others.filter((row) => taken[bestmatches[row]]),
+  };
 });
 
 const isOpen = (neuron) => !state.hidden.mask.has(state.mask.values[neuron]);
 
 /** 1 for each row that is not hidden. What is hidden is safe from the tools. */
-export const visible = derived("hidden mask labels showNew", () => {
-  const { hidden, labels, showNew } = state;
+export const visible = derived("hidden mask labels bins showNew", () => {
+  const isShown = (kind, at) => !state.hidden[kind].has(state[kind].values[at] ?? 0);
   return new Uint8Array(rows.count).map((_, row) => {
-    if (rows.isNew(row)) return showNew;
-    return isOpen(bestmatches[row]) && !hidden.labels.has(labels.values[row]);
+    if (rows.isNew(row)) return state.showNew;
+    const inMain = MAIN === "bins" ? isShown("bins", row) : isShown("mask", bestmatches[row]);
+    return inMain && isShown("labels", row);
   });
 });
 
@@ -41,8 +54,8 @@ function combined(base, part, mode) {
   return { area: joined("area"), rows: joined("rows") };
 }
 
-export function select(part, mode = "replace") {
-  edit({ selection: combined(state.selection, part, mode) });
+export function select(part, mode = "replace", base = state.selection) {
+  edit({ selection: combined(base, part, mode) });
 }
 
 export function clear() {
@@ -63,10 +76,17 @@ export function ofRows(list, area = NOTHING.area) {
   return { area, rows: chosen };
 }
 
-/** With the rows that show there. On a snapshot only they count: its neurons are not the map's. */
+/**
+ * With the rows that show there, and the contigs that have half of their windows there. On a
+ * snapshot only the rows count: its neurons are not the map's.
+ */
 function ofArea(drawn) {
   const { neurons, epoch } = state.scene;
-  const chosen = visible().map((shown, row) => shown && neurons[row] >= 0 && drawn[neurons[row]]);
+  const [inside, outside] = [new Int32Array(rows.count), new Int32Array(rows.count)];
+  rows.owners.forEach((row, dot) => {
+    (neurons[dot] >= 0 && drawn[neurons[dot]] ? inside : outside)[row]++;
+  });
+  const chosen = visible().map((shown, row) => shown && inside[row] >= (outside[row] || 1));
   const area = drawn.map((inside, neuron) => inside && epoch === LAST && isOpen(neuron));
   return { area, rows: chosen };
 }
@@ -81,13 +101,13 @@ export function ofPolygon(polygon) {
 
 /** Clusters are valleys, except where a layer shows density. */
 export function startFlood(clicked, mode) {
-  const { levels, name, range } = state.scene;
+  const { levels, name, range, raw } = state.scene;
   const fromTop = name === "p" || name === "hits";
   const heights = levels.map((level) => STEPS * (fromTop ? 1 - level : level));
   const seed = bottom(clicked, heights);
   const reached = spill(seed, heights);
   const [floor, rim] = fromTop ? [range[1], range[0]] : range;
-  const height = (step) => floor + ((rim - floor) * step) / STEPS;
+  const height = (step) => raw(floor + ((rim - floor) * step) / STEPS);
   const flood = { reached, height, mode, base: state.selection, lowest: reached[seed] };
   select(NOTHING);
   set({ flood });

@@ -4,7 +4,11 @@ import * as grid from "./grid.js";
 import * as rows from "./rows.js";
 import { facts, unpack } from "./unpack.js";
 
-const UNDO_STEPS = 100;
+const [UNDO_EDITS, UNDO_SELECTIONS] = [100, 30];
+
+/** What the tools edit: regions of the map, or the bins of contigs. Rows have labels besides. */
+export const MAIN = facts.bins ? "bins" : "mask";
+export const KINDS = [MAIN, "labels"];
 
 /** A class for each neuron or row, and the name and colour of each class. */
 export async function unpackScheme({ values, styles }) {
@@ -16,31 +20,32 @@ export const NOTHING = { area: new Uint8Array(grid.size), rows: new Uint8Array(r
 export const state = {
   mask: await unpackScheme(facts.mask),
   labels: await unpackScheme(facts.labels),
+  bins: facts.bins && (await unpackScheme(facts.bins)),
   names: new Map(), // the edited ones, by row
   selection: NOTHING,
   // The above can be undone.
   history: { undo: [], redo: [] },
-  hidden: { mask: new Set(), labels: new Set() },
+  hidden: { mask: new Set(), labels: new Set(), bins: new Set() },
+  showNew: true,
   scene: null, // the layer and the bestmatches on show: see layers.js
   camera: null, // see camera.js
   flood: null,
   tool: "pan",
   mode: "replace",
   path: [], // the corners of the lasso or polygon so far
-  pointed: null, // the neuron of the table's row under the pointer
+  pointed: null, // the table's row under the pointer
   matches: null, // the rows that the search found
   sort: null,
-  onlySelected: false,
+  shortlist: null, // under "Selected only": 1 for each row that the table lists
   downloaded: {}, // the edits as they last went into a file
   // The form in the Display menu sets these.
   palette: facts.palette,
   smooth: true,
   shading: true,
   contours: 14,
-  fill: 0.6,
+  fill: 0.5,
   dots: 1,
-  colourBy: facts.labels.styles.length ? "labels" : "mask",
-  showNew: true,
+  colourBy: facts.labels.styles.length ? "labels" : MAIN,
   showNames: false,
   seam: true,
 };
@@ -81,10 +86,15 @@ export function derived(keys, work) {
 
 const current = (keys) => Object.fromEntries(Object.keys(keys).map((key) => [key, state[key]]));
 
-/** Make changes that can be undone. */
+const isEdit = (step) => Object.keys(step).some((key) => key !== "selection");
+
+/** Make changes that can be undone. Mere selecting never costs an edit its undo or its redo. */
 export function edit(changes) {
-  const undo = [...state.history.undo, current(changes)].slice(-UNDO_STEPS);
-  set({ ...changes, history: { undo, redo: [] }, flood: null });
+  const undo = [...state.history.undo, current(changes)]
+    .filter((step, i, all) => isEdit(step) || i >= all.length - UNDO_SELECTIONS)
+    .slice(-UNDO_EDITS - UNDO_SELECTIONS);
+  const redo = isEdit(changes) ? [] : state.history.redo.filter(isEdit);
+  set({ ...changes, history: { undo, redo }, flood: null });
 }
 
 function travel(from, to) {

@@ -1,164 +1,131 @@
 // The data table. Only the cells in view exist, so its size does not matter.
 
 import { reveal } from "./camera.js";
-import { classifier, styleOf } from "./classes.js";
-import { $, brief, counted, h, shortened, swatch, whole } from "./dom.js";
-import * as grid from "./grid.js";
-import { bestmatches } from "./layers.js";
+import { columns, KEYS, listed } from "./columns.js";
+import { $, counted, h, whole } from "./dom.js";
 import * as rows from "./rows.js";
-import { ofRows, select, selected } from "./selection.js";
-import { derived, edit, nameOf, on, set, state } from "./state.js";
+import { selectHere } from "./search.js";
+import { ofRows } from "./selection.js";
+import { edit, MAIN, NOTHING, nameOf, on, set, state } from "./state.js";
 
 const ROW = 26; // pixels
 const TALLEST = 8e6; // browsers cap an element's height
-const LETTERS = 42; // of a text in its cell
 const FROZEN = 2; // columns that do not scroll
 
 const scroller = $("table");
-let ownSelection = null;
-let anchor = 0; // the row that a Shift-click's range starts from
-
-const text = (title, value, width) => ({ title, value, width, className: "text" });
-const number = (title, value, width = 96) => ({ title, value, width, className: "" });
-const placed = (part) => (row) => (bestmatches[row] < 0 ? NaN : part(bestmatches[row]));
-
-function classColumn(title, kind) {
-  const classOf = classifier(kind);
-  const cell = (row) => {
-    const { colour, name } = styleOf(kind, classOf(row));
-    return state[kind].styles.has(classOf(row)) ? [swatch(colour), name] : "";
-  };
-  return state[kind].styles.size && { ...text(title, classOf, 130), cell };
-}
-
-function dataColumn(title) {
-  const held = rows.sets
-    .flatMap((each) => each.columns)
-    .find((each) => each.title === title).values;
-  const value = rows.column(title);
-  const first = Array.from(held.slice(0, 200), (each) => brief(each).length);
-  const width = 30 + 7 * Math.min(Math.max(title.length, 9, ...first), 22);
-  if (!Array.isArray(held)) return { ...number(title, value, width), held };
-  const repeatsName = rows.all.every((row) => (value(row) ?? rows.given(row)) === rows.given(row));
-  return !repeatsName && text(title, value, width);
-}
-
-const DATA = rows.titles.map(dataColumn);
-const longest = rows.data.names[0].reduce((most, name) => Math.max(most, name.length), 0);
-const NAME = text("Name", nameOf, 24 + 7.5 * Math.min(Math.max(longest, 12), LETTERS));
-const keyWidth = rows.all.reduce((most, row) => Math.max(most, String(rows.key(row)).length), 5);
-
-const columns = derived("mask labels", () =>
-  [
-    number("Key", rows.key, 30 + 8 * keyWidth),
-    NAME,
-    rows.added && text("Set", (row) => (rows.isNew(row) ? "◇ new" : "data"), 70),
-    classColumn("Class", "labels"),
-    classColumn("Region", "mask"),
-    number(
-      "Map row",
-      placed((neuron) => Math.floor(neuron / grid.columns)),
-      88,
-    ),
-    number(
-      "Map col.",
-      placed((neuron) => neuron % grid.columns),
-      88,
-    ),
-    ...rows.data.nameTitles
-      .slice(1)
-      .map((title, i) => text(title, (row) => rows.given(row, i + 1), 180)),
-    ...DATA,
-  ]
-    .map((column, id) => column && { ...column, id })
-    .filter(Boolean),
-);
-
-const COLLATOR = new Intl.Collator("en", { numeric: true });
-const isBlank = (value) => value === undefined || value === "" || Number.isNaN(value);
-
-/** Blanks come last in either direction. */
-const sorted = derived("sort mask labels names", () => {
-  const column = columns().find(({ id }) => id === state.sort?.id);
-  if (!column) return rows.all;
-  const values = Array.from(rows.all, (row) => column.value(row));
-  const compare = (a, b) =>
-    typeof a === "string" ? COLLATOR.compare(a, b) : a < b ? -1 : +(a > b);
-  const blank = values.map(isBlank);
-  return rows.all.toSorted((a, b) =>
-    blank[a] || blank[b] ? blank[a] - blank[b] : state.sort.sign * compare(values[a], values[b]),
-  );
-});
-
-const listed = derived("sort mask labels names matches onlySelected selection", () => {
-  const kept = state.matches
-    ? ofRows(state.matches).rows
-    : state.onlySelected && state.selection.rows;
-  return kept ? sorted().filter((row) => kept[row]) : sorted();
-});
+let cursor = null; // the row that the keyboard is on
+let range = null; // where a Shift-click's range starts, and what is selected besides it
 
 function heading(column) {
   const sign = state.sort?.id === column.id ? state.sort.sign : 0;
-  const onclick = () => {
-    set({ sort: sign < 0 ? null : { id: column.id, sign: sign ? -1 : 1 } });
-    scroller.scrollTop = 0;
-  };
-  const { className, title } = column;
+  const onclick = () => set({ sort: sign < 0 ? null : { id: column.id, sign: sign ? -1 : 1 } });
+  const { className, title, width } = column;
   const ariaSort = ["descending", "none", "ascending"][sign + 1];
-  return h("th", { className, title, ariaSort, onclick, style: `width: ${column.width}px` }, title);
+  const properties = {
+    id: `column-${column.id}`,
+    className,
+    title,
+    ariaSort,
+    onclick,
+    tabIndex: 0,
+  };
+  return h("th", { ...properties, style: `width: ${width}px` }, column.heading);
 }
 
 function cell(column, row) {
   const value = column.value(row);
-  const full = column.cell || value === undefined ? "" : rows.spelled(value, column.held);
-  const onclick = (event) => event.detail === 2 && column.value === nameOf && rename(event, row);
-  const content = column.cell?.(row) ?? shortened(brief(value), LETTERS);
-  return h("td", { className: column.className, title: full, onclick }, content);
+  const title = column.full?.(row) ?? (value === undefined ? "" : rows.spelled(value, column.held));
+  const onclick = (event) => {
+    if (event.detail !== 2 || column.value !== nameOf || event.shiftKey || event.ctrlKey) return;
+    event.stopPropagation();
+    rename(event.currentTarget, row);
+  };
+  return h("td", { className: column.className, title, onclick }, column.cell(row));
 }
 
-function rename(event, row) {
-  event.stopPropagation();
-  if (rows.isNew(row)) return;
+function rename(element, row) {
+  if (rows.isNew(row) || MAIN === "bins") return;
   const input = h("input", {
     value: nameOf(row),
     ariaLabel: "Name",
     onclick: (e) => e.stopPropagation(),
   });
-  input.onkeydown = ({ key }) => {
+  input.onkeydown = (event) => {
+    const { key } = event;
+    event.stopPropagation();
     if (key === "Escape") input.value = nameOf(row);
-    if (key === "Escape" || key === "Enter") input.blur();
+    if (key === "Escape" || key === "Enter") scroller.focus();
   };
   input.onblur = () => {
     if (input.value !== nameOf(row)) edit({ names: new Map(state.names).set(row, input.value) });
     setTimeout(draw);
   };
-  event.currentTarget.replaceChildren(input);
+  element.replaceChildren(input);
+  input.focus();
   input.select();
 }
 
-function pick(event, row) {
+/** As in a file manager: Ctrl toggles a row, and Shift spans from the last row that was picked. */
+function pick(row, { shiftKey, ctrlKey, metaKey }) {
   const list = listed();
-  const [from, to] = [list.indexOf(anchor), list.indexOf(row)].sort((a, b) => a - b);
-  const toggled = state.selection.rows[row] ? "subtract" : "add";
-  if (event.shiftKey && from >= 0) select(ofRows(list.subarray(from, to + 1)), "add");
-  else if (event.ctrlKey || event.metaKey) select(ofRows([row]), toggled);
-  // In the list of selected rows, a plain click must not throw the others away.
-  else if (state.matches || !state.onlySelected) select(ofRows([row]));
-  [anchor, ownSelection] = [row, state.selection];
-  reveal(state.scene.neurons[row]);
+  const start = shiftKey && range?.made === state.selection ? list.indexOf(range.from) : -1;
+  if (start >= 0) {
+    const [from, to] = [start, list.indexOf(row)].sort((a, b) => a - b);
+    selectHere(ofRows(list.subarray(from, to + 1)), "add", range.besides);
+  } else {
+    const besides = ctrlKey || metaKey ? state.selection : NOTHING;
+    selectHere(ofRows([row]), besides.rows[row] ? "subtract" : "add", besides);
+    range = { from: row, besides };
+  }
+  [cursor, range.made] = [row, state.selection];
+  reveal(rows.dotsOf(row, state.scene.neurons)[0]);
 }
 
-function draw() {
-  if (scroller.contains(document.activeElement) && document.activeElement !== scroller)
-    document.activeElement.blur();
-  const [list, all] = [listed(), columns()];
+/** How many rows fit, which is the first, and how far the rest scroll. */
+function measures() {
   const room = Math.max(Math.floor(scroller.clientHeight / ROW) - 1, 1);
-  const spare = Math.max(list.length - room, 0);
+  const spare = Math.max(listed().length - room, 0);
   const travel = Math.min(spare * ROW, TALLEST);
+  const first = Math.min(Math.round((scroller.scrollTop / (travel || 1)) * spare), spare);
+  return { room, spare, travel, first };
+}
+
+/** The arrows move and select, with Shift as a range. With Ctrl they only move. */
+function moveBy(step, event) {
+  const [list, { room, spare, travel, first }] = [listed(), measures()];
+  const from = list.indexOf(cursor);
+  const wanted = from < 0 && Number.isFinite(step) ? first : from + step;
+  const to = Math.min(Math.max(wanted, 0), list.length - 1);
+  cursor = list[to];
+  if (!event.ctrlKey && !event.metaKey) pick(cursor, event);
+  const top = Math.min(Math.max(first, to - room + 1), to);
+  if (top !== first) scroller.scrollTop = (top / spare) * travel;
+  draw();
+}
+
+scroller.onkeydown = (event) => {
+  const { key, target, ctrlKey, metaKey } = event;
+  const { room } = measures();
+  const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: room, PageUp: -room };
+  const step = { ...steps, End: Infinity, Home: -Infinity }[key];
+  const line = scroller.querySelector(".cursor");
+  const isOurs = !$("ink").matches(":hover"); // over the map, Space pans and Enter ends a polygon
+  if (target.matches("th") && (key === "Enter" || key === " ")) target.click();
+  else if (step && listed().length) moveBy(step, event);
+  else if (key === "a" && (ctrlKey || metaKey)) selectHere(ofRows(listed()));
+  else if (key === " " && line && isOurs) pick(cursor, { ctrlKey: true });
+  else if (line && (key === "F2" || (key === "Enter" && isOurs))) rename(line.cells[1], cursor);
+  else return;
+  event.preventDefault();
+};
+
+function draw() {
+  const focused = scroller.contains(document.activeElement) && document.activeElement;
+  if (focused && focused !== scroller) scroller.focus();
+  const [list, all, { room, travel, first }] = [listed(), columns(), measures()];
   const width = all.reduce((sum, column) => sum + column.width, 0);
   const overhang = width > scroller.clientWidth ? 180 : 0; // lets the last column come in whole
   $("extent").style = `width: ${width + overhang}px; height: ${scroller.clientHeight + travel}px`;
-  const first = Math.min(Math.round((scroller.scrollTop / (travel || 1)) * spare), spare);
 
   const shown = all.slice(0, FROZEN);
   let [passed, filled] = [0, shown[0].width + shown[1].width];
@@ -173,8 +140,9 @@ function draw() {
       "tr",
       {
         ariaSelected: String(!!state.selection.rows[row]),
-        onclick: (event) => pick(event, row),
-        onpointerenter: () => set({ pointed: state.scene.neurons[row] }),
+        className: row === cursor ? "cursor" : "",
+        onclick: (event) => pick(row, event),
+        onpointerenter: () => set({ pointed: row }),
       },
       shown.map((column) => cell(column, row)),
       h("td"),
@@ -184,44 +152,17 @@ function draw() {
     h("thead", {}, h("tr", {}, shown.map(heading), h("th"))),
     h("tbody", {}, Array.from(list.subarray(first, first + room + 1), line)),
   );
-  const total = counted(rows.count, "row");
+  if (focused?.id) $(focused.id)?.focus({ preventScroll: true });
+  const total = counted(rows.count, rows.noun);
   $("listed").textContent = list.length < rows.count ? `${whole(list.length)} of ${total}` : total;
 }
 
-/** Names, their further fields, and whole keys. */
-function search() {
-  const wanted = $("search").value.trim().toLowerCase();
-  const fields = rows.data.nameTitles.map((_, i) => (i ? (row) => rows.given(row, i) : nameOf));
-  const fits = (row) =>
-    String(rows.key(row)) === wanted ||
-    fields.some((field) => field(row).toLowerCase().includes(wanted));
-  set({ matches: wanted ? rows.all.filter(fits) : null });
-  scroller.scrollTop = 0;
-}
-
-$("search").oninput = search;
-$("search").onkeydown = (event) => {
-  if (event.key === "Enter" && state.matches?.length) {
-    select(ofRows(state.matches), event.shiftKey ? "add" : "replace");
-    reveal(state.scene.neurons[state.matches[0]]);
-  } else if (event.key !== "Escape") return;
-  $("search").value = "";
-  $("search").blur();
-  search();
-};
-$("only-selected").onchange = (event) => set({ onlySelected: event.target.checked });
+scroller.tabIndex = 0;
 scroller.onscroll = draw;
 scroller.onpointerleave = () => set({ pointed: null });
 new ResizeObserver(draw).observe(scroller);
 
-// The table follows what is selected elsewhere.
-on("selection", () => {
-  const isEmpty = !selected().rows.length;
-  if (state.selection !== ownSelection || isEmpty) set({ onlySelected: !isEmpty });
-  $("only-selected").disabled = isEmpty;
-});
-on("onlySelected", () => {
-  $("only-selected").checked = state.onlySelected;
+on("sort matches shortlist", () => {
   scroller.scrollTop = 0;
 });
-on("sort mask labels names matches onlySelected selection", draw);
+on(`${KEYS} sort matches shortlist selection`, draw);

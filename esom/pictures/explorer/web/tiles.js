@@ -2,8 +2,20 @@
 
 import { $ } from "./dom.js";
 import { stampDots } from "./dots.js";
-import { fromHex, groundOf, look, mix, neuronsOf, RIM, rgb, SPAN, TILE } from "./ground.js";
+import {
+  fromHex,
+  groundOf,
+  isTinted,
+  look,
+  mix,
+  neuronsOf,
+  RIM,
+  rgb,
+  SPAN,
+  TILE,
+} from "./ground.js";
 import { LAST } from "./layers.js";
+import { selected } from "./selection.js";
 import { NOTHING, on, state } from "./state.js";
 
 const [WHITE, BLACK, WATER] = [rgb(255, 255, 255), rgb(15, 20, 35), rgb(60, 140, 255)];
@@ -20,13 +32,14 @@ let pending = false;
 export const pixelRatio = () => Math.min(devicePixelRatio, 2);
 
 /** The regions' tints and borders, and the selected area. */
-function overlay(pixels, { neurons, greys, ratio }) {
+function overlay(pixels, { neurons, ratio }) {
   const { mask, selection, hidden, scene } = state;
   if (scene.epoch !== LAST || (!mask.styles.size && selection === NOTHING)) return;
-  const [{ values }, { area }] = [mask, selection];
-  // Off the terrain the colours are the message, so only borders are drawn.
-  const [fill, water] = scene.terrain ? [state.fill, 0.4] : [0, 0];
-  const [line, band] = [Math.round(ratio), Math.min(Math.round(1.6 * ratio), RIM)];
+  const [{ values }, { area }] = [mask, selected()];
+  // A palette that was asked for must show through.
+  const fill = isTinted() ? state.fill * (state.palette ? 0.4 : 1) : 0;
+  const water = scene.terrain ? 0.4 : 0;
+  const [line, band] = [1, 1.6].map((width) => Math.min(Math.round(width * ratio) || 1, RIM));
   const differs = (each, at, step) => {
     const own = each[neurons[at]];
     return (
@@ -47,17 +60,12 @@ function overlay(pixels, { neurons, greys, ratio }) {
       }
       let colour = pixels[to];
       if (tint && differs(values, at, band)) colour = tint;
-      else if (tint && fill && !area[neuron]) colour = tinted(colour, greys[to], tint, fill);
+      else if (tint && fill && !area[neuron]) colour = mix(colour, tint, fill);
       if (area[neuron]) colour = differs(area, at, band) ? WHITE : mix(colour, WATER, water);
       else if (selection !== NOTHING && touches(area, neurons, at, line)) colour = BLACK;
       pixels[to] = colour;
     }
   }
-}
-
-function tinted(colour, grey, tint, fill) {
-  const shaded = mix(BLACK, mix(WHITE, tint, 0.75 * fill), grey / 255);
-  return mix(colour, shaded, Math.min(2 * fill, 1));
 }
 
 const touches = (area, neurons, at, step) =>
@@ -68,7 +76,7 @@ const touches = (area, neurons, at, step) =>
 
 function paint(tile) {
   tile.neurons ??= neuronsOf(tile);
-  if (tile.look !== look()) Object.assign(tile, groundOf(tile), { look: look() });
+  if (tile.look !== look()) Object.assign(tile, { ground: groundOf(tile), look: look() });
   const pixels = tile.ground.slice();
   overlay(pixels, tile);
   stampDots(pixels, tile);
@@ -76,6 +84,20 @@ function paint(tile) {
   const image = new ImageData(new Uint8ClampedArray(pixels.buffer), TILE);
   tile.image.getContext("2d").putImageData(image, 0, 0);
   tile.edition = edition;
+}
+
+/** All that the camera sees, at once, for a picture. */
+export function drawMap(target, ratio) {
+  const { x, y, zoom, width, height } = state.camera;
+  const scale = zoom * ratio;
+  const [left, top] = [x * zoom - width / 2, y * zoom - height / 2].map((at) => at * ratio);
+  for (let down = 0; down < height * ratio; down += TILE) {
+    for (let on = 0; on < width * ratio; on += TILE) {
+      const tile = { left: left + on, top: top + down, scale, ratio };
+      paint(tile);
+      target.drawImage(tile.image, on, down);
+    }
+  }
 }
 
 /** The tiles in view or about to be, from the middle outwards. All others are let go. */
@@ -95,7 +117,7 @@ function inView({ left, top, scale, ratio }) {
 }
 
 /** Paint for this long, and tell whether that finished the picture. */
-export function drawTiles(milliseconds) {
+function drawTiles(milliseconds) {
   const [{ camera }, ratio] = [state, pixelRatio()];
   const [width, height] = [Math.ceil(camera.width * ratio), Math.ceil(camera.height * ratio)];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -141,7 +163,7 @@ function invalidate() {
 
 on("camera", invalidate);
 on(
-  "scene palette smooth shading contours mask labels selection matches hidden fill dots colourBy showNew",
+  "scene palette smooth shading contours mask labels bins selection matches hidden fill dots colourBy showNew",
   () => {
     edition++;
     invalidate();
