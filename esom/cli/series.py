@@ -23,9 +23,11 @@ SERIES = {
     ),
     "--time": value(
         str,
-        "COLUMN",
-        "Numbers or ISO dates.  [default: a column called t, time or date; else row order]",
+        "COLUMNS",
+        "Numbers, dates, a date and a time of day, or year, month, day and hour.  [default: the "
+        "dates, or a column called t or time; else row order]",
     ),
+    "--time-format": value(str, "FORMAT", "Of dates that leave doubt, as in '%d/%m/%Y %H:%M'."),
     "--subject": value(str, "COLUMN", "Whose series a row is of; nothing crosses two."),
 }
 STUDY = {

@@ -1,24 +1,22 @@
 """Rows in time order, subject by subject."""
 
 import logging
-import re
-from contextlib import suppress
+import shlex
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from esom.core.columns import find_columns
 from esom.core.frames import as_table
-from esom.core.matching import set_aside
+from esom.core.matching import listed, set_aside
 from esom.core.table import Table
-from esom.errors import InputError
+from esom.errors import InputError, Origin, SettingsError
+from esom.series.times import TITLE, dated_columns, times_of
 from esom.storage.arrays import as_levels, is_missing, is_text
 
 log = logging.getLogger(__name__)
-
-TIME_TITLE = re.compile(r"t|(?i:time|time.?stamp|date|date.?time)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,33 +30,43 @@ class Series:
     context: str | None
 
     @classmethod
-    def of(cls, data: Any, time: Any = None, subject: Any = None, context: Any = None) -> "Series":
-        """The three columns are set aside. A time that is not named is known by its title."""
+    def of(
+        cls,
+        data: Any,
+        time: Any = None,
+        subject: Any = None,
+        context: Any = None,
+        time_format: str | None = None,
+    ) -> "Series":
+        """These columns are set aside. A time that is not named is looked for."""
         table = as_table(data)
         names, who = np.array([""]), np.zeros(len(table), int)
         if subject is not None:
             table, subject = set_aside(table, subject)
-            column = _complete(table, subject, as_levels(table.fields()[subject]))
+            column = as_levels(table.fields()[subject])
+            _check_complete(table.keys, {subject: column}, table.origin)
             names, first, who = np.unique(column, return_index=True, return_inverse=True)
             names, who = names[first.argsort()], first.argsort().argsort()[who]
         if context is not None:
             table, context = set_aside(table, context)
             if is_text(table.fields()[context]):
                 raise InputError(f"the context {context!r} must hold numbers", table.origin)
-        time = _guess_time(table) if time is None else time
-        if time is not None:
-            table, time = set_aside(table, time)
+        try:
+            columns, times, dated = _find_time(table, who, time, time_format, (subject, context))
+        except InputError as error:
+            raise InputError(str(error), table.origin) from None
+        for name in columns:
+            table, _ = set_aside(table, name)
         if not table.values.shape[1] and not table.categories:
             raise InputError("no variable is left to follow over time", table.origin)
 
-        times = np.arange(len(table), dtype=float) if time is None else _times(table, time)
+        time = " ".join(columns) or None
         order = np.lexsort((times, who))
         starts = np.cumsum([0, *np.bincount(who)])
         times = times[order] if time else np.arange(1.0, len(table) + 1) - starts[who[order]]
         subjects = dict(zip(names.tolist(), map(slice, starts, starts[1:]), strict=True))
         if subject is None and (repeats := np.sum(np.diff(times) == 0)) >= len(times) / 2:
             log.info("%d times are repeated; do several subjects need --subject?", repeats)
-        dated = time is not None and is_text(table.fields()[time])
         return cls(table.take(order), times, subjects, order.argsort(), time, dated, context)
 
     @cached_property
@@ -68,31 +76,52 @@ class Series:
         return np.repeat(np.arange(len(lengths)), lengths)
 
 
-def _guess_time(table: Table) -> str | None:
-    for name in filter(TIME_TITLE.fullmatch, table.fields()):
-        with suppress(InputError):
-            # A date beside a time of day would put many rows at one instant.
-            if name.lower() != "date" or len(np.unique(_times(table, name))) == len(table):
-                _times(table, name)
-                log.info("The time is column %r (see --time).", name)
-                return name
-    log.info("The rows are taken as evenly spaced in time (see --time).")
-    return None
+def _find_time(
+    table: Table, who: np.ndarray, time: Any, time_format: str | None, others: tuple[Any, ...]
+) -> tuple[list[str], np.ndarray, bool]:
+    """The columns that hold the time, its values, and whether these are dates."""
+    fields = table.fields()
+
+    def read(names: list[str]) -> tuple[list[str], np.ndarray, bool]:
+        _check_complete(table.keys, columns := {name: fields[name] for name in names})
+        return names, *times_of(columns, time_format)
+
+    def steps(times: np.ndarray, by: np.ndarray) -> np.ndarray:
+        order = np.lexsort((times, by, who))
+        return np.diff(times[order])[np.diff(who[order]) == 0]
+
+    if time is not None:
+        names = list(dict.fromkeys([*(table.order if table.columns else table.names), *fields]))
+        return read([set_aside(table, names[place])[1] for place in find_columns(time, names)])
+    free = {name: column for name, column in fields.items() if name not in others}
+    dates = dated_columns(free)
+    counts = [[n] for n in filter(TITLE.fullmatch, free) if not (n in dates or is_text(free[n]))]
+    if not (dates or counts):
+        if time_format:
+            raise SettingsError("--time-format needs a column of dates; name it with --time")
+        log.info("The rows are taken as evenly spaced in time (see --time).")
+        return [], np.arange(len(table), dtype=float), False
+    names, times, dated = found = read(dates or counts[0])
+    tied = 2 * np.sum(steps(times, times) == 0) >= len(table)
+    if dates and counts and (tied or [*free].index(counts[0][0]) < [*free].index(dates[0])):
+        running = fields[counts[0][0]]
+        if (steps(running, times) > 0).all():  # and not a time of day, or a measured duration
+            names, times, dated = found = read(counts[0])
+    # A time of day comes round again, so only the order of the rows tells the day.
+    circles = not dated and (names[1:] or is_text(fields[names[0]]))
+    if names == dates and (tied or (circles and (steps(times, np.arange(len(table))) < 0).any())):
+        raise InputError(
+            f"the time in {' and '.join(map(repr, names))} repeats; give --subject if the rows are "
+            f"of several, --time {shlex.quote(','.join(names))} to take it as it is, or --time "
+            f"{table.key} for the order of the keys"
+        )
+    log.info("The time is in %s (see --time).", listed(names))
+    return found
 
 
-def _times(table: Table, name: str) -> np.ndarray:
-    column = _complete(table, name, table.fields()[name])
-    if not is_text(column):
-        return column.astype(float)
-    try:
-        moments = [datetime.fromisoformat(cell.strip()) for cell in column.tolist()]
-    except ValueError as error:
-        cause = f"column {name!r} must hold numbers, or dates as 2024-03-01 14:30 ({error})"
-        raise InputError(cause, table.origin) from error
-    return np.array([each.replace(tzinfo=each.tzinfo or UTC).timestamp() for each in moments])
-
-
-def _complete(table: Table, name: str, column: np.ndarray) -> np.ndarray:
-    if (gaps := is_missing(column)).any():
-        raise InputError(f"column {name!r} is empty at key {table.keys[gaps][0]}", table.origin)
-    return column
+def _check_complete(
+    keys: np.ndarray, columns: dict[str, np.ndarray], origin: Origin | None = None
+) -> None:
+    for name, column in columns.items():
+        if (gaps := is_missing(column)).any():
+            raise InputError(f"column {name!r} is empty at key {keys[gaps][0]}", origin)

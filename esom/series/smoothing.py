@@ -22,7 +22,14 @@ FITS_PER_WINDOW = 100  # beyond that; the rows between the fits are interpolated
 BLOCK = 1 << 15  # weights at a time, which stay in the cache
 
 
-def smooth(data: Any, window: float = WINDOW, *, time: Any = None, subject: Any = None) -> Table:
+def smooth(
+    data: Any,
+    window: float = WINDOW,
+    *,
+    time: Any = None,
+    time_format: str | None = None,
+    subject: Any = None,
+) -> Table:
     """Each column of numbers as its local linear fit over time, subject by subject.
 
     The window is a share of the known rows or, above 1, a number of them. A gap is filled unless
@@ -30,7 +37,7 @@ def smooth(data: Any, window: float = WINDOW, *, time: Any = None, subject: Any 
     """
     if not window:
         raise SettingsError("the window must be above 0")
-    series = Series.of(data, time, subject)
+    series = Series.of(data, time, subject, time_format=time_format)
     table = series.table
     if not table.values.shape[1]:
         raise InputError("no column of numbers to smooth", table.origin)

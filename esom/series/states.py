@@ -179,6 +179,7 @@ def states(
     *,
     window: float = WINDOW,
     time: Any = None,
+    time_format: str | None = None,
     subject: Any = None,
     context: Any = None,
     apart: bool = False,
@@ -188,7 +189,7 @@ def states(
 
     States are numbered as they first appear, and named by their strongest test values.
     """
-    study = Study.of(Series.of(data, time, subject, context), window, apart, seed)
+    study = Study.of(Series.of(data, time, subject, context, time_format), window, apart, seed)
     if count is None:
         count = study.compare(MOST_STATES)["suggested"]
         log.info("Taking %d states; `esom timeline` compares the counts.", count)

@@ -33,9 +33,14 @@ class Timeline:
     def table(self) -> Table:
         """Each row that has a class, in time order, with its subject, time and context."""
         series = self.series
+        times = (
+            series.times.astype("M8[s]").astype(str).astype(object)
+            if series.dated
+            else series.times
+        )
         fields = {
             "subject": np.array(list(series.subjects), object)[series.who],
-            series.time or "time": series.table.fields().get(series.time or "", series.times),
+            series.time or "time": series.table.fields().get(series.time or "", times),
         }
         if len(series.subjects) == 1:
             del fields["subject"]
@@ -54,6 +59,7 @@ def timeline(
     *,
     window: float = WINDOW,
     time: Any = None,
+    time_format: str | None = None,
     subject: Any = None,
     context: Any = None,
     apart: bool = False,
@@ -69,7 +75,7 @@ def timeline(
     """
     table = as_table(data)
     classes = classes_of(table) if classes is None else classes_for(classes, table)
-    series = Series.of(table, time, subject, context)
+    series = Series.of(table, time, subject, context, time_format)
     rows, numbers = labelled(classes, series.table.keys, np.arange(len(table)))
     states = np.full(len(table), GAP)
     found, states[rows] = np.unique(numbers, return_inverse=True)
