@@ -66,7 +66,7 @@ class Classes:
 
     def colour(self, number: int) -> tuple[int, int, int]:
         given = self.styles[number].colour if number in self.styles else None
-        return given or (class_colour(number - 1) if number > 0 else UNCLASSED)
+        return given or usual_colour(number)
 
     @property
     def names(self) -> set[str]:
@@ -138,6 +138,10 @@ CLASS_COLOURS = (
     *("6a2c91", "a50f2d", "9cf0d8", "ff4fd8", "7a4b1e", "c3b1f5", "1b2f7a", "8fe02a"),
 )
 UNCLASSED: Colour = (150, 150, 155)
+
+
+def usual_colour(number: int) -> Colour:
+    return class_colour(number - 1) if number > 0 else UNCLASSED
 
 
 def class_colour(index: int) -> Colour:

@@ -8,12 +8,12 @@ from typing import BinaryIO
 
 import numpy as np
 
-from esom.core.classes import NO_CLASS, UNCLASSED, Classes, ClassStyle, class_colour
+from esom.core.classes import NO_CLASS, Classes, ClassStyle, usual_colour
 from esom.core.labels import classes_of
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.formats.comments import numbering_comments, read_numbering
-from esom.formats.header import Header, Line, format_of, write_header
+from esom.formats.header import Header, Line, as_word, format_of, from_word, write_header
 from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.tables import read_table
 from esom.formats.writing import write_rows
@@ -22,10 +22,12 @@ from esom.ingest.cells import Spelling
 from esom.ingest.layout import BLANKS, Kind
 from esom.ingest.source import open_text
 from esom.storage.arrays import all_distinct
+from esom.storage.blocks import blocks
 
 log = logging.getLogger(__name__)
 
 UNASSIGNED = ClassStyle("NO_CLASS", (255, 255, 255))
+MOST_UNUSED = 10_000  # class lines that fill gaps; beyond, the numbers are codes and not a series
 # Other programs allow no comments and only %n on line 1, so a mask's map ends class 0's name.
 MAP = re.compile(r"(.*?) ?\(map[ :](\d{1,9})x(\d{1,9})(?::([0-9a-f]{8}))?\)")
 
@@ -57,6 +59,8 @@ def _read(path: AnyPath, encoding: str | None, mask: bool) -> Classes:
         count = header.numbers(0, 1, "the number of rows")[0] if header.lines else None
         layout = header.layout([Kind.WHOLE, Kind.NUMBER], titles=("key", "class"))
         styles = dict(filter(None, (_style(line, layout.delimiter) for line in header.lines[1:])))
+        # A line that only fills the series of classes says nothing.
+        styles = {n: style for n, style in styles.items() if style != (str(n), usual_colour(n))}
         shape = checksum = None
         if NO_CLASS in styles and (match := MAP.fullmatch(styles[NO_CLASS].name)):
             shape, checksum = (int(match[2]), int(match[3])), match[4]
@@ -94,11 +98,12 @@ def _style(line: Line, delimiter: str) -> tuple[int, ClassStyle] | None:
     if len(cells) < 2 or not re.fullmatch(r"-?\d{1,18}", cells[0]) or cells == ["9", "1"]:
         return None
     if len(cells) < 4 or (delimiter == BLANKS and not all(map(str.isdecimal, cells[-3:]))):
-        return int(cells[0]), ClassStyle(" ".join(cells[1:]))
+        return int(cells[0]), ClassStyle(from_word(" ".join(cells[1:])))
     with suppress(ValueError):
         red, green, blue = map(Spelling().whole, cells[-3:])
         if all(0 <= part <= 255 for part in (red, green, blue)):
-            return int(cells[0]), ClassStyle(" ".join(cells[1:-3]) or cells[0], (red, green, blue))
+            name = from_word(" ".join(cells[1:-3])) or cells[0]
+            return int(cells[0]), ClassStyle(name, (red, green, blue))
     raise InputError("a class's colour is red, green and blue from 0 to 255", line.origin)
 
 
@@ -110,10 +115,15 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
         styles[NO_CLASS] = ClassStyle(f"{name}({':'.join(made_on)})", colour)
         numbers = classes.as_mask(classes.shape).ravel()
         keys = np.arange(len(numbers))
-    # The Java layout has no class line without a colour.
+    # changeClasses.pl takes the lines for the classes 0, 1, 2 and so on, so none may be skipped.
+    used = sorted(
+        {NO_CLASS, *styles}.union(*(np.unique(numbers[at]).tolist() for at in blocks(numbers)))
+    )
+    series = range(used[-1] + 1) if used[-1] < len(used) + MOST_UNUSED else ()
+    named = replace(classes, styles=styles)
     lines = (
-        [number, name, *(colour or (class_colour(number - 1) if number > 0 else UNCLASSED))]
-        for number, (name, colour) in sorted(styles.items())
+        [number, as_word(named.name(number)) or number, *named.colour(number)]
+        for number in sorted({*series, *used}, key=lambda number: (number < 0, abs(number)))
     )
     file.writelines(map(str.encode, numbering_comments(classes.numbering, keys)))
     write_header(file, [len(keys)], *lines)

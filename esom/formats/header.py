@@ -26,6 +26,8 @@ CONTENTS = {
     ".umx": "heights",
 }
 ROW = re.compile(r'\s*"?[-+]?\d')
+CODES = {" ": "_", "%": "pct"}  # after a backslash, in a name
+SIGNS = {code: sign for sign, code in CODES.items()}
 PADDING = " \t,;"  # spreadsheets fill short lines with delimiters
 
 
@@ -162,11 +164,31 @@ def untabbed(text: object) -> str:
     return re.sub(r"[\t\r\n]+", " ", str(text))
 
 
-def write_header(file: BinaryIO, *lines: Iterable[object]) -> None:
+def as_word(name: object) -> str:
+    r"""Other programs split a name at a blank and end it at a %, so these become \_ and \pct.
+
+    The name's own backslashes are doubled where they could be taken for such a one.
+    """
+
+    def coded(match: re.Match) -> str:
+        return 2 * match[1] + ("\\" + CODES[match[2]] if match[2] in CODES else match[2])
+
+    return re.sub(r"(\\*)([ %_]|pct)", coded, untabbed(name).strip())
+
+
+def from_word(word: str) -> str:
+    def plain(match: re.Match) -> str:
+        own, coded = divmod(len(match[1]), 2)
+        return "\\" * own + (SIGNS[match[2]] if coded else match[2])
+
+    return re.sub(r"(\\+)(_|pct)", plain, word) if "\\" in word else word
+
+
+def write_header(file: BinaryIO, *lines: Iterable[object], mark: str = "%") -> None:
     for cells in lines:
-        texts = [untabbed(cell) for cell in cells]
+        texts = [str(cell) for cell in cells]
         quoted = [in_quotes(t) if t.startswith('"') else t for t in texts]
-        file.write("%{}\n".format("\t".join(quoted)).encode())
+        file.write((mark + "\t".join(quoted) + "\n").encode())
 
 
 def finite(rows: Columns, what: str) -> np.ndarray:

@@ -9,7 +9,7 @@ from esom.core.guessing import DATA, IGNORED, KEY, LABEL, are_keys
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.formats.comments import table_comments
-from esom.formats.header import Header, write_header
+from esom.formats.header import Header, as_word, from_word, write_header
 from esom.formats.writing import write_rows
 from esom.ingest.cells import looks_numeric
 from esom.ingest.layout import BLANKS, Kind, split, trimmed
@@ -48,7 +48,7 @@ def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
 
     titles = None
     if rest:
-        ways = [rest[0].cells(mark) for mark in ("\t", delimiter, BLANKS)]
+        ways = [[*map(from_word, rest[0].cells(mark))] for mark in ("\t", delimiter, BLANKS)]
         ways += [["Key", *way] for way in ways if declared.get(0) == KEY or uncounted]
         titles = next((tuple(way) for way in ways if len(way) == width), None)
         if titles is None:
@@ -73,9 +73,9 @@ def write_lrn(table: Table, file: BinaryIO) -> None:
     recorded = [*table.numbering.ids][:1] if table.numbering else []
     if text := [name for name in fields if name not in (*numeric, *recorded)]:
         log.info("A .lrn holds only numbers, so it lacks %s.", ", ".join(text))
-    key, *names = numeric
+    _, *names = numeric
     types = [3 if name == table.label else int(name not in table.extras) for name in names]
-    titles = ["Key" if key == "key" else key, *names]
+    titles = ["Key", *map(as_word, names)]  # the binning scripts look for "% Key"
     file.write(table_comments(table, holds_ids=False).encode())
-    write_header(file, [len(table)], [len(numeric)], [9, *types], titles)
+    write_header(file, [len(table)], [len(numeric)], [9, *types], titles, mark="% ")
     write_rows(file, list(numeric.values()))

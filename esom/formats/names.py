@@ -8,12 +8,12 @@ import numpy as np
 from esom.core.columns import distinct_names
 from esom.core.labels import names_of
 from esom.core.results import Names
-from esom.formats.comments import numbering_comments, read_numbering
-from esom.formats.header import Header, format_of, untabbed, write_header
+from esom.formats.comments import comment, numbering_comments, read_numbering, stated
+from esom.formats.header import Header, as_word, format_of, from_word, untabbed, write_header
 from esom.formats.partitions import TABLE_SUFFIXES
 from esom.formats.tables import read_table
 from esom.ingest import AnyPath
-from esom.ingest.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split, trimmed
+from esom.ingest.layout import BLANKS, QUOTED, Kind, Layout, in_quotes, split
 from esom.ingest.source import open_text
 from esom.storage.arrays import as_text
 
@@ -29,19 +29,23 @@ def read_names(path: AnyPath, encoding: str | None = None) -> Names:
     with open_text(path, encoding) as text:
         header = Header.read(text, ".names")
         count = header.numbers(0, 1, "the number of rows")[0] if header.lines else None
-        after_key = re.match(r'\s*[\d".]* *([\t;,])', "".join(header.sample[:1]))
+        after_key = re.match(r'\s*[-\d".]* *([\t;,])', "".join(header.sample[:1]))
         delimiter = after_key[1] if after_key else BLANKS
         quoted = delimiter != "\t" or header.sample[0].startswith('"')
         worded = [line for line in header.lines[1:] if not line.only_integers()]
         titles = worded[-1].cells(delimiter)[1:] if worded else []
-        widths = [len(trimmed(cells)) - 1 for _, cells in split(header.sample, delimiter, quoted)]
+        titles = stated(header.comments, "titles", lambda names: [*map(str, names)]) or titles
+        widths = [len(cells) - 1 for _, cells in split(header.sample, delimiter, quoted)]
         width = max([1, len(titles), *(widths if after_key else ())])
         kinds = (Kind.WHOLE, *[Kind.TEXT] * width)
         rows = header.rows(Layout(kinds, delimiter, quoted=quoted, padded=True), count)
     keys, *columns = rows.separate()
     clean = str.strip if quoted else _unquoted
     columns = [np.array(list(map(clean, column)), object) for column in columns]
-    titles = distinct_names(titles + _usual_titles(width)[len(titles) :])
+    columns[0][:] = list(map(from_word, columns[0]))
+    while len(columns) > max(len(titles), 1) and not columns[-1].any():
+        columns.pop()  # of delimiters at the ends of lines
+    titles = distinct_names(titles + _usual_titles(len(columns))[len(titles) :])
     fields = dict(zip(titles, columns, strict=True))
     return Names(rows.check_keys(keys), fields, rows.origin, read_numbering(header.comments, keys))
 
@@ -54,13 +58,18 @@ def _unquoted(cell: str) -> str:
 
 
 def write_names(names: Names, file: BinaryIO) -> None:
-    file.writelines(map(str.encode, numbering_comments(names.numbering, names.keys)))
+    """Titles would be a row to R, so only a file that has comments anyway keeps them."""
+    comments = list(numbering_comments(names.numbering, names.keys))
+    if comments and list(names.fields) != _usual_titles(len(names.fields)):
+        comments.append(comment("titles", list(names.fields)))
+    file.writelines(map(str.encode, comments))
     write_header(file, [len(names)])
-    if list(names.fields) != _usual_titles(len(names.fields)):
-        write_header(file, ["Key", *names.fields])
     columns = [map(str, names.keys.tolist())]
-    for column in names.fields.values():
+    for place, column in enumerate(names.fields.values()):
         cells = list(map(str, as_text(column)))
+        # A description stays whole: getClassFasta.pl compares it with the FASTA header.
+        if not place and re.search(r"[\s%\\]", "".join(cells)):
+            cells = list(map(as_word, cells))
         columns.append(map(_protected if re.search('["\t\r\n]', "".join(cells)) else str, cells))
     file.writelines(("\t".join(row) + "\n").encode() for row in zip(*columns, strict=True))
 

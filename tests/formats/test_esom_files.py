@@ -28,11 +28,12 @@ def read(tmp_path, name, text, reader=esom.read, **options):
 @pytest.mark.parametrize(
     ("name", "start"),
     [
-        ("data.lrn", "%4\n%5\n%9\t1\t1\t1\t3\n%Key\tGröße\tmass in g\tcount\tclass\n3\t1.5\t-2.25\t"
-         "1000\t1\n7\t0.125\tNaN\t7\t2\n"),
-        ("data.cls", "%4\n%1\tKöln, Süd\t1\t2\t3\n%2\tb c\t0\t255\t7\n3\t1\n"),
+        ("data.lrn", "% 4\n% 5\n% 9\t1\t1\t1\t3\n% Key\tGröße\tmass\\_in\\_g\tcount\tclass\n"
+         "3\t1.5\t-2.25\t1000\t1\n7\t0.125\tNaN\t7\t2\n"),
+        ("data.cls", "%4\n%0\t0\t150\t150\t155\n%1\tKöln,\\_Süd\t1\t2\t3\n"
+         "%2\tb\\_c\t0\t255\t7\n3\t1\n"),
         ("mask.cls", "%6\n%0\tNO_CLASS(map:2x3)\t255\t255\t255\n"),
-        ("data.names", "%4\n3\ta b\n"),
+        ("data.names", "%4\n3\ta\\_b\n"),
         ("map.bm", "%2 3\n%4\n3\t0\t0\n7\t1\t2\n900\t0\t2\n12\t1\t0\n"),
         ("map.umx", "%2 3\n1.1"),
     ],
@@ -126,7 +127,7 @@ LRN = "%3\n%3\n%9\t1\t1\n%Key\ta\tb\n"
         ("a.wts", "# esom.format = 3\n%1 1\n%1\n1\n", "line 1: format 3 needs a newer esom"),
         ("a.wts", "# esom.format = 3\n%new layout\n", "line 1: format 3 needs a newer esom"),
         ("a.wts", '# esom.columns = ["a", "b"]\n%1 1\n%1\n1\n', "line 1: this describes 2"),
-        ("a.wts", "# d = other\n%1 1\n%1\n1\n", "line 1: unknown distance 'other'"),
+        ("a.wts", '# esom.distance = "other"\n%1 1\n%1\n1\n', "line 1: unknown distance 'other'"),
         ("a.wts", "<html>\n", r"line 1: not an ESOM \.wts file"),
     ],
 )

@@ -93,7 +93,7 @@ def test_results_come_back(folder, data, keys, shape):
         "r.umx": esom.Heights(data.draw(numbers(np.float64, shape))),
         "r.cls": esom.Classes(keys, integers(len(keys), 12), data.draw(styles)),
         "mask.cls": esom.Classes(np.arange(size), integers(size, 12), data.draw(styles), shape),
-        "r.names": esom.Names(keys, {"name": words, data.draw(WORDS): words[::-1]}),
+        "r.names": esom.Names(keys, {"name": words, "description": words[::-1]}),
     }.items():
         assert plain(again(value, folder / name)) == plain(value)
 
