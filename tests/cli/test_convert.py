@@ -68,9 +68,9 @@ def test_text_goes_beside_a_lrn_and_replaces_nothing(run):
     run("convert", "data.csv", "--ignore", "east", "-o", "new.lrn")
     start = "% 3\n% 4\n% 9\t0\t1\t1\n% Key\teast\ta\tb\n1\t512.5"
     assert Path("new.lrn").read_text().startswith(start)
-    header = "%3\n%1\tash\t213\t94\t0\n%2\toak\t0\t114\t178\n"  # Java's class lines have colours
+    header = "%3\n%0\t0\t150\t150\t155\n%1\tash\t213\t94\t0\n%2\toak\t0\t114\t178\n"
     assert Path("new.cls").read_text() == header + "1\t2\n2\t1\n3\t2\n"
-    assert esom.read("new.names").fields["sample"].tolist() == ["S3", "007", "=1+1"]
+    assert esom.read("new.names").names.tolist() == ["S3", "007", "=1+1"]
     assert "found.cls: it would" in run("convert", "data.csv", "-o", "found.lrn", status=1).stderr
     assert "valley" in Path("found.cls").read_text()
 
