@@ -8,7 +8,7 @@ GPU_PYTHON ?= .peers/gpu/bin/python
 BIN := .venv/bin
 ESOM := $(CURDIR)/$(BIN)/esom
 
-.PHONY: demo test lint bench gpu samples gallery reference clean
+.PHONY: demo test test-long lowest lint bench gpu samples gallery reference clean
 
 demo: .venv/installed  ## Run the main job on the sample data, into demo/
 	mkdir -p demo
@@ -22,7 +22,13 @@ demo: .venv/installed  ## Run the main job on the sample data, into demo/
 	@echo "The map is in demo/map.png."
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --dist worksteal -m 'not long'
+
+test-long: .venv/installed-dev  ## The statistical runs
+	$(BIN)/pytest -n auto --dist worksteal -m long
+
+lowest: .lowest/installed  ## The main job, on the oldest releases that pyproject.toml allows
+	NUMBA_CACHE_DIR=.lowest/compiled .lowest/bin/pytest tests/test_main_job.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -50,7 +56,7 @@ reference: .venv/installed
 	$(BIN)/python docs/commands.py > docs/commands.md
 
 clean:
-	rm -rf .venv .peers demo
+	rm -rf .venv .lowest .peers demo
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -61,6 +67,12 @@ $(BIN)/python:
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .lowest
+	.lowest/bin/python -m pip install --quiet pytest hypothesis \
+		$$(sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' $<)
 	touch $@
 
 .peers/gpu/installed: pyproject.toml
