@@ -46,7 +46,7 @@ PICTURE = {
 def command(wts: Path | None, heights: Path | None, png: Path | None, **given: Any) -> None:
     """Draw a map or write its heights, as the Java tool does. `esom render` offers more."""
     from esom.pictures.java import JavaPicture
-    from esom.pictures.source import check_heights
+    from esom.pictures.viewport import check_heights
 
     ready, written = given.pop("umx") or (None if wts else heights), heights if wts else None
     back = given["back"] = given["back"] or "umx"
