@@ -16,6 +16,7 @@ from .analysis.masks import mask as mask
 from .analysis.outliers import outlier_scores as outlier_scores
 from .analysis.profiles import profile as profile
 from .analysis.profiles import profile_table as profile_table
+from .analysis.profiles import sample_table as sample_table
 from .analysis.projection import project as project
 from .analysis.quality import quality as quality
 from .analysis.selection import select as select

@@ -7,21 +7,24 @@ import numpy as np
 
 from esom.analysis.masks import labelled
 from esom.core.align import classes_for, texts_of
+from esom.core.classes import NO_CLASS
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
 from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.matching import set_aside
+from esom.core.numbering import Numbering
 from esom.core.results import Names
 from esom.core.scaler import Scaler
 from esom.core.statistics import centre_and_spread
-from esom.core.table import Table
-from esom.errors import InputError
-from esom.storage.arrays import as_levels
+from esom.core.table import SAMPLE_COLUMN, Table
+from esom.errors import InputError, SettingsError
+from esom.storage.arrays import as_levels, each_distinct, natural_order
 from esom.storage.limits import check_memory
 
 MARKED = 2  # the test value from which a variable counts as contributing to a class
 SAMPLE = 100_000  # rows that tell the percentiles of a column
+CONFINED, OTHERS = 0.95, 0.25  # a class's share in some samples, and the others' share of all rows
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,12 @@ def profile(
     """The figures of `esom profile --json`, for `Classes`, labels, or the data's own label.
 
     `by` counts the classes in each sample too; it is a column, or the rows' `Classes` or `Names`.
+    Several FCS files are samples unasked.
     The scaled medians are on the scale of `map`, or else from 0 to 1 in each column.
     """
     table = as_table(data)
+    if by is None and table.channels and SAMPLE_COLUMN in table.extras:
+        by = SAMPLE_COLUMN
     if isinstance(by, str | int):
         table, name = set_aside(table, by)
         by = Names(table.keys, {name: as_levels(table.fields()[name])}, None, table.numbering)
@@ -121,10 +127,39 @@ def profile(
         ],
     }
     if by is not None:
-        samples, which = np.unique(texts_of(by, table), return_inverse=True)
+        texts = texts_of(by, table).tolist()
+        samples = sorted(dict.fromkeys(texts), key=natural_order)
+        which = each_distinct({name: i for i, name in enumerate(samples)}.__getitem__, texts, int)
         cells = crossed(which, groups, len(samples), len(found))
-        report["samples"] = dict(zip(samples.tolist(), cells.tolist(), strict=True))
+        report["samples"] = dict(zip(samples, cells.tolist(), strict=True))
+        for entry, own in zip(report["classes"], cells.T, strict=True):
+            places = _confined(own, cells.sum(axis=1)) if entry["class"] != NO_CLASS else []
+            entry["confined_to"] = [samples[place] for place in places]
     return report
+
+
+def _confined(counts: np.ndarray, sizes: np.ndarray) -> list[int]:
+    """The samples that hold almost all of a class, unless the others may lack it by chance."""
+    order = np.argsort(-counts / sizes, kind="stable")
+    some, others = np.split(
+        order, [counts[order].cumsum().searchsorted(CONFINED * counts.sum()) + 1]
+    )
+    share = sizes[others].sum() / sizes.sum()
+    expected = share * counts.sum()  # in the others, were the class spread evenly
+    return sorted(some.tolist()) if share >= OTHERS and expected >= 5 * (len(others) + 1) else []
+
+
+def sample_table(report: dict[str, Any], shares: bool = False) -> Table:
+    """A row for each sample of a profile, with its count of each class, or the share in it."""
+    if "samples" not in report:
+        raise SettingsError("there are no samples to count in; name them with --by or --by-file")
+    counts = np.array([*report["samples"].values()], float)
+    values = counts / counts.sum(axis=1, keepdims=True) if shares else counts
+    names = tuple(distinct_names(["sample", *(each["name"] for each in report["classes"])]))
+    samples = np.array([*report["samples"]], object)
+    rows = Numbering(len(samples), ids={"sample": samples})
+    keys, extras = np.arange(1, len(samples) + 1), dict(rows.ids)
+    return Table(keys, values, names[1:], extras=extras, key="", order=names, numbering=rows)
 
 
 def _medians(values: np.ndarray, groups: np.ndarray, numeric: int) -> np.ndarray:

@@ -45,6 +45,7 @@ OPTIONS = {
     "header_rows": value(click.IntRange(min=1), "N", "Rows of names, units and the like."),
     "skip": value(click.IntRange(min=0), "N", "Lines above the table."),
     "sheet": value(str, "NAME", "The workbook's sheet, by name or number from 1."),
+    "compensate": {"help": "Whether FCS files' spillover matrix is applied.  [default: it is]"},
 }
 TABLES_ONLY = OPTIONS.keys() - {"encoding"}  # which serves the other files too
 SECTION = "Reading tables"
@@ -62,6 +63,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     flags = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
     flags["header"] += "/--no-header"
+    flags["compensate"] += "/--no-compensate"
     return declare({flags[name]: each for name, each in OPTIONS.items()}, SECTION)(gathered)
 
 

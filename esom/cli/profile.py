@@ -9,7 +9,7 @@ import esom
 from esom.cli import options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, map_data_options
-from esom.cli.outputs import CHART, results_option, write_results
+from esom.cli.outputs import CHART, results_option, write_results, write_table
 from esom.cli.reports import aligned, cell, print_report, share
 from esom.core.choices import HEAT_MAPS
 
@@ -22,7 +22,7 @@ FILE_COLUMN = "file of origin"
     "esom profile data.lrn --cls clusters.cls --json",
     "esom profile cells.csv --cls clusters.cls --by sample -o profile.csv",
     "esom profile cells.csv --cls clusters.cls --map map.wts -o profile.pdf",
-    "esom profile samples/ --cls clusters.cls --by-file",
+    "esom profile samples/ --cls clusters.cls --by-file --counts counts.csv",
 )
 @data_argument()
 @options.cls_or_label
@@ -32,7 +32,13 @@ FILE_COLUMN = "file of origin"
     help="Count the classes in each sample, which a column, a .cls or a .names gives.",
     shell_complete=options.FILE.shell_complete,
 )
-@click.option("--by-file", is_flag=True, help="Or in each of DATA's files.")
+@click.option("--by-file", is_flag=True, help="Or in each of DATA's files, as for FCS unasked.")
+@click.option(
+    "--counts", type=outputs.TARGET, metavar="OUT.csv", help="Write samples x classes as counts."
+)
+@click.option(
+    "--shares", type=outputs.TARGET, metavar="OUT.csv", help="Or as shares of each sample."
+)
 @options.shared("--map", "The heat map takes its scale.  [default: each column from 0 to 1]")
 @click.option(
     "--heat-map",
@@ -50,6 +56,8 @@ def profile(
     cls: Path | None,
     by: str | None,
     by_file: bool,
+    counts: Path | None,
+    shares: Path | None,
     map: Path | None,
     heat_map: str,
     output: tuple[Path, ...],
@@ -65,7 +73,8 @@ def profile(
     if not map:
         options.refuse(["as_is"], "is for the map of --map")
     samples = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
-    with outputs.job("Profiling", *output, kind=outputs.RESULTS) as staged:
+    tables = {relative: path for relative, path in [(False, counts), (True, shares)] if path}
+    with outputs.job("Profiling", *output, *tables.values(), kind=outputs.RESULTS) as staged:
         model = esom.read_map(map) if map else None
         report = esom.profile(
             esom.read_table(data, like=model, **reading),
@@ -73,13 +82,15 @@ def profile(
             by=esom.read(samples) if samples else by,
             map=model,
         )
+        for relative, path in zip(tables, staged[len(output) :], strict=True):
+            write_table(esom.sample_table(report, relative), path)
         write_results(
-            staged,
+            staged[: len(output)],
             report,
             lambda: esom.profile_table(report),
             lambda: esom.profile_chart(report, heat_map),
         )
-    print_report(report, worded, as_json, output)
+    print_report(report, worded, as_json, (*output, *tables.values()))
 
 
 def worded(report: dict[str, Any]) -> str:
@@ -102,6 +113,12 @@ def worded(report: dict[str, Any]) -> str:
     if "samples" in report:
         counts = [[name, *row] for name, row in report["samples"].items()]
         parts.append(aligned([["sample \\ class", *numbers], *counts]))
+        parts += [
+            f"Class {_title(each)} comes almost wholly from {cell(', '.join(each['confined_to']))}"
+            ": a real difference, or one of staining or batch."
+            for each in classes
+            if each["confined_to"]
+        ]
     return "\n\n".join(parts)
 
 

@@ -49,7 +49,9 @@ def _fact(fact: Any) -> str:
     "esom convert data.csv --fill map.wts -o complete.csv",
 )
 @click.argument("files", type=options.FILE, nargs=-1, required=True, metavar="IN...")
-@outputs.output("OUT", "A .lrn, .csv, .tsv, .xlsx, .parquet, .npy, .cls or .names; - for stdout.")
+@outputs.output(
+    "OUT", "A .lrn, .csv, .tsv, .xlsx, .parquet, .npy, .fcs, .cls or .names; - for stdout."
+)
 @click.option(
     "--to", metavar="FORMAT", help="OUT's format, in place of its suffix.  [default for -: csv]"
 )

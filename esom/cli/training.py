@@ -107,13 +107,15 @@ PREPARING = {
     "--arcsinh": value(
         str,
         "COLUMNS",
-        "Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values.",
+        "Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values. "
+        "The markers of FCS files take it unasked, unless this is none.",
         multiple=True,
     ),
     "--cofactor": value(
         float,
         None,
-        "One for all, or one for each --arcsinh; 5 is usual in mass cytometry.  [default: 1]",
+        "One for all, or one for each --arcsinh; 5 is usual in mass cytometry.  "
+        "[default: 1; for FCS files, by the instrument and each marker's noise]",
         multiple=True,
     ),
     "--weight weights": value(

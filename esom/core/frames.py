@@ -8,10 +8,12 @@ import numpy as np
 
 from esom.core.arguments import wrong_kind
 from esom.core.columns import Columns
+from esom.core.numbering import with_index
 from esom.core.roles import Roles
 from esom.core.table import Table
 from esom.errors import InputError, Origin, SettingsError
 from esom.storage.arrays import as_text, is_text
+from esom.storage.limits import check_size
 from esom.storage.piles import counted, like
 
 
@@ -79,9 +81,20 @@ def from_array(data: Any, origin: Origin | None = None) -> Columns:
     return Columns(None, values, {}, origin=origin)
 
 
+def _dense(matrix: Any) -> Any:
+    """A sparse matrix with its zeros, or one of an .h5ad file in memory, if there is room."""
+    if not hasattr(matrix, "toarray") and not hasattr(matrix, "to_memory"):
+        return matrix
+    single = matrix.dtype == np.float32
+    check_size(matrix.shape[0], matrix.shape[-1], None, 4 if single else 8)
+    matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
+    return (matrix if single or matrix.dtype.kind == "c" else matrix.astype(float)).toarray()
+
+
 def as_table(data: Any, **roles: Any) -> Table:
     """A Table as it is; an array with the keys 1 to n; a data frame as its CSV would be read.
 
+    A sparse matrix counts as an array, and so does the X of AnnData, under its names.
     The roles are `key`, `label`, `use`, `ignore`, `missing` and `like`, as in `read_table`.
     """
     if isinstance(data, Table):
@@ -90,9 +103,13 @@ def as_table(data: Any, **roles: Any) -> Table:
         return data
     if data is None or isinstance(data, str | PathLike) or is_dataclass(data):
         raise wrong_kind("`data`", "a Table, an array or a data frame", data)
+    if hasattr(data, "obs_names"):
+        check_size(data.n_obs, data.n_vars, None, 4)
+        source = replace(from_array(_dense(data.X)), titles=tuple(map(str, data.var_names)))
+        return with_index(Roles(**roles).assign(source, guess=False), data.obs)
     data = data.to_frame() if hasattr(data, "to_frame") else data
     if not hasattr(data, "__arrow_c_stream__") and not isinstance(data, dict):
-        return Roles(**roles).assign(from_array(data), guess=False)
+        return Roles(**roles).assign(from_array(_dense(data)), guess=False)
 
     import pyarrow as pa
 
@@ -100,4 +117,5 @@ def as_table(data: Any, **roles: Any) -> Table:
         frame = pa.table(data)
     except (pa.ArrowException, ValueError, TypeError) as error:
         raise InputError(f"not a table of numbers and text: {error}") from error
-    return Roles(**roles).assign(with_range_index(from_arrow(frame), frame.schema))
+    source = with_range_index(from_arrow(frame), frame.schema)
+    return with_index(Roles(**roles).assign(source), data)

@@ -47,7 +47,9 @@ def prepare_training(
     """
     table = as_table(data)
     scaler = Scaler.fit(table, normalize, **options)
-    if normalize is None and table.preparation is None:
+    # A cytometer's markers share a unit, and scaling would blow up those that hold only noise.
+    markers = {name for name, channel in table.channels.items() if channel.cofactor}
+    if normalize is None and table.preparation is None and not markers.issuperset(table.names):
         scaler = _default_scaler(table, scaler)
     if scaler.method or scaler.log or scaler.arcsinh or scaler.levels or {*scaler.weights} != {1}:
         return table.changed(scaler.apply), scaler

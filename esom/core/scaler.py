@@ -25,6 +25,8 @@ from esom.storage.piles import NEVER, like, stacked
 logger = logging.getLogger(__name__)
 
 ROBUST_VALUES = 1 << 23  # gathered at a time for their quantiles, in whole columns
+SAMPLED_EVENTS = 50_000
+TRANSFORMED = 20  # above what arcsinh or a logarithm makes of any cytometer's values
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,18 @@ class Scaler:
         *,
         log: Iterable[str | int] = (),
         arcsinh: Iterable[str | int] = (),
-        cofactor: float | Sequence[float] = 1.0,
+        cofactor: float | Sequence[float] = (),
         weights: Mapping[Any, float] | None = None,
     ) -> Self:
         """Learn the scaling from data. Columns go by name, pattern, or number from 1.
 
-        Several cofactors go with the patterns in `arcsinh`, one each.
+        Several cofactors go with the patterns in `arcsinh`, one each. The markers of FCS files
+        take arcsinh unasked, unless `arcsinh` is "none".
         """
         table = as_table(data)
         names, width = table.names, table.values.shape[1]
-        logged, cofactors = pick(log, names, table), _cofactors(arcsinh, cofactor, table)
+        logged = pick(log, names, table)
+        cofactors = _cofactors(arcsinh, cofactor, table, logged)
         if both := sorted(set(logged) & set(cofactors)):
             raise SettingsError(f"column {names[both[0]]!r} can take log or arcsinh, not both")
         titles = [*names, *table.categories]
@@ -124,7 +128,8 @@ class Scaler:
             note_unseen(table.categories[name], name, levels)
         scaled = table.each_block(self._scaled, **self._block_sizes)
         values = stacked(scaled, like(table.values), len(table))
-        return replace(table, values=values, columns=self.names or table.columns, categories={})
+        columns = self.names or table.columns
+        return replace(table, values=values, columns=columns, categories={}, channels={})
 
     def invert(self, values: np.ndarray) -> np.ndarray:
         """Dimensions, along the last axis, in original units; a level reads as its share."""
@@ -217,20 +222,57 @@ class Scaler:
         return block
 
 
-def _cofactors(patterns: Any, cofactor: Any, table: Table) -> dict[int, float]:
+def _cofactors(
+    patterns: Any, cofactor: Any, table: Table, logged: Sequence[int]
+) -> dict[int, float]:
     """By the place of each column under arcsinh."""
     patterns = [patterns] if isinstance(patterns, str | int) else list(patterns)
-    given = np.ravel(cofactor).tolist() or [1]
-    if not all(0 < each < np.inf for each in given) or (given != [1] and not patterns):
+    given = np.ravel(cofactor).tolist()
+    if patterns == ["none"] and "none" not in table.names and not given:
+        return {}
+    usual = {j: each for j, each in marker_cofactors(table).items() if j not in logged}
+    if not all(0 < each < np.inf for each in given) or (
+        given not in ([], [1]) and not (patterns or usual)
+    ):
         raise SettingsError("the cofactor is a number above 0, for columns under arcsinh")
-    if len(given) not in (1, len(patterns)):
+    if len(given) not in (0, 1, len(patterns)):
         raise SettingsError("give one --cofactor for all columns, or one for each --arcsinh")
     found: dict[int, float] = {}
-    for pattern, each in zip(patterns, cycle(given)):
+    for pattern, each in zip(patterns, cycle(given or [0])):
         for place in pick([pattern], table.names, table):
             if found.setdefault(place, each) != each:
                 raise SettingsError(f"column {table.names[place]!r} is given two cofactors")
-    return dict(sorted(found.items()))
+    if given and not patterns:
+        found = dict.fromkeys(usual, given[0])
+    if unasked := [f"{table.names[j]} {usual[j]:g}" for j in usual if j not in found]:
+        logger.info(
+            "Taking arcsinh(x / cofactor) of the markers: %s. --cofactor sets others, and "
+            "--arcsinh none keeps the values.",
+            ", ".join(unasked),
+        )
+    return {j: found.get(j) or usual.get(j, 1) for j in sorted(usual | found)}
+
+
+def marker_cofactors(table: Table) -> dict[int, float]:
+    """By the place of each marker of FCS files: the instrument's cofactor, or more for wide noise.
+
+    Compensation spreads unstained cells around 0, and a cofactor below their standard deviation
+    would split them in two. Three times the median below 0 is twice that deviation.
+    """
+    least = {name: channel.cofactor for name, channel in table.channels.items()}
+    places = [j for j, name in enumerate(table.names) if least.get(name)]
+    if not places:
+        return {}
+    sample = table.take(np.arange(0, len(table), len(table) // SAMPLED_EVENTS | 1)).values
+    if not (sample[:, places] > TRANSFORMED).any():
+        logger.info("No marker exceeds %d, so they seem to be transformed already.", TRANSFORMED)
+        return {}
+    found = {}
+    for place in places:
+        below = -sample[sample[:, place] < 0, place]
+        noise = 3 * np.median(below) if len(below) > len(sample) / 50 else 0
+        found[place] = max(least[table.names[place]], float(f"{noise:.2g}"))
+    return found
 
 
 def _one_or_each(numbers: Any) -> float | tuple[float, ...]:

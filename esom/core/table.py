@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from esom.core.columns import distinct_names
-from esom.core.numbering import Numbering
+from esom.core.numbering import Numbering, as_frame
 from esom.errors import Origin
 from esom.storage.blocks import blocks, each_block, take
 from esom.storage.piles import ALWAYS, like, piled
 
 Result = TypeVar("Result")
+SAMPLE_COLUMN = "file"  # names each cell's file, in a table of several FCS files
+
+
+class Channel(NamedTuple):
+    """A cytometer's column."""
+
+    detector: str
+    top: float  # of its scale
+    cofactor: float  # the instrument's, for arcsinh; 0 if it holds no marker
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +35,23 @@ class Table:
     extras: dict[str, np.ndarray] = field(default_factory=dict)  # ids, dates, ignored columns
     label: str | None = None  # the one among `extras` that holds the rows' classes
     origin: Origin | None = None
-    key: str = "key"  # the name of `keys`
+    key: str = "key"  # the name of `keys`; empty if they are no column
     order: tuple[str, ...] = ()  # the names as the source had them from left to right
     numbering: Numbering | None = None  # if the source had no whole-number keys
     reading: dict[str, Any] = field(default_factory=dict)  # options that later tables need too
     preparation: Any = None  # the Scaler that `normalize` made these values with
     unasked: tuple[str, ...] = ()  # categories that are trained on only if given a weight
     decimals: dict[str, int] = field(default_factory=dict)  # of extras that are spelled as 1.50
+    channels: dict[str, Channel] = field(default_factory=dict)  # by column, if from FCS files
+
+    def __repr__(self) -> str:
+        names = [*self.names, *self.categories]
+        some = ", ".join(names[:6]) + ", ..." * (len(names) > 6)
+        return f"<Table: {len(self):,} rows x {len(names):,} columns of data ({some})>"
+
+    def to_frame(self) -> Any:
+        """With every column, those that only ride along too."""
+        return as_frame(self, dict([*self.fields().items()][bool(self.key) :]))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -89,7 +108,8 @@ class Table:
         if all(name in places for name in self.names):
             pairs.sort(key=lambda pair: places.get(pair[0], len(places)))
         *names, key = distinct_names([*(name for name, _ in pairs), self.key])
-        return {key: self.keys} | {name: pair[1] for name, pair in zip(names, pairs, strict=True)}
+        keys = {key: self.keys} if self.key else {}
+        return keys | {name: pair[1] for name, pair in zip(names, pairs, strict=True)}
 
 
 def concatenated(tables: Iterable[Table], limit: float) -> Table:

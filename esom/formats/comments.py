@@ -88,9 +88,8 @@ def read_numbering(comments: Sequence[Line], keys: np.ndarray) -> Numbering | No
         if lacking or (count and ((keys < 1) | (keys > count)).any()):
             raise ValueError("the keys or ids are not those of the rows that this line states")
         listed = np.array(named, np.int64) if named else None
-        return Numbering(
-            count, digests, texts, index, listed, *map(bool, map(facts.get, ["keyed", "plain"]))
-        )
+        keyed, plain = bool(facts.get("keyed")), bool(facts.get("plain"))
+        return Numbering(count, digests, texts, index, listed, keyed, plain)
 
     return stated(comments, "rows", numbering)
 

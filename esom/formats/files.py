@@ -18,7 +18,7 @@ from esom.core.regions import Regions
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
 from esom.errors import SettingsError
-from esom.formats import bm, cls, names, npy, parquet, regions, umx, workbook, wts
+from esom.formats import bm, cls, fcs, names, npy, parquet, regions, umx, workbook, wts
 from esom.formats.atomic import outputs
 from esom.formats.header import format_of
 from esom.formats.lrn import write_lrn
@@ -65,6 +65,7 @@ TABLE_WRITERS: dict[str, Writer] = {
     ".xlsx": workbook.write_xlsx,
     ".parquet": parquet.write_parquet,
     ".npy": npy.write_npy,
+    ".fcs": fcs.write_fcs,
     ".cls": lambda table, file: cls.write_classes(classes_of(table), file),
     ".names": lambda table, file: names.write_names(names_of(table), file),
 }

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,14 +16,14 @@ from esom.core.table import Table, concatenated
 from esom.errors import InputError, NoRows, Origin
 from esom.ingest import AnyPath
 from esom.ingest.source import name_of, suffix_of
-from esom.storage.arrays import as_integers, is_text
+from esom.storage.arrays import as_integers, is_text, natural_order
 from esom.storage.blocks import ascends
 from esom.storage.limits import largest_in_memory
 from esom.storage.piles import NEVER, counted, like
 
 log = logging.getLogger(__name__)
 
-TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy")
+TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".fcs")
 
 
 def files_of(data: AnyPath | Iterable[AnyPath]) -> list[Path]:
@@ -49,7 +48,7 @@ def _tables_in(folder: Path) -> list[Path]:
             f"both {' and '.join(suffixes[:2])} files; name those to read" if files else "no table"
         )
         raise InputError(f"the folder holds {cause}", Origin(str(folder)))
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), str(file)))
+    return sorted(files, key=lambda file: natural_order(str(file)))
 
 
 def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], stream: bool) -> Table:

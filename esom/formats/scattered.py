@@ -89,6 +89,7 @@ class Parts(NamedTuple):
             reading=head.reading,
             preparation=head.preparation,
             unasked=head.unasked,
+            channels=head.channels,
         )
 
     def _by_file(self, task: Callable[[Table, int], Result]) -> Callable[[Table, Path], Result]:

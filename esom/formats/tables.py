@@ -12,9 +12,10 @@ import numpy as np
 
 from esom.core.map import Map
 from esom.core.roles import Roles
-from esom.core.table import Table
+from esom.core.table import SAMPLE_COLUMN, Table
 from esom.errors import InputError, Origin
 from esom.formats.comments import with_comments
+from esom.formats.fcs import read_fcs
 from esom.formats.header import CONTENTS, PADDING
 from esom.formats.lrn import read_lrn
 from esom.formats.npy import read_npy
@@ -34,6 +35,7 @@ SIGNATURES = {
     b"\x93NUMPY": "npy",
     b"PK\x03\x04": "xlsx",
     b"\xd0\xcf\x11\xe0": "xls",
+    **{f"FCS{version}    ".encode(): "fcs" for version in ("2.0", "3.0", "3.1")},
 }
 # Formats that are not read: how each starts, and a way to a table.
 FOREIGN = {
@@ -56,7 +58,7 @@ FOREIGN = {
         rb"HEADER RECORD\*{7}|<stata_dta>",
         "export it as CSV, or use R's haven",
     ),
-    "an FCS file": (rb"FCS[23]\.\d {4}", "export the events as CSV"),
+    "an FCS 1.0 or 3.2 file": (rb"FCS(1\.0|3\.2) {4}", "export it as FCS 3.1"),
 }
 
 
@@ -67,7 +69,7 @@ def read_table(
     like: Map | Table | None = None,
     **options: Any,
 ) -> Table:
-    """Read .lrn, CSV, TSV, xlsx, Parquet, .npy or SOM_PAK, also compressed; "-" is stdin.
+    """Read .lrn, CSV, TSV, xlsx, Parquet, .npy, FCS or SOM_PAK, also compressed; "-" is stdin.
 
     Columns go by name, wildcard, or number from 1: `key`, `label`, and lists `use` and `ignore`.
     `missing` lists further words or numbers for a gap, and <x is read as `below_limit` times x.
@@ -76,7 +78,8 @@ def read_table(
     hold no data, and none of its text becomes a category.
 
     Several files, or a folder of them, make one table; `file_column` adds a column with each row's
-    file. With `stream`, the numbers of a large table stay on disk.
+    file; FCS files get one anyway, and are compensated unless `compensate` is False. With `stream`,
+    the numbers of a large table stay on disk.
     """
     files, layouts, first = files_of(path), set(), like
 
@@ -88,7 +91,9 @@ def read_table(
         if len(layouts) > 1 and not options.get("train", True):  # to be passed on whole
             cause = f"its columns differ from those of {files[0]}, so its rows cannot follow them"
             raise InputError(cause, table.origin)
-        return with_file(table, file_column, Path(file), files) if file_column else table
+        samples = table.channels and files[1:] and SAMPLE_COLUMN not in table.channels
+        column = file_column or (SAMPLE_COLUMN if samples else None)
+        return with_file(table, column, Path(file), files) if column else table
 
     return read_files(files, read, options.get("stream", False)) if files[1:] else read(files[0])
 
@@ -104,6 +109,7 @@ def read_any_table(
     header_rows: int | None = None,
     skip: int = 0,
     sheet: str | int | None = None,
+    compensate: bool | None = None,
     train: bool = True,
     stream: bool = False,
     quiet: bool = False,
@@ -119,8 +125,10 @@ def read_any_table(
     with open_bytes(path) as file:
         kind, suffix = _kind(file), suffix_of(path)
         _refuse_foreign(file.peek()[:8192], origin)
-        if not kind and suffix in (".xlsx", ".parquet", ".npy"):
+        if not kind and suffix in (".xlsx", ".parquet", ".npy", ".fcs"):
             raise InputError(f"its content is not that of a {suffix} file", origin)
+        if kind == "fcs":
+            return kind, read_fcs(_seekable(file, origin), origin, options, compensate, quiet)
         if kind in ("parquet", "npy"):
             reader = read_npy if kind == "npy" else read_parquet
             source = reader(_seekable(file, origin), origin, options)

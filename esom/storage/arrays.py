@@ -1,5 +1,6 @@
 """A column of numbers, or of text as str objects."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,11 @@ def all_distinct(column: np.ndarray) -> bool:
 def one_line(text: str) -> str:
     """As it comes back from an ESOM file, which holds no tab or line end within a name."""
     return " ".join(text.split())
+
+
+def natural_order(text: str) -> str:
+    """A key to sort by, with part-2 before part-10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
 
 
 def is_text(column: np.ndarray) -> bool:
