@@ -21,6 +21,24 @@ _OTHERS = [7777, 8888, 32767, 32768, 65535, 1e20, 1e30, 3.4e38, 3.4028235e38, 9.
 USUAL = np.outer([*_NINES, *_OTHERS], [-1, 1]).ravel()
 
 
+def with_gaps(
+    table: Table, words: Sequence[str], search: bool, places: Sequence[int]
+) -> tuple[Table, list[str]]:
+    """A new table with gaps for these words and for the codes found, and the words for them all.
+
+    The search is in the columns at `places`, or else in all.
+    """
+    words, own = list(words), table.origin is not None
+    for column in table.categories.values() if words else ():
+        column[np.isin(column, words)] = ""
+    table = without_codes(table, numbers_among(words), own)
+    used = np.isin(range(len(table.names)), places) | (not places)
+    while search and used.any() and NO_CODES not in words and (codes := _find(table, used)):
+        table = without_codes(table, codes, own)
+        words += [repr(code).removesuffix(".0") for code in codes]
+    return table, words
+
+
 def numbers_among(words: Iterable[str]) -> list[float]:
     numbers = []
     for word in words:
@@ -42,23 +60,27 @@ def without_codes(table: Table, codes: Sequence[float], in_place: bool = False) 
     return table
 
 
-def find_codes(table: Table, used: np.ndarray) -> list[float]:
+@np.errstate(over="ignore")
+def _find(table: Table, used: np.ndarray) -> list[float]:
     """The usual codes that lie far off in the columns marked as `used`.
 
     A far-off value that may as well be real is refused.
     """
     values, codes = table.values, []
-    usual, sample = USUAL.astype(values.dtype), every(len(table) // 1000 | 1, values)
-    ends = np.where(used, extremes(values), np.nan)
-    distinct, shared = np.unique_counts(ends[(ends == np.round(ends)) & (ends != 0)])
-    for value in np.union1d(np.intersect1d(ends, usual), distinct[shared > 1]):
-        is_usual = value in usual
-        places = np.flatnonzero((ends == value).any(axis=0))
-        far = places[_lies_apart(value, sample[:, places], usual)]
-        far = [j for j in far if _lies_apart(value, values[:, [j]], usual)[0]]
-        if not far:
+    usual, ends = USUAL.astype(values.dtype), np.where(used, extremes(values), np.nan)
+    # A few rows rule out nearly all of the columns' ends.
+    few = every(len(table) // 30 | 1, values)
+    for end in ends:
+        low, high = extremes(np.where(few == end, np.nan, few))
+        near = np.maximum(low - end, end - high) <= 3 * (high - low)
+        end[(near | (end != np.round(end)) | (end == 0)) & ~np.isin(end, usual)] = np.nan
+    distinct, shared = np.unique_counts(ends[ends == ends])
+    for value in distinct[(shared > 1) | np.isin(distinct, usual)]:
+        is_usual, places = value in usual, np.flatnonzero((ends == value).any(axis=0))
+        far = [j for j in places if _lies_apart(value, values[:, j], usual)]
+        if len(far) < (1 if is_usual else 2):
             continue
-        counts = sum(each_block(lambda block, code=value: (block == code).sum(axis=0), values))
+        counts = np.sum([(values[at] == value).sum(axis=0) for at in blocks(values)], axis=0)
         # Among many columns, some outliers are equal by chance.
         if is_usual:
             repeats = value < 0 or counts[far].sum() >= 2 + used.sum() // 100
@@ -80,11 +102,13 @@ def find_codes(table: Table, used: np.ndarray) -> list[float]:
     return codes
 
 
-def _lies_apart(value: float, rows: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """For each column, whether the gap to its other values is wider than their range."""
-    others = np.where((rows == value) | np.isin(rows, usual), np.nan, rows)
-    low, high = extremes(others)
-    gap = np.maximum(low - value, value - high)
+def _lies_apart(value: float, column: np.ndarray, usual: np.ndarray) -> bool:
+    """Whether the gap to the column's other values is wider than their range."""
+    others = column[(column == column) & (column != value) & ~np.isin(column, usual)]
+    if not others.size:
+        return False
+    low, high = others.min(), others.max()
+    gap = max(low - value, value - high)
     if value in usual:
-        return (gap > np.maximum(high - low, abs(value) / 3)) | ((value < 0) & (low >= 0))
-    return (gap > 3 * (high - low)) & (np.sum((others > low) & (others < high), axis=0) >= 5)
+        return bool(gap > max(high - low, abs(value) / 3) or value < 0 <= low)
+    return bool(gap > 3 * (high - low) and np.sum((others > low) & (others < high)) >= 5)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import product, takewhile
 from typing import Any
 
@@ -11,6 +12,7 @@ from esom.core.columns import Columns
 from esom.core.numbering import are_ids
 from esom.storage.arrays import all_distinct, as_integers, as_levels, is_text
 from esom.storage.blocks import blocks, each_block, in_memory
+from esom.storage.limits import MAX_COLUMNS
 from esom.storage.piles import ALWAYS, stacked
 
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
@@ -26,7 +28,10 @@ HINTS = (
     (KEY, "index|idx|nr|row|column|row ?(names?|number|no)|unnamed 0|level 0|key 1"),
     (LABEL, "(.* )?(class|label)( name)?|cls|classes|labels|klasse|target"),
     (LABEL, "species|variety|diagnosis|outcome|cluster|group|category"),
-    (IGNORED, "(.* )?date ?(time)?|date .*|datum|name|notes?|comments?|remarks?|description"),
+    (
+        IGNORED,
+        "(.* )?date ?(time)?|date .*|datum|name|subject|notes?|comments?|remarks?|description",
+    ),
 )
 OWN_KEY, ROW_NUMBER, WEAK_LABEL = 0, 2, 4  # ranks among the hints
 # The least and the greatest value of each part of a date, and its titles.
@@ -48,6 +53,7 @@ _HINT = re.compile("|".join(f"(?P<r{rank}>{rule})" for rank, (_, rule) in enumer
 _WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")  # also in camelCase
 
 
+@lru_cache(MAX_COLUMNS)
 def hint(title: str, place: int) -> tuple[int, str]:
     """The role that a title suggests, after the rank of that suggestion."""
     if title in ("No", "No.", "no", "#") or (not title and not place):  # NO is a gas
@@ -146,12 +152,14 @@ def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
     """The columns of whole numbers that name the rows, or their subjects."""
     count = min(len(columns[0]), MOST_ROWS)
     free = [j for j, column in enumerate(columns) if j not in roles and not is_text(column)]
-    named = KEY in roles.values() or any(is_text(c) and are_ids(c[:count]) for c in columns)
+    texts = (c[:count] for c in columns if is_text(c) and not DATE.match(str(c[0])))
+    named = KEY in roles.values() or any(map(are_ids, texts))
     found: dict[int, str] = {}
-    for place in free if count >= FEWEST_ROWS else ():
-        leads = place == free[len(found)]
+    for at, place in enumerate(free if count >= FEWEST_ROWS else ()):
+        leads, alone = at == len(found), not (named or found)
         start = columns[place][: 2 * FEWEST_ROWS].tolist()
-        if not (leads or len(set(start)) == len(start)) or (some := _whole(columns[place])) is None:
+        some = _whole(columns[place]) if leads or len(set(start)) == len(start) else None
+        if some is None or some.min() < 0:
             continue
         steps, gaps = np.diff(some), np.diff(np.sort(some))
         if not gaps.all():
@@ -161,20 +169,20 @@ def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
             if counted and not found and (some[0] <= 1 or np.ptp(runs) == 0):
                 found[place] = IGNORED
             continue
-        # Measurements that are so often neighbours would have ties.
+        # Measurements that so often lie next to each other would have ties.
         close = np.sum(gaps == gaps.min()) >= min(count - 1, 14 + 2 * np.log(len(free)))
-        alone, at = not (named or found), free.index(place)
-        beside = [
-            columns[j][:100] for j in (*free[at - 1 : at], *free[at + 1 : at + 2]) if j not in found
-        ]
         # Running totals ascend side by side. Coordinates and counts are of one size.
-        rises = (steps > 0).all() and not any(np.mean(np.diff(c) > 0) > 0.9 for c in beside)
+        beside = [
+            columns[j][:100] for j in free[max(at - 1, 0) : at + 2] if j not in (place, *found)
+        ]
+        totals = any(_whole(c) is not None and np.mean(np.diff(c) > 0) > 0.9 for c in beside)
         large = some.min() >= max([1000, *(30 * np.median(abs(np.nan_to_num(c))) for c in beside)])
-        digits = len(str(some.min())) * (len(str(some.min())) == len(str(some.max())))
-        if (close and (leads or count >= 20)) or (rises and (alone or leads)):
+        even = len(str(some.min())) == len(str(some.max())) >= 6  # as record numbers are
+        ascends = (steps > 0).all() and not totals
+        if (close and (leads or count >= 20)) or (ascends and (alone or leads)):
             found[place] = IGNORED
-        elif alone and large and count >= 20 and (leads or digits >= 6):
-            found[place] = IGNORED if leads and digits >= 6 else DOUBTFUL
+        elif alone and large and count >= 20 and (leads or even):
+            found[place] = IGNORED if leads and even else DOUBTFUL
     return found
 
 

@@ -4,11 +4,12 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from esom.core.codes import NO_CODES, find_codes, numbers_among, without_codes
+from esom.core.codes import with_gaps
 from esom.core.columns import Columns, find_columns
 from esom.core.guessing import (
     DATA,
@@ -33,6 +34,7 @@ from esom.storage.piles import counted, like, side_by_side, stacked
 log = logging.getLogger(__name__)
 
 Pattern = str | int
+Places = dict[int, str]  # the roles of columns
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Roles:
     def used(self, names: Sequence[str]) -> dict[int, str]:
         """The columns of numbers that `like` was made from, as far as their names tell."""
         makers = [getattr(self.like, part, None) for part in ("scaler", "preparation")]
-        wanted = {one_line(n) for m in (self.like, *makers) for n in getattr(m, "columns", 0) or ()}
+        each = (getattr(maker, "columns", None) or () for maker in (self.like, *makers))
+        wanted = set(map(one_line, chain.from_iterable(each)))
         return {place: DATA for place, name in enumerate(names) if one_line(name) in wanted}
 
     def chosen(self, names: Sequence[str]) -> dict[int, str]:
@@ -89,68 +92,50 @@ class Roles:
         """Without `train` the table is only passed on, so that its text stays as it is."""
         if not len(source):
             raise NoRows("no rows of data", source.origin)
-        chosen, used = self.chosen(source.names), self.used(source.names)
-        roles, columns = dict(chosen), source.separate()
-        for place, role in (declared or {}).items():
+        chosen = self.chosen(source.names)
+        roles = self._decided(source, chosen, declared or {}, guess, train)
+        table = assembled(source, roles, train, guess and 0 not in chosen | (declared or {}))
+        if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
+            _report(source, roles, train, unsure=guess and not self.use)
+        if train and not table.values.shape[1] and not table.categories:
+            raise InputError("no column to train on; name some with --use", source.origin)
+        search = train and bool(source.origin or source.titles)  # an array marks gaps with NaN
+        table, words = with_gaps(table, self.words, search, [*self.used(table.names)])
+        stated = roles if source.titles is None else chosen
+        reading: dict[str, Any] = {"missing": words} if words else {}
+        reading |= {role: source.names[j] for j, role in chosen.items() if role in (KEY, LABEL)}
+        if ignored := [source.names[j] for j, role in stated.items() if role == IGNORED]:
+            reading["ignore"] = ignored
+        if source.titles is None and reading.keys() - {"missing"}:
+            reading["width"] = source.width
+        unasked = tuple(table.categories) if table.values.shape[1] and not self.use else ()
+        decimals = {source.names[j]: least for j, least in source.decimals.items() if least}
+        return replace(table, reading=reading, unasked=unasked, decimals=decimals)
+
+    def _decided(
+        self, source: Columns, chosen: Places, declared: Places, guess: bool, train: bool
+    ) -> Places:
+        """The role of every column, in their order."""
+        roles, used = dict(chosen), self.used(source.names)
+        for place, role in declared.items():
             taken = role in (KEY, LABEL) and role in roles.values()
             roles.setdefault(place, IGNORED if taken or (role == DATA and self.use) else role)
-        guessed = guess and 0 not in roles
         roles = guess_roles(source, roles) if guess else roles
-        for place, column in enumerate(columns):
-            if (
-                (role := roles.get(place)) == DOUBTFUL
-                and train
-                and not (self.use or self.like is not None)
-            ):
+        usual = IGNORED if self.use else DATA
+        for place, column in enumerate(source.separate()):
+            role = roles.setdefault(place, usual)
+            if role == DOUBTFUL and train and not self.use and self.like is None:
                 raise InputError(
                     f"column {source.names[place]!r} may hold ids, as its whole numbers never "
                     f"repeat; say --ignore {place + 1} if so, or name the data with --use",
                     source.origin,
                 )
-            if role in (None, DOUBTFUL) or (
-                place in used and role == IGNORED and place not in chosen
-            ):
-                roles[place] = IGNORED if self.use else DATA
-            if used and place not in used and roles[place] == DATA and not is_text(column):
-                roles[place] = IGNORED if first_where(np.isinf, column) else DATA
-        roles = dict(sorted(roles.items()))
-        table = assembled(source, roles, train, guessed)
-        if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
-            _report(source, roles, train, unsure=guess and not self.use)
-        if train and not table.values.shape[1] and not table.categories:
-            raise InputError("no column to train on; name some with --use", source.origin)
-        table, words = self._with_gaps(table, train and bool(source.origin or source.titles))
-        stated = roles if source.titles is None else chosen  # for the next table to follow
-        reading: dict[str, Any] = {
-            "missing": words,
-            "ignore": [source.names[j] for j, role in stated.items() if role == IGNORED],
-        } | {role: source.names[j] for j, role in chosen.items() if role in (KEY, LABEL)}
-        reading = {name: value for name, value in reading.items() if value}
-        if source.titles is None and reading.keys() - {"missing"}:
-            reading["width"] = source.width
-        optional = table.values.shape[1] and not self.use
-        return replace(
-            table,
-            reading=reading,
-            unasked=tuple(table.categories) if optional else (),
-            decimals={source.names[j]: least for j, least in source.decimals.items() if least},
-        )
-
-    def _with_gaps(self, table: Table, search: bool) -> tuple[Table, list[str]]:
-        """With NaN for the codes that were given or are found, and the words for them all."""
-        words, own = list(self.words), table.origin is not None
-        for column in table.categories.values() if words else ():
-            column[np.isin(column, words)] = ""
-        table = without_codes(table, numbers_among(words), own)
-        used = np.isin(
-            range(len(table.names)), [*(self.used(table.names) or range(len(table.names)))]
-        )
-        while (
-            search and used.any() and NO_CODES not in words and (codes := find_codes(table, used))
-        ):
-            table = without_codes(table, codes, own)
-            words += [repr(code).removesuffix(".0") for code in codes]
-        return table, words
+            if role == DOUBTFUL or (role == IGNORED and place in used and place not in chosen):
+                roles[place] = usual
+            spare = used and place not in used and role == DATA and not is_text(column)
+            if spare and first_where(np.isinf, column):
+                roles[place] = IGNORED
+        return dict(sorted(roles.items()))
 
 
 def _report(source: Columns, roles: dict[int, str], train: bool, unsure: bool) -> None:

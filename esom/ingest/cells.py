@@ -27,7 +27,8 @@ _NUMERIC = re.compile(
 
 
 def looks_numeric(cell: str) -> bool:
-    return len(cell) < 400 and bool(_NUMERIC.fullmatch(cell.strip()))
+    plain = cell.replace(".", "", 1).isdecimal()  # as most are, which saves the pattern
+    return len(cell) < 400 and (plain or bool(_NUMERIC.fullmatch(cell.strip())))
 
 
 def shown(cell: str) -> str:

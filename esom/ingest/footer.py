@@ -28,8 +28,9 @@ STATISTIC = re.compile(
 def without_footer(rows: Columns) -> Columns:
     """Drop last rows that are named unlike the others, if one of them sums the others up."""
     texts = [column for column in rows.others.values() if is_text(column)]
-    start = max(len(rows) - LONGEST, 2)
-    cuts = (cut for cut in range(start, len(rows)) if _is_footer(rows.numbers, texts, cut))
+    last = range(max(len(rows) - LONGEST, 2), len(rows))
+    last = last if last and _is_odd(texts, last[-1], last[0]) else last[-1:]
+    cuts = (cut for cut in last if _is_footer(rows.numbers, texts, cut))
     if (cut := next(cuts, None)) is None or rows.lines is None or rows.origin is None:
         return rows
     log.info("%s: skipped the footer, from line %d.", rows.origin.file, rows.lines[cut])
@@ -42,22 +43,31 @@ def without_footer(rows: Columns) -> Columns:
     return replace(rows, numbers=rows.numbers[:cut], others=others, lines=rows.lines[:cut])
 
 
+def _is_called(words: re.Pattern[str], texts: list[np.ndarray], row: int, cut: int) -> bool:
+    return any(words.fullmatch(text[row]) and text[row] not in _above(text, cut) for text in texts)
+
+
+def _is_odd(texts: list[np.ndarray], row: int, cut: int) -> bool:
+    known = any(_is_called(words, texts, row, cut) for words in (SUMMARY, STATISTIC))
+    return known or any(stands_out(text[row], _above(text, cut).tolist()) for text in texts[:1])
+
+
+def _above(column: np.ndarray, cut: int) -> np.ndarray:
+    return column[max(cut - SAMPLE, 0) : cut]
+
+
 def _is_footer(numbers: np.ndarray, texts: list[np.ndarray], cut: int) -> bool:
-    above, last = slice(max(cut - SAMPLE, 0), cut), numbers[cut:]
-
     def called(words: re.Pattern[str], row: int) -> bool:
-        return any(words.fullmatch(text[row]) and text[row] not in text[above] for text in texts)
+        return _is_called(words, texts, row, cut)
 
-    def is_odd(row: int) -> bool:
-        known = called(SUMMARY, row) or called(STATISTIC, row)
-        return known or any(stands_out(text[row], text[above].tolist()) for text in texts[:1])
-
-    odd = all(map(is_odd, reversed(range(cut, len(numbers)))))
+    last, odd = numbers[cut:], all(_is_odd(texts, row, cut) for row in range(cut, len(numbers)))
     notes = np.isnan(last).all(axis=1)
     if odd and (called(SUMMARY, cut) or (notes.all() and last.size)):
         return True
     # Without a name, only a total gives itself away, by its size.
-    large = len(last) == 1 and 2 * np.sum(last > 2 * np.fmax.reduce(numbers[above])) > last.size
+    large = (
+        len(last) == 1 and 2 * np.sum(last > 2 * np.fmax.reduce(_above(numbers, cut))) > last.size
+    )
     if not (odd or large):
         return False
     with np.errstate(all="ignore"):

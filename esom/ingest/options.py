@@ -10,11 +10,12 @@ from esom.core.roles import Roles
 from esom.errors import Origin, SettingsError
 from esom.ingest.cells import Spelling, find_decimal, looks_numeric
 from esom.ingest.layout import BLANKS, CellError, Kind, Layout, convert
+from esom.ingest.sniffing import SAMPLE_CELLS
 from esom.storage.arrays import is_text
 from esom.storage.limits import check_size, largest_in_memory
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": BLANKS, "comma": ",", "semicolon": ";"}
-SAMPLE_CELLS = 5000
+QUANTITY = re.compile(r"^-?\d+([.,]\d+ ?| )([^\s\d]{1,6})$")
 ADVICE = " (see --missing and --ignore)"
 
 
@@ -136,8 +137,13 @@ def _are_measurements(cells: Sequence[str], spelling: Spelling, asked: bool = Fa
     if not asked and all(cell.isdecimal() for cell in known):
         padded = any(len(cell) > 1 and cell[0] == "0" for cell in known)
         return bool(known) and not padded and max(int(cell[:20]) for cell in known) <= 2**53
+    distinct = set(known)
+    if all(map(looks_numeric, distinct)):
+        return bool(distinct)
+    if len(distinct) > 12 and len({QUANTITY.sub(r"\2", cell) for cell in distinct}) == 1:
+        return True  # as 39.1 mm, to be refused
     # One word, such as n.d., may fill most of a column of fractions.
     fractions = {cell for cell in known if looks_numeric(cell) and not cell.isdecimal()}
-    if 3 * len(fractions) > 2 * len(set(known)):
+    if 3 * len(fractions) > 2 * len(distinct):
         return True
     return 2 * sum(map(looks_numeric, known)) >= len(known) > 0

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from esom.ingest.layout import BLANKS, COMMENT, CellError, split, trimmed
 
 Row = list[str]
 
+SAMPLE_CELLS = 5000  # that tell the kinds of the columns
 NOT_DETECTED = re.compile(
     r"nd|N[DQ]|(?i:n[./] ?[dmq]\.?|b\.?d\.?l?\.?|[<b]?lo[dq]|<.*|not .*|trace)"
 )
@@ -73,7 +75,8 @@ class Sample:
     @cached_property
     def numeric(self) -> list[int]:
         """The columns that hold mostly numbers in the later rows."""
-        columns = zip(*self.full[len(self.full) // 2 :][-20:], strict=True)
+        count = min(max(SAMPLE_CELLS // self.width, 4), 20)
+        columns = zip(*self.full[len(self.full) // 2 :][-count:], strict=True)
         tallies = enumerate(map(self._tally, columns))
         return [place for place, (numbers, words) in tallies if numbers >= max(words, 1)]
 
@@ -117,13 +120,13 @@ class Sample:
 
     def _tally(self, cells: Sequence[str]) -> tuple[int, int]:
         """How many are numbers, and how many words."""
-        numbers = sum(map(looks_numeric, cells))
-        return numbers, sum(not self.spelling.is_missing(cell) for cell in cells) - numbers
+        others = [*filterfalse(looks_numeric, cells)]
+        return len(cells) - len(others), len(others) - sum(map(self.spelling.is_missing, others))
 
     def _words(self, row: Row) -> set[str]:
         """Those where numbers belong."""
         cells = {row[place].strip() for place in self.numeric if place < len(row)}
-        return {cell for cell in cells if self._tally([cell])[1]}
+        return {*filterfalse(self.spelling.is_missing, filterfalse(looks_numeric, cells))}
 
     def _below(self, index: int) -> list[Row]:
         later = (row for row in self.rows[index + 1 :] if len(row) == self.width)
@@ -142,7 +145,7 @@ class Sample:
         numbers, words = self._tally(row)
         if len(row) == self.width and (len(trimmed(row)) > 1 or self.width == 1):
             numbers, words = self._tally([row[place] for place in self.numeric])
-            words *= not all(map(NOT_DETECTED.fullmatch, self._words(row)))
+            words = words and words * (not all(map(NOT_DETECTED.fullmatch, self._words(row))))
             return words > numbers or (not numbers and bool(COMMENT.match(row[0])))
         if len(row) >= self.width - 1 and numbers >= len(self.numeric) - 1 > 0:
             return bool(COMMENT.match(row[0]))
@@ -166,13 +169,13 @@ class Sample:
         row = self.rows[index]
         if len(row) != self.width or COMMENT.match(row[0]):
             return bool(COMMENT.match(row[0])) and self._is_wording(row)
-        words, odd = self._words(row), self._is_oddly_named(index)
+        odd = self._is_oddly_named(index)
         if not self._is_wording(row) or looks_numeric(row[0]):
             limits = LIMIT.fullmatch(row[0].strip()) or (not row[0] and set(row) <= {"", "-"})
             more = self.rows[index + 1 : index + 2]
             within = more and self._is_wording(more[0]) and self._is_oddly_named(index + 1)
             return odd and bool(limits or (within and self._is_heading(index + 1)))
-        below = self._below(index)
+        words, below = self._words(row), self._below(index)
         if not words or any(words.intersection(map(str.strip, each)) for each in below):
             return False
         if odd or all(map(UNIT.fullmatch, words)):

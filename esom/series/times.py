@@ -18,8 +18,10 @@ SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 _CLOCK = r"(\d+)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))? *([ap]m)?(?: ?UTC|Z)?"
 CLOCK, STAMP = re.compile(_CLOCK, re.I), re.compile(rf"(.*?\w)(?:[ T_,]+{_CLOCK})?", re.I)
 SHORT_YEAR_FIRST = "%y %m %d"
-DAYS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", SHORT_YEAR_FIRST, "%Y %m")
-DAYS += ("%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%b %Y", "%Y%m%d")
+DAYS = (
+    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", SHORT_YEAR_FIRST, "%Y%m%d"),
+    *("%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%b %Y", "%Y %m"),
+)
 
 
 def dated_columns(fields: Fields) -> list[str]:

@@ -164,6 +164,11 @@ def test_ignored_cells_keep_their_spelling(run, cells, command):
     assert pd.read_csv("b.csv", dtype=str).visit.tolist() == cells
 
 
+def test_units_within_cells_are_refused(read):
+    with pytest.raises(esom.InputError, match=r"line 2: column 'b': '\S+ mm' is not a number"):
+        read(FRAME.assign(b=FRAME.b.map("{} mm".format)))
+
+
 def coded(*cells):
     frame = FRAME.copy()
     for row, column, code in cells:

@@ -62,8 +62,8 @@ def test_nothing_is_made_up_far_from_the_data():
 
 
 def test_rows_at_one_time_are_averaged():
-    assert smooth(np.repeat([0, 1], 20), np.arange(40.0)) == pytest.approx(
-        np.repeat([9.5, 29.5], 20)
+    assert smooth(np.repeat([0, 1], 20), np.arange(40) + 0.5) == pytest.approx(
+        np.repeat([10, 30], 20)
     )
 
 
@@ -80,4 +80,4 @@ def test_subjects_dates_and_other_columns(run):
     assert (
         "must hold numbers" in run("smooth", "d.csv", "--time", "note", "-o", "-", status=1).stderr
     )
-    run("smooth", "d.csv", "--window", -1, "-o", "-", status=2)
+    run("smooth", "d.csv", "--subject", "who", "--window", -1, "-o", "-", status=2)
