@@ -151,6 +151,12 @@ def in_parallel(task: Callable[[slice], object], count: int, work: float) -> Non
             other.drop()
 
 
+def in_blocks(task: Callable[[slice], object], count: int, size: int, work_of_one: float) -> None:
+    """Like `in_parallel`, but the slices have this size on any number of threads."""
+    blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    in_parallel(lambda at: [task(block) for block in blocks[at]], len(blocks), count * work_of_one)
+
+
 def _next(pieces: deque[slice]) -> slice | None:
     try:
         return pieces.popleft()

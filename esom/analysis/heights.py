@@ -11,7 +11,7 @@ from esom.core.distances import get_distance
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Heights, Map
 from esom.errors import SettingsError
-from esom.parallel import in_parallel
+from esom.parallel import in_blocks
 
 CACHED = 1 << 16  # numbers at a time
 
@@ -78,12 +78,10 @@ def mean_neighbour_distance(map: Map) -> np.ndarray:
 def edges(map: Map) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pairs of neighbours and their distances; by numpy, as numba would take longer to load."""
     (first, second), between = map.grid.edges(), get_distance(map.distance).between
-    lengths, step = np.empty(len(first)), CACHED // map.dimensions + 1
+    lengths = np.empty(len(first))
 
-    def measure(part: slice) -> None:
-        for start in range(part.start, part.stop, step):
-            at = slice(start, min(start + step, part.stop))
-            lengths[at] = between(*(map.vectors.take(each[at], 0) for each in (first, second)))
+    def measure(at: slice) -> None:
+        lengths[at] = between(*(map.vectors.take(each[at], 0) for each in (first, second)))
 
-    in_parallel(measure, len(first), 20 * len(first) * map.dimensions)
+    in_blocks(measure, len(first), CACHED // map.dimensions + 1, 20 * map.dimensions)
     return first, second, lengths

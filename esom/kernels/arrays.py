@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from esom.errors import InputError
-from esom.kernels.jit import part
-from esom.kernels.lanes import WIDTH, keep_rolled
+from esom.kernels.jit import Array, part
+from esom.kernels.lanes import WIDTH, keep_rolled, load, with_lane, zeros_for
 from esom.kernels.metric import Metric
 from esom.parallel import in_parallel
 from esom.storage.blocks import each_block, every, in_memory
@@ -16,15 +17,15 @@ from esom.storage.blocks import each_block, every, in_memory
 SAMPLE = 256
 
 
-def has_gaps(rows: np.ndarray) -> bool:
+def has_gaps(rows: Array) -> bool:
     return bool(np.isnan(_of_parts(lambda part: part.min(initial=0), rows)).any())
 
 
-def _largest(array: np.ndarray) -> float:
+def _largest(array: Array) -> float:
     return max(np.fmax.reduce(array, None, initial=0), -np.fmin.reduce(array, None, initial=0))
 
 
-def _of_parts(figure: Callable[[np.ndarray], float], array: np.ndarray) -> list[float]:
+def _of_parts(figure: Callable[[Array], float], array: Array) -> list[float]:
     """A figure for each part of the array, in any order; one core cannot keep the memory busy."""
     if not in_memory(array):
         return list(each_block(figure, array))
@@ -33,7 +34,7 @@ def _of_parts(figure: Callable[[np.ndarray], float], array: np.ndarray) -> list[
     return figures
 
 
-def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
+def precision(metric: Metric, *arrays: Array) -> type[np.floating]:
     """float32, which is twice as fast, unless these numbers would lose something in it."""
     power = metric.order
     largest = max(max(_of_parts(_largest, array)) for array in arrays)
@@ -60,12 +61,12 @@ def precision(metric: Metric, *arrays: np.ndarray) -> type[np.floating]:
     return np.float32
 
 
-def contiguous(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
+def contiguous(array: Array, dtype: DTypeLike | None = None) -> Array:
     """In the one layout that kernels are compiled for; a copy only if it must be."""
     return np.require(array, dtype, ["C", "W"])
 
 
-def aligned(shape: tuple[int, ...], dtype: np.dtype, new: Callable = np.zeros) -> np.ndarray:
+def aligned(shape: tuple[int, ...], dtype: np.dtype, new: Callable = np.zeros) -> Array:
     """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape)
     spare = new(size + WIDTH, dtype)
@@ -77,7 +78,7 @@ def whole_vectors(count: int) -> int:
     return -(-count // WIDTH) * WIDTH
 
 
-def padded(vectors: np.ndarray, dtype: np.dtype) -> np.ndarray:
+def padded(vectors: Array, dtype: np.dtype) -> Array:
     """A copy with zero columns added, up to a whole number of vectors."""
     count, width = vectors.shape
     copy = aligned((count, whole_vectors(width)), dtype)
@@ -86,7 +87,18 @@ def padded(vectors: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 @part
-def copy_row(rows: np.ndarray, row: int, into: np.ndarray) -> None:
+def copy_row(rows: Array, row: int, into: Array) -> None:
     for k in range(rows.shape[1]):
         keep_rolled()
         into[k] = rows[row, k]
+
+
+@part
+def load_row(rows: Array, row: int, first: int) -> Any:
+    """A row's 16 values from this column on. Those beyond its end are the next rows', or 0."""
+    start, values = row * rows.shape[1] + first, zeros_for(rows)
+    if start + WIDTH <= rows.size:
+        return load(rows, start)
+    for at in range(start, rows.size):
+        values = with_lane(values, at - start, rows.flat[at])
+    return values

@@ -11,15 +11,17 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, register_jitable
 
 log = logging.getLogger(__name__)
 
+Array: TypeAlias = np.ndarray
 # No fastmath: a sum must keep its order wherever it is inlined, or threads change the result.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Parts of kernels borrow their arrays, so they count no references.

@@ -125,6 +125,10 @@ def _any_power(builder: Any, x: Any, power: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", x, real(0)), raised, real(0))
 
 
+def _widened(builder: Any, a: Any) -> Any:
+    return builder.fpext(a, ir.VectorType(ir.DoubleType(), WIDTH))
+
+
 def _number(lanes: Lanes) -> Any:
     return lanes.dtype
 
@@ -135,6 +139,7 @@ absolute = _operation(lambda ir, a: _math(ir, "fabs", a))
 sqrt = _operation(lambda ir, a: _math(ir, "sqrt", a))
 power = _operation(lambda ir, a, b: _math(ir, "pow", a, b))  # for a constant whole b, 1/2 or 1/4
 any_power = _operation(_any_power)  # of an a of 0 or more
+widened = _operation(_widened, lambda _: Lanes(types.float64))
 like = _operation(lambda ir, a, b: b)  # b as a vector of a's kind
 if_known = _operation(lambda ir, a, b: ir.select(ir.fcmp_ordered("ord", a, a), b, b.type(None)))
 at_most = _operation(_at_most, lambda _: types.int64)  # one bit for each lane with a <= b
@@ -202,6 +207,12 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
 
     return types.void(array, index, lanes), generate
+
+
+@intrinsic
+def zeros_for(_: Any, array: Any) -> Any:
+    lanes = Lanes(array.dtype)
+    return lanes(array), lambda context, *_: context.get_constant_null(lanes)
 
 
 @intrinsic

@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
-from esom.kernels.arrays import aligned, whole_vectors
-from esom.kernels.jit import address_of, call, kernel, part
-from esom.kernels.lanes import WIDTH, any_power, greatest, like, load, sqrt, store, transpose
+from esom.kernels.arrays import aligned, load_row, whole_vectors
+from esom.kernels.jit import Array, address_of, call, kernel, part
+from esom.kernels.lanes import WIDTH, any_power, greatest, load, sqrt, store, transpose, zeros_for
 from esom.kernels.metric import Metric, measure
 
 SIDE = 4
 
 
 class Layout(NamedTuple):
-    members: np.ndarray  # the neurons of each tile
-    tiles: np.ndarray
-    groups: np.ndarray
-    tops: np.ndarray
-    tile_radii: np.ndarray
-    group_radii: np.ndarray
+    members: Array  # the neurons of each tile
+    tiles: Array
+    groups: Array
+    tops: Array
+    tile_radii: Array
+    group_radii: Array
     # The metric is here as numbers, so that kernels on a layout are compiled once for all.
     measure: int  # the address of `metric.measure`
     order: float
@@ -52,7 +52,7 @@ def _measure_for(metric: Metric, dtype: np.dtype) -> int:
     return address_of(measure, metric, table, panels, indices, indices, table, 0)
 
 
-def _members(grid: Grid) -> np.ndarray:
+def _members(grid: Grid) -> Array:
     """The neurons of each tile in ascending order, and OUTSIDE where the map's edge cuts it.
 
     Tiles follow a path that winds through strips of the map, so any 16 in a row lie close together.
@@ -78,19 +78,8 @@ def raised(values: Any, power: float) -> Any:
     return values if power == 1 else sqrt(values) if power == 0.5 else any_power(values, power)
 
 
-@part
-def copy_vector(rows: np.ndarray, row: int, first: int, out: np.ndarray, at: int) -> None:
-    """A row's 16 values from this column on. What stands for those beyond its end is arbitrary."""
-    start = row * rows.shape[1] + first
-    if start + WIDTH <= rows.size:
-        store(out, at, load(rows, start))
-    else:
-        for k in range(rows.size - start):
-            out.flat[at + k] = rows.flat[start + k]
-
-
 @kernel
-def fill(layout: Layout, vectors: np.ndarray, first: int, end: int) -> int:
+def fill(layout: Layout, vectors: Array, first: int, end: int) -> int:
     """Lay out this range of groups."""
     members, tiles, groups, tops, tile_radii, group_radii = layout[:6]
     width = tiles.shape[1]
@@ -121,14 +110,15 @@ def fill(layout: Layout, vectors: np.ndarray, first: int, end: int) -> int:
 
 
 @part
-def _gather(vectors: Any, chosen: Any, panel: Any, mean: np.ndarray, square: np.ndarray) -> None:
+def _gather(vectors: Any, chosen: Any, panel: Any, mean: Array, square: Array) -> None:
     """Make a panel of 16 chosen vectors, and find their mean."""
     for first in range(0, len(panel), WIDTH):
-        total, row = like(load(square, 0), 0), 0
+        total, row = zeros_for(square), 0
         for place in range(WIDTH):
             row = row if chosen[place] == OUTSIDE else chosen[place]
-            copy_vector(vectors, row, first, square, place * WIDTH)
-            total = total + load(square, place * WIDTH)
+            values = load_row(vectors, row, first)
+            store(square, place * WIDTH, values)
+            total = total + values
         store(mean, first, total * (1 / WIDTH))
         transpose(square)
         for k in range(min(WIDTH, len(panel) - first)):
@@ -136,7 +126,7 @@ def _gather(vectors: Any, chosen: Any, panel: Any, mean: np.ndarray, square: np.
 
 
 @part
-def _make_probe(vector: np.ndarray, width: int, centred: bool) -> None:
+def _make_probe(vector: Array, width: int, centred: bool) -> None:
     """What `Distance.probes` does, in place, for a vector without gaps."""
     base, mean, squares = vector[0], 0.0, 0.0
     for k in range(width * centred):

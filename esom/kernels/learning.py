@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
-from esom.kernels.arrays import copy_row
-from esom.kernels.jit import kernel, part
-from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store
+from esom.kernels.arrays import aligned, copy_row, load_row, whole_vectors
+from esom.kernels.jit import Array, kernel, part
+from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store, widened, with_lane
 from esom.kernels.metric import Metric, pair_cost
 
 WHOLE_MAP = -1
@@ -16,30 +16,28 @@ WHOLE_MAP = -1
 class Stencil(NamedTuple):
     """The neighbourhood of every neuron, as offsets into a table that has done the wrapping."""
 
-    cells: np.ndarray  # Grid.padded, flat
-    places: np.ndarray  # where each neuron is in `cells`
-    shifts: np.ndarray  # from a neuron's place to those of its neighbourhood
-    strengths: np.ndarray  # for each shift, as seen from an even and from an odd row
+    cells: Array  # Grid.padded, flat
+    places: Array  # where each neuron is in `cells`
+    shifts: Array  # from a neuron's place to those of its neighbourhood
+    strengths: Array  # for each shift, as seen from an even and from an odd row
     columns: int
     reach: int  # in rows of the map
     # The data's lowest and highest values, padded. A negative strength pushes no further than
     # that, or a neuron that wins no row would be pushed on without end.
-    bounds: np.ndarray
+    bounds: Array
 
 
 class Windows(NamedTuple):
     """For each row, the part of the map to search."""
 
-    cells: np.ndarray  # Grid.padded
-    centres: np.ndarray
-    reaches: np.ndarray  # in cells each way, or WHOLE_MAP
+    cells: Array  # Grid.padded
+    centres: Array
+    reaches: Array  # in cells each way, or WHOLE_MAP
     columns: int
     right: int  # cells to the right that are searched whatever the reach, as the Java tool does
 
     @classmethod
-    def around(
-        cls, grid: Grid, centres: np.ndarray, reaches: np.ndarray | int, right: int = 0
-    ) -> "Windows":
+    def around(cls, grid: Grid, centres: Array, reaches: Array | int, right: int = 0) -> "Windows":
         """Squares of cells, none of which reaches further than half the map."""
         furthest = max(int(np.max(reaches)), 0)
         across = min(max(furthest, right), grid.columns // 2)
@@ -50,24 +48,18 @@ class Windows(NamedTuple):
 
 @part
 def pull_around(
-    weights: np.ndarray, stencil: Stencil, target: np.ndarray, winner: int, rate: float, own: Any
+    weights: Array, stencil: Stencil, target: Array, winner: int, rate: float, own: Any
 ) -> None:
+    step = weights, stencil, target, winner, rate, own
     if len(target) == WIDTH:  # told so, the compiler drops the loop over columns
-        _pull_columns(weights, stencil, target, winner, rate, own, WIDTH)
+        _pull_columns(step, WIDTH)
     else:
-        _pull_columns(weights, stencil, target, winner, rate, own, len(target))
+        _pull_columns(step, len(target))
 
 
 @part
-def _pull_columns(
-    weights: np.ndarray,
-    stencil: Stencil,
-    target: np.ndarray,
-    winner: int,
-    rate: float,
-    own: Any,
-    width: int,
-) -> None:
+def _pull_columns(given: Any, width: int) -> None:
+    weights, stencil, target, winner, rate, own = given
     place, shifts, bounds = stencil.places[winner], stencil.shifts, stencil.bounds
     strengths, first = stencil.strengths[winner // stencil.columns & 1], load(target, 0)
     for entry in range(len(shifts)):
@@ -84,11 +76,11 @@ def _pull_columns(
 
 @kernel
 def pull(
-    weights: np.ndarray,
+    weights: Array,
     stencil: Stencil,
-    targets: np.ndarray,
-    rows: np.ndarray,
-    winners: np.ndarray,
+    targets: Array,
+    rows: Array,
+    winners: Array,
     rate: float,
     own: tuple[int, int],
 ) -> None:
@@ -103,17 +95,9 @@ def pull(
 
 
 @part
-def search_square(
-    metric: Metric,
-    weights: np.ndarray,
-    probe: np.ndarray,
-    cells: np.ndarray,
-    columns: int,
-    centre: int,
-    reach: int,
-    right: int,
-) -> tuple[int, float]:
-    """The best neuron within `reach` cells of the centre, or as far as `cells` is padded."""
+def search_square(metric: Metric, weights: Array, probe: Array, square: Any) -> Any:
+    """The best neuron and its cost, within `reach` cells of the centre or the padding."""
+    cells, columns, centre, reach, right = square
     best, lowest = 0, np.inf
     margin_down = (cells.shape[0] - len(weights) // columns) // 2
     margin_across = (cells.shape[1] - columns) // 2
@@ -129,63 +113,40 @@ def search_square(
     return best, lowest
 
 
-@part
-def _search_window(
-    metric: Metric, weights: np.ndarray, probe: np.ndarray, windows: Windows, row: int
-) -> tuple[int, float]:
-    cells, centres, reaches, columns, right = windows
-    if reaches[row] != WHOLE_MAP:
-        return search_square(
-            metric, weights, probe, cells, columns, centres[row], reaches[row], right
-        )
-    best, lowest = 0, np.inf
-    for neuron in range(len(weights)):
-        cost = pair_cost(metric, probe, weights, neuron)
-        if cost < lowest:
-            best, lowest = neuron, cost
-    return best, lowest
-
-
-@kernel
-def search_windows(
-    metric: Metric,
-    weights: np.ndarray,
-    windows: Windows,
-    probes: np.ndarray,
-    rows: np.ndarray,
-    winners: np.ndarray,
-    costs: np.ndarray,
-) -> None:
-    probe = np.full(weights.shape[1], np.nan, weights.dtype)
-    for i in range(len(rows)):
-        copy_row(probes, rows[i], probe)
-        winners[i], costs[i] = _search_window(metric, weights, probe, windows, rows[i])
-
-
 @kernel
 def search_and_pull(
     metric: Metric,
-    weights: np.ndarray,
+    weights: Array,
     windows: Windows,
-    probes: np.ndarray,
-    rows: np.ndarray,
-    winners: np.ndarray,
-    costs: np.ndarray,
     stencil: Stencil,
-    targets: np.ndarray,
     rate: float,
+    data: tuple[Array, Array],
+    rows: Array,
+    found: tuple[Array, Array],
 ) -> None:
-    """The textbook online step, for one row after another."""
+    """The textbook online step, for one row after another. At the rate 0 it only searches."""
+    (probes, targets), (winners, costs) = data, found
+    cells, centres, reaches, columns, right = windows
     probe = np.full(weights.shape[1], np.nan, weights.dtype)
-    for i in range(len(rows)):
-        copy_row(probes, rows[i], probe)
-        winners[i], costs[i] = _search_window(metric, weights, probe, windows, rows[i])
-        copy_row(targets, rows[i], probe)
-        pull_around(weights, stencil, probe, winners[i], rate, (0, len(weights)))
+    for i, row in enumerate(rows):
+        copy_row(probes, row, probe)
+        best, lowest = 0, np.inf
+        if reaches[row] == WHOLE_MAP:
+            for neuron in range(len(weights)):
+                cost = pair_cost(metric, probe, weights, neuron)
+                if cost < lowest:
+                    best, lowest = neuron, cost
+        else:
+            square = cells, columns, centres[row], reaches[row], right
+            best, lowest = search_square(metric, weights, probe, square)
+        winners[i], costs[i] = best, lowest
+        if rate:
+            copy_row(targets, row, probe)
+            pull_around(weights, stencil, probe, best, rate, (0, len(weights)))
 
 
 @kernel
-def number_groups(winners: np.ndarray, neurons: int) -> tuple[np.ndarray, np.ndarray]:
+def number_groups(winners: Array, neurons: int) -> tuple[Array, Array]:
     """The distinct winners in the order they appear, and the place of each winner among them."""
     places, count = np.full(neurons, -1, np.int32), 0
     distinct, groups = np.empty(len(winners), np.int32), np.empty(len(winners), np.int32)
@@ -198,7 +159,7 @@ def number_groups(winners: np.ndarray, neurons: int) -> tuple[np.ndarray, np.nda
 
 
 @kernel
-def hash_order(neurons: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def hash_order(neurons: Array, sizes: Array) -> Array:
     """The order in which the Java tool's hash table lists these, as it grows through the sizes."""
     order, count = np.empty(len(neurons), np.intp), 0
     for size in sizes:
@@ -220,25 +181,35 @@ def hash_order(neurons: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return order
 
 
+def count_columns(width: int, gaps: bool) -> slice:
+    """Where sums of rows are followed by their number: one for all columns, or one for each."""
+    start = whole_vectors(width) if gaps else width
+    return slice(start, start + (width if gaps else 1))
+
+
+def no_sums(groups: int, width: int, gaps: bool) -> Array:
+    return aligned((groups, whole_vectors(count_columns(width, gaps).stop)), np.dtype(float))
+
+
 @kernel
-def add_up(
-    values: np.ndarray, rows: np.ndarray, groups: np.ndarray, sums: np.ndarray, counts: np.ndarray
-) -> None:
-    """Add rows to their groups. `counts` has one column, or one for each if rows have gaps."""
+def add_up(values: Array, rows: Array, groups: Array, sums: Array, gaps: bool) -> None:
+    """Add rows to the sums of their groups."""
+    width, length = values.shape[1], sums.shape[1]
     for i in range(len(rows)):
-        row, group = np.uintp(rows[i]), np.uintp(groups[i])
-        for k in range(values.shape[1]):
-            sums[group, k] += 0 if np.isnan(values[row, k]) else values[row, k]
-        for k in range(counts.shape[1]):
-            counts[group, k] += not np.isnan(values[row, k])
+        for k in range(0, width + (not gaps), WIDTH):
+            x, at = widened(load_row(values, rows[i], k)), groups[i] * length + k
+            if gaps:
+                store(sums, at + length // 2, load(sums, at + length // 2) + if_known(x, 1))
+            x = if_known(x, x) if gaps else with_lane(x, width - k, 1)
+            store(sums, at, load(sums, at) + x)
 
 
 @kernel
 def spread(
-    totals: np.ndarray,
+    totals: Array,
     stencil: Stencil,
-    sums: np.ndarray,
-    winners: np.ndarray,
+    sums: Array,
+    winners: Array,
     own: tuple[int, int],
 ) -> None:
     """Add each winner's sums to its neighbourhood's totals, weighted by strength."""
@@ -255,7 +226,7 @@ def spread(
 
 
 @kernel
-def mix(vectors: np.ndarray, sources: np.ndarray, shares: np.ndarray, out: np.ndarray) -> None:
+def mix(vectors: Array, sources: Array, shares: Array, out: Array) -> None:
     """out[i] is the sum of vectors[sources[i]] times shares[i], which add up to 1."""
     width = out.shape[1]
     for i in range(len(out)):

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import NativeValue, models, overload, register_model, unbox
 
 from esom.core.distances import Distance, get_distance
-from esom.kernels.jit import PART_OPTIONS, kernel, part
+from esom.kernels.jit import PART_OPTIONS, Array, kernel, part
 from esom.kernels.lanes import (
     WIDTH,
     absolute,
@@ -22,6 +22,7 @@ from esom.kernels.lanes import (
     multiply_add,
     store,
     total,
+    zeros_for,
 )
 from esom.kernels.lanes import power as lanes_power
 from esom.kernels.lanes import sqrt as lanes_sqrt
@@ -42,7 +43,7 @@ class Metric:
         self.exact_factor = 1e30 if self.angular and gaps else 1.001
         self._numba_type_ = MetricType(record, gaps)
 
-    def distances(self, costs: np.ndarray) -> np.ndarray:
+    def distances(self, costs: Array) -> Array:
         return costs if self.power == 1 else costs ** (1 / self.power)
 
     def cost(self, distance: float) -> float:
@@ -138,16 +139,16 @@ def _merged_cost(metric: Any, sums: Any) -> Any:
 
 
 @part
-def pair_cost(metric: Metric, probe: np.ndarray, weights: np.ndarray, neuron: int) -> float:
+def pair_cost(metric: Metric, probe: Array, weights: Array, neuron: int) -> float:
     """From a probe padded with NaN to one of the padded weights. The metric must allow gaps."""
-    sums = no_sums(metric, like(load(probe, 0), 0))
+    sums = no_sums(metric, zeros_for(probe))
     for at in range(0, len(probe), WIDTH):
         sums = add_term(metric, sums, load(probe, at), load(weights, neuron * len(probe) + at))
     return _merged_cost(metric, sums)
 
 
 @part
-def _four(values: np.ndarray, at: int, last: int) -> Any:
+def _four(values: Array, at: int, last: int) -> Any:
     """Unsigned, so that they need no check for counting from the end."""
     a, b = values[np.uintp(at)], values[np.uintp(min(at + 1, last))]
     c, d = values[np.uintp(min(at + 2, last))], values[np.uintp(min(at + 3, last))]
@@ -155,10 +156,10 @@ def _four(values: np.ndarray, at: int, last: int) -> Any:
 
 
 @part
-def _four_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarray, at: Any) -> Any:
+def _four_costs(metric: Metric, probes: Array, rows: Any, panels: Array, at: Any) -> Any:
     """Four sums keep the processor busy."""
     width = panels.shape[1]
-    a = b = c = d = no_sums(metric, like(load(panels, 0), 0))
+    a = b = c = d = no_sums(metric, zeros_for(panels))
     # Row by row, as here, LLVM keeps all sums in registers; grouped by step, it runs half as fast.
     for k in range(width):
         keep_rolled()
@@ -176,11 +177,11 @@ def _four_costs(metric: Metric, probes: np.ndarray, rows: Any, panels: np.ndarra
 @kernel
 def measure(
     metric: Metric,
-    probes: np.ndarray,
-    panels: np.ndarray,
-    rows: np.ndarray,
-    places: np.ndarray,
-    costs: np.ndarray,
+    probes: Array,
+    panels: Array,
+    rows: Array,
+    places: Array,
+    costs: Array,
     count: int,
 ) -> int:
     """costs[i] is from probes[rows[i]] to the 16 vectors in panels[places[i]], for `count` of i."""
@@ -198,7 +199,7 @@ def measure(
     return count
 
 
-def all_costs(metric: Metric, probes: np.ndarray, rows: np.ndarray, panels: Any) -> np.ndarray:
+def all_costs(metric: Metric, probes: Array, rows: Array, panels: Any) -> Array:
     """From each of `rows` to every vector in the panels."""
     places = np.arange(len(panels), dtype=np.intc).repeat(len(rows))
     costs = np.empty((len(places), WIDTH), panels.dtype)

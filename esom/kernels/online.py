@@ -10,7 +10,7 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.arrays import copy_row
-from esom.kernels.jit import address_of, call, kernel, section
+from esom.kernels.jit import Array, address_of, call, kernel, section
 from esom.kernels.layout import Layout, fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, get_metric
@@ -18,7 +18,6 @@ from esom.kernels.team import MOST_PIECES, NONE, Member, as_team, claim, meet, s
 from esom.kernels.tiles import Found, Scratch, Tiles, search
 
 MOST_BANDS = 64
-WORTH_SORTING = 8  # groups
 LONGEST_BLOCK = 32 * MOST_PIECES
 SEARCH, FIRST_BANDS, OTHER_BANDS, FILL = range(4)  # what is done for each block
 _addresses: dict[Any, tuple[int, int, int]] = {}  # of the kernels that `_learn` calls
@@ -30,8 +29,8 @@ class Steps(NamedTuple):
     stencil: Stencil
     rate: float
     recheck: bool  # whether a row first checks its winner's neighbours as they are by then
-    cells: np.ndarray  # Grid.padded, for that
-    bands: np.ndarray  # the first neuron of each, and the end
+    cells: Array  # Grid.padded, for that
+    bands: Array  # the first neuron of each, and the end
 
     @classmethod
     def on(cls, grid: Grid, stencil: Stencil, rate: float, recheck: bool) -> "Steps":
@@ -45,39 +44,35 @@ class Steps(NamedTuple):
 class OnlineBatch(NamedTuple):
     """Rows to learn in blocks of a size."""
 
-    probes: np.ndarray
-    targets: np.ndarray
+    probes: Array
+    targets: Array
     size: int
-    rows: np.ndarray  # in the order of the search
-    turns: np.ndarray  # the places in `rows`, in the order of the steps
+    rows: Array  # in the order of the search
+    turns: Array  # the places in `rows`, in the order of the steps
 
 
 def learn(
     tiles: Tiles,
-    weights: np.ndarray,
+    weights: Array,
     factor: float,
     steps: Steps,
-    data: tuple[np.ndarray, np.ndarray],
-    rows: np.ndarray,
+    data: tuple[Array, Array],
+    rows: Array,
     size: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[Array, Array, Array]:
     """The rows of `data`, which is probes and targets, in some order with their winners and costs.
 
     The tiles are up to date before and after.
     """
     layout, size = tiles.layout, min(size, len(rows), LONGEST_BLOCK)
     blocks, found = -(-len(rows) // size), tiles.found(len(rows))
-    batch = OnlineBatch(*data, size, rows.copy(), np.arange(len(rows)))
-    # Sorted by home, a member's rows need the part of the map that its own cache holds.
-    if len(layout.groups) > WORTH_SORTING:
-        homes, starts = tiles.homes(batch.probes, rows), np.zeros((blocks, len(layout.groups)), int)
-        _sort_blocks(rows, homes, starts, batch)
+    order = tiles.by_home(data[0], rows, size)
+    batch = OnlineBatch(*data, size, rows[order], np.arange(len(rows)))
+    batch.turns[order] = np.arange(len(rows))
     metric = get_metric(tiles.metric.distance, True)
     if (kind := (metric, weights.dtype)) not in _addresses:
         _addresses[kind] = (
-            address_of(
-                search, layout, Scratch.of(layout), batch.probes, batch.rows, 0.0, found, 0, 0
-            ),
+            address_of(search, layout, Scratch.of(layout), data[0], batch.rows, 0.0, found, (0, 0)),
             address_of(fill, layout, weights, 0, 0),
             address_of(_recheck, metric, weights, weights[0], steps.cells, 0, 0),
         )
@@ -92,53 +87,38 @@ def learn(
 
 
 @kernel
-def _sort_blocks(rows: np.ndarray, homes: np.ndarray, starts: Any, batch: OnlineBatch) -> None:
-    for block in range(len(starts)):
-        first, end = block * batch.size, min((block + 1) * batch.size, len(rows))
-        for i in range(first, end):
-            batch.turns[i] = starts[block, homes[i]]
-            starts[block, homes[i]] += 1
-        total = first
-        for home in range(starts.shape[1]):
-            starts[block, home], total = total, total + starts[block, home]
-        for i in range(first, end):
-            batch.turns[i] += starts[block, homes[i]]
-            batch.rows[batch.turns[i]] = rows[i]
-
-
-@kernel
 def _recheck(
-    metric: Metric, weights: Any, probe: np.ndarray, cells: np.ndarray, columns: int, winner: int
+    metric: Metric, weights: Any, probe: Array, cells: Array, columns: int, winner: int
 ) -> int:
-    return search_square(metric, weights, probe, cells, columns, winner, 1, 0)[0]
+    return search_square(metric, weights, probe, (cells, columns, winner, 1, 0))[0]
 
 
 @kernel
 def _learn(
     member: Member,
     addresses: tuple[int, int, int],
-    weights: np.ndarray,
+    weights: Array,
     layout: Layout,
     factor: float,
     steps: Steps,
     batch: OnlineBatch,
     found: Found,
     scratch: Scratch,
-    vector: np.ndarray,
-    queue: np.ndarray,
+    vector: Array,
+    queue: Array,
 ) -> None:
     to_search, to_fill, recheck = addresses
     probes, _, size, rows, _ = batch
     kinds, bands = min(len(steps.bands) - 1, 2), len(steps.bands) // 2
     for first in range(0, len(rows), size):
         count = min(size, len(rows) - first)
-        chunks = -(-count // (len(scratch.probes) * member.size)) * member.size
+        chunks = -(-count // (len(scratch.chunk) * member.size)) * member.size
         for step, pieces in enumerate((chunks, bands, bands * (kinds - 1), member.size)):
             piece = claim(member, pieces)
             while piece != NONE:
                 if step == SEARCH:
-                    start, stop = share(piece, pieces, first, count)
-                    call(to_search, (layout, scratch, probes, rows, factor, found, start, stop))
+                    at = share(piece, pieces, first, count)
+                    call(to_search, (layout, scratch, probes, rows, factor, found, at))
                 elif step == FILL:
                     start, stop = share(piece, pieces, 0, len(layout.groups))
                     call(to_fill, (layout, weights, start, stop))
@@ -154,15 +134,15 @@ def _learn(
 
 @section
 def _step(
-    weights: np.ndarray,
+    weights: Array,
     steps: Steps,
     recheck: int,
     batch: OnlineBatch,
-    winners: np.ndarray,
-    turns: np.ndarray,
+    winners: Array,
+    turns: Array,
     band: int,
-    vector: np.ndarray,
-    queue: np.ndarray,
+    vector: Array,
+    queue: Array,
 ) -> None:
     """Take the steps of those rows whose winner lies in the band."""
     stencil, low, high, length = steps.stencil, steps.bands[band], steps.bands[band + 1], 0

@@ -4,11 +4,11 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.arrays import aligned, contiguous, copy_row, has_gaps, precision, whole_vectors
-from esom.kernels.jit import kernel
+from esom.kernels.jit import Array, kernel
 from esom.kernels.lanes import WIDTH
 from esom.kernels.metric import Metric, all_costs, get_metric, pair_cost
 from esom.kernels.tiles import Tiles
-from esom.parallel import in_parallel
+from esom.parallel import in_blocks, in_parallel
 
 ROWS_AT_ONCE = 64
 BLUR = 1e-5  # of a distance in float32
@@ -16,8 +16,8 @@ ROUNDING = 2**-22  # of a value in float32, and of another close to it
 
 
 def nearest(
-    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, count: int = 1
-) -> tuple[np.ndarray, np.ndarray]:
+    rows: Array, vectors: Array, grid: Grid, distance: str, count: int = 1
+) -> tuple[Array, Array]:
     """The `count` nearest neurons of each row and their distances; ties go to the lower index."""
     tiles, probes = _lay_out(rows, vectors, grid, distance)
     neurons = np.empty((len(rows), min(count, grid.size)), np.intp)
@@ -46,17 +46,15 @@ def nearest(
     return neurons, distances
 
 
-def count_within(
-    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, radius: float
-) -> np.ndarray:
+def count_within(rows: Array, vectors: Array, grid: Grid, distance: str, radius: float) -> Array:
     """For each neuron, the number of rows within the radius, give or take rounding."""
     tiles, probes = _lay_out(rows, vectors, grid, distance)
     return tiles.count_within(probes, tiles.metric.cost(float(radius)))
 
 
 def _lay_out(
-    rows: np.ndarray, vectors: np.ndarray, grid: Grid, distance: str, kind: type | None = None
-) -> tuple[Tiles, np.ndarray]:
+    rows: Array, vectors: Array, grid: Grid, distance: str, kind: type | None = None
+) -> tuple[Tiles, Array]:
     metric = get_metric(distance, has_gaps(rows))
     # Small angles drown in 1 - cos unless it has all the digits.
     dtype = np.dtype(np.float64 if metric.angular else kind or precision(metric, vectors, rows))
@@ -66,13 +64,13 @@ def _lay_out(
 
 
 def nearest_points(
-    probes: np.ndarray,
-    points: np.ndarray,
-    neurons: np.ndarray,
+    probes: Array,
+    points: Array,
+    neurons: Array,
     grid: Grid,
     distance: str,
     count: int = 1,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[Array, Array]:
     """Each probe's `count` nearest points and their distances; the points lie on these neurons."""
     # The search is quick where like points lie together, so line them up by blocks of the map.
     side = max(round(4 * (grid.size / len(points)) ** 0.5), 1)
@@ -84,9 +82,7 @@ def nearest_points(
     return order[found], distances
 
 
-def pair_distances(
-    a: np.ndarray, b: np.ndarray, first: np.ndarray, second: np.ndarray, distance: str
-) -> np.ndarray:
+def pair_distances(a: Array, b: Array, first: Array, second: Array, distance: str) -> Array:
     """From a[first[i]] to b[second[i]], summed in float64 over the columns that both know."""
     metric = get_metric(distance, True)
     probes = metric.probes(a.astype(np.float64) if metric.angular else a)
@@ -101,7 +97,7 @@ def pair_distances(
     return metric.distances(costs).reshape(np.shape(first))
 
 
-def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
+def cross_distances(a: Array, b: Array, distance: str) -> Array:
     """From every vector of a to every vector of b."""
     metric = get_metric(distance, has_gaps(a))
     dtype = np.dtype(np.float64 if metric.angular else precision(metric, a, b))
@@ -111,18 +107,15 @@ def cross_distances(a: np.ndarray, b: np.ndarray, distance: str) -> np.ndarray:
     distances = np.empty((len(a), len(b)), dtype)
 
     def measure(at: slice) -> None:
-        for first in range(at.start, at.stop, ROWS_AT_ONCE):
-            rows = np.arange(first, min(first + ROWS_AT_ONCE, at.stop))
-            distances[rows] = metric.distances(all_costs(metric, probes, rows, panels)[:, : len(b)])
+        costs = all_costs(metric, probes, np.arange(at.start, at.stop), panels)
+        distances[at] = metric.distances(costs[:, : len(b)])
 
-    in_parallel(measure, len(a), len(a) * panels.size * metric.effort)
+    in_blocks(measure, len(a), ROWS_AT_ONCE, panels.size * metric.effort)
     return distances
 
 
 @kernel
-def _pair_costs(
-    metric: Metric, a: np.ndarray, b: np.ndarray, pairs: np.ndarray, width: int, costs: np.ndarray
-) -> None:
+def _pair_costs(metric: Metric, a: Array, b: Array, pairs: Array, width: int, costs: Array) -> None:
     probe, other = np.full(width, np.nan), np.zeros(width)
     for pair in range(len(pairs)):
         copy_row(a, pairs[pair, 0], probe)

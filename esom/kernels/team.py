@@ -21,7 +21,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from esom.kernels.jit import part
+from esom.kernels.jit import Array, part
 from esom.parallel import LONGEST_CALL, WORTH_A_THREAD, Task, limit_threads, thread_count
 
 WORTH_A_MEETING = 1e6  # multiply-adds, for each member
@@ -45,8 +45,8 @@ _give_way = types.ExternalFunction(
 class Member(NamedTuple):
     number: int
     size: int  # of the team
-    board: np.ndarray
-    notes: np.ndarray
+    board: Array
+    notes: Array
 
 
 def as_team(task: Callable[[Member], object], work: float, rounds: int) -> None:

@@ -7,6 +7,7 @@ the root of a cost that obeys the triangle inequality. A factor of 1 misses noth
 faster. On a large map, the same test first rules out whole groups of 16 tiles.
 """
 
+import functools
 import threading
 from typing import Any, NamedTuple
 
@@ -14,68 +15,66 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from esom.core.grid import OUTSIDE, Grid
-from esom.kernels.arrays import aligned, whole_vectors
-from esom.kernels.jit import call, kernel, part
+from esom.kernels.arrays import aligned, load_row, whole_vectors
+from esom.kernels.jit import Array, call, kernel, part
 from esom.kernels.lanes import WIDTH, at_most, least, load, store, with_lane
-from esom.kernels.layout import Layout, copy_vector, fill, raised
+from esom.kernels.layout import Layout, fill, raised
 from esom.kernels.metric import Metric, all_costs, measure
-from esom.parallel import in_parallel
+from esom.parallel import in_blocks, in_parallel
 
 SHORTEST_CHUNK, LONGEST_CHUNK = 128, 320  # rows
 VISITS = 1 << 18  # to groups, that a chunk may come to
 FEW_GROUPS = 32  # to rule some of them out costs more than it saves
-HOMES_AT_ONCE = 2048
+HOMES_AT_ONCE = 512
 GROUPS, TILES = 0, 1
 
 
 class Pairs(NamedTuple):
-    """Rows of a chunk, each with a panel, and the costs from it to the panel's 16 vectors."""
+    """Rows of a chunk, each with one of the panels, and the costs from it to those 16 vectors."""
 
-    rows: np.ndarray
-    places: np.ndarray
-    costs: np.ndarray
+    panels: Array
+    rows: Array
+    places: Array
+    costs: Array
+
+    @classmethod
+    def of(cls, panels: Array, most: int) -> "Pairs":
+        indices = np.empty((2, most + 1), np.intc)
+        return cls(panels, indices[0], indices[1], aligned((most, WIDTH), panels.dtype, np.empty))
 
 
 class Scratch(NamedTuple):
     """One thread's notes on a chunk of rows."""
 
-    probes: np.ndarray
+    chunk: Array
     to_groups: Pairs  # with the tops, which hold the centres of groups
     to_tiles: Pairs
     to_neurons: Pairs
-    nearest: np.ndarray  # for each row, the group and the tile with the nearest centre
-    spans: np.ndarray  # within which each row looks for groups and for tiles
-    lowest: np.ndarray  # for each row, a cost to beat
-    lists: np.ndarray
+    nearest: Array  # for each row, the group and the tile with the nearest centre
+    spans: Array  # within which it looks for groups and for tiles; then a cost to beat
+    lists: Array
 
     @classmethod
     def of(cls, layout: Layout) -> "Scratch":
-        groups, width, dtype = len(layout.groups), layout.tiles.shape[1], layout.tiles.dtype
-        chunk = min(max(VISITS // groups, SHORTEST_CHUNK), LONGEST_CHUNK)
-        sizes = np.array([len(layout.tops), groups, WIDTH]) * chunk
+        tiles, groups, tops = layout[1:4]
+        count = min(max(VISITS // len(groups), SHORTEST_CHUNK), LONGEST_CHUNK)
         return cls(
-            np.empty((chunk, whole_vectors(width)), dtype),
-            *(
-                Pairs(
-                    np.empty(n + 1, np.intc),
-                    np.empty(n + 1, np.intc),
-                    aligned((n, WIDTH), dtype, np.empty),
-                )
-                for n in sizes.tolist()
-            ),
-            np.empty((2, chunk), np.intc),
-            np.empty((2, chunk + WIDTH), dtype),
-            np.empty(chunk + WIDTH, dtype),
-            np.empty((2, WIDTH * chunk), np.intc),
+            np.empty((count, whole_vectors(tiles.shape[1])), tiles.dtype),
+            Pairs.of(tops, count * len(tops)),
+            Pairs.of(groups, count * len(groups)),
+            Pairs.of(tiles, count * WIDTH),
+            np.empty((2, count), np.intc),
+            np.empty((3, count + WIDTH), tiles.dtype),
+            np.empty((2, count * WIDTH), np.intc),
         )
 
 
 class Found(NamedTuple):
     """For each row its best neurons and their costs, sorted; or else counts for each neuron."""
 
-    neurons: np.ndarray
-    costs: np.ndarray
-    counts: np.ndarray  # of the rows within the limit, by tile; empty if the best are wanted
+    neurons: Array
+    costs: Array
+    counts: Array  # of the rows within the limit, by tile; empty if the best are wanted
     limit: float
 
 
@@ -89,7 +88,7 @@ class Tiles:
         self._places = np.empty(grid.size + 1, np.intp)  # of each neuron among the members
         self._places[members] = np.arange(len(members))
 
-    def fill(self, vectors: np.ndarray) -> None:
+    def fill(self, vectors: Array) -> None:
         in_parallel(
             lambda at: fill(self.layout, vectors, at.start, at.stop),
             len(self.layout.groups),
@@ -97,74 +96,69 @@ class Tiles:
         )
 
     def search(
-        self, probes: np.ndarray, rows: np.ndarray, factor: float, count: int = 1
-    ) -> tuple[np.ndarray, np.ndarray]:
+        self, probes: Array, rows: Array, factor: float, count: int = 1
+    ) -> tuple[Array, Array]:
         """For each of `rows`, its `count` best neurons and their costs."""
-        found, order = self.found(len(rows), count), self._by_home(probes, rows)
-        rows = rows[order]
-
-        def search_part(at: slice) -> None:
-            search(
-                self.layout, Scratch.of(self.layout), probes, rows, factor, found, at.start, at.stop
-            )
-
+        found, order = self.found(len(rows), count), self.by_home(probes, rows)
+        search_part = functools.partial(self._search, probes, rows[order], factor, found)
         in_parallel(search_part, len(rows), len(rows) * (self.search_work(factor) + 100 * count**2))
         if isinstance(order, np.ndarray):
             found.neurons[order], found.costs[order] = found.neurons.copy(), found.costs.copy()
         return found.neurons, found.costs
 
-    def factors_needed(self, probes: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """For a few rows: with less, a search would pass over the tile or group of their best."""
+    def factors_needed(self, probes: Array, rows: Array) -> Array:
+        """For one chunk of rows: with less, a search would miss the tile or group of their best."""
         layout, count = self.layout, len(rows)
-        work, found, needed = Scratch.of(layout), self.found(count), np.zeros(count)
-        assert count <= SHORTEST_CHUNK
-        search(layout, work, probes, rows, self.metric.exact_factor, found, 0, count)
-        child, each = self._places[found.neurons[:, 0]] // WIDTH, np.arange(count, dtype=np.intc)
-        levels = (
-            (TILES, layout.groups, layout.tile_radii),
-            (GROUPS, layout.tops, layout.group_radii),
-        )
-        for level, panels, radii in levels[: 1 + (len(layout.groups) > FEW_GROUPS)]:
-            places, costs = (child // WIDTH).astype(np.intc), work.to_neurons.costs
-            measure(self.metric, work.probes, panels, each, places, costs, count)
-            beyond = costs[each, child % WIDTH] ** (1 / layout.order) - work.spans[level, :count]
-            missed = (beyond > 0) & (child != work.nearest[level, :count]) & (radii[child] > 0)
-            needed[missed] = np.maximum(needed[missed], beyond[missed] / radii[child[missed]])
-            child = places
+        found, needed, each = self.found(count), np.zeros(count), np.arange(count, dtype=np.intc)
+        work = self._search(probes, rows, self.metric.exact_factor, found, slice(0, count))
+        places, costs = self._places[found.neurons[:, 0]] // WIDTH, work.to_neurons.costs
+        levels = [(layout.tops, layout.group_radii), (layout.groups, layout.tile_radii)]
+        for level in (TILES, GROUPS)[: 1 + (len(layout.groups) > FEW_GROUPS)]:
+            (panels, radii), own, places = levels[level], places, (places // WIDTH).astype(np.intc)
+            measure(self.metric, work.chunk, panels, each, places, costs, count)
+            beyond = costs[each, own % WIDTH] ** (1 / layout.order) - work.spans[level, :count]
+            missed = (beyond > 0) & (own != work.nearest[level, :count]) & (radii[own] > 0)
+            needed[missed] = np.maximum(needed[missed], beyond[missed] / radii[own[missed]])
         return needed
 
-    def count_within(self, probes: np.ndarray, cost: float) -> np.ndarray:
+    def count_within(self, probes: Array, cost: float) -> Array:
         """For each neuron, the number of probes at no more than this cost."""
         rows, factor = np.arange(len(probes)), self.metric.exact_factor
-        rows = rows[self._by_home(probes, rows)]
+        rows = rows[self.by_home(probes, rows)]
         counts, lock = np.zeros(self.layout.members.shape, np.int64), threading.Lock()
 
         def count_part(at: slice) -> None:
             found = self.found(0)._replace(counts=np.zeros_like(counts), limit=cost)
-            search(
-                self.layout, Scratch.of(self.layout), probes, rows, factor, found, at.start, at.stop
-            )
+            self._search(probes, rows, factor, found, at)
             with lock:
                 counts[:] += found.counts
 
         in_parallel(count_part, len(rows), len(rows) * self.search_work(factor))
         return counts.ravel()[self._places[:-1]]
 
+    def _search(
+        self, probes: Array, rows: Array, factor: float, found: Found, at: slice
+    ) -> Scratch:
+        work = Scratch.of(self.layout)
+        search(self.layout, work, probes, rows, float(factor), found, (at.start, at.stop))
+        return work
+
     def found(self, rows: int, count: int = 1) -> Found:
         best = (np.empty((rows, count), kind) for kind in (np.int32, self.layout.tiles.dtype))
         return Found(*best, np.empty((0, WIDTH), np.int64), np.inf)
 
-    def homes(self, probes: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """For each row, the group with the nearest centre."""
-        homes, tops = np.empty(len(rows), np.int32), self.layout.tops
+    def by_home(self, probes: Array, rows: Array, block: int = 0) -> Array | slice:
+        """An order, within blocks if given, in which the rows of a chunk need the same tiles."""
+        groups, tops = len(self.layout.groups), self.layout.tops
+        if groups <= FEW_GROUPS or len(rows) <= LONGEST_CHUNK:
+            return slice(None)
+        keys = np.arange(len(rows)) // (block or len(rows)) * groups
 
-        def find(at: slice) -> None:
-            for first in range(at.start, at.stop, HOMES_AT_ONCE):
-                some = slice(first, min(first + HOMES_AT_ONCE, at.stop))
-                homes[some] = all_costs(self.metric, probes, rows[some], tops).argmin(axis=1)
+        def add_homes(at: slice) -> None:
+            keys[at] += all_costs(self.metric, probes, rows[at], tops).argmin(axis=1)
 
-        in_parallel(find, len(rows), len(rows) * tops.size * self.metric.effort)
-        return homes
+        in_blocks(add_homes, len(rows), HOMES_AT_ONCE, tops.size * self.metric.effort)
+        return keys.argsort()
 
     @property
     def fill_work(self) -> float:
@@ -175,126 +169,77 @@ class Tiles:
         terms = self.layout.groups.size + self.layout.tiles.size * min(factor, 1) ** 2 / 8
         return terms * self.metric.effort + 2000
 
-    def _by_home(self, probes: np.ndarray, rows: np.ndarray) -> np.ndarray | slice:
-        """An order in which the rows of a chunk need the same tiles."""
-        if len(self.layout.groups) <= FEW_GROUPS or len(rows) <= LONGEST_CHUNK:
-            return slice(None)
-        return self.homes(probes, rows).argsort()
-
 
 @kernel
 def search(
-    layout: Layout,
-    work: Scratch,
-    probes: np.ndarray,
-    rows: np.ndarray,
-    factor: float,
-    found: Found,
-    start: int,
-    stop: int,
+    layout: Layout, work: Scratch, probes: Array, rows: Array, factor: float, found: Found, at: Any
 ) -> int:
-    """For rows[start:stop], a chunk at a time."""
-    chunk, to_groups, to_tiles, to_neurons, nearest, spans, lowest, lists = work
-    homes, seeds, groups = nearest[GROUPS], nearest[TILES], len(layout.groups)
+    """For the rows from at[0] to at[1], a chunk at a time."""
+    members, tiles, groups, tops, tile_radii, group_radii, address, order, _, _ = layout
+    chunk, to_groups, to_tiles, to_neurons, nearest, spans, lists = work
+    homes, seeds, limits = nearest[GROUPS], nearest[TILES], spans[2]
     # The first span comes from the nearest tile, and from the next if many neurons are wanted.
-    seeded = (
-        0 if len(found.counts) else min(1 + 2 * found.costs.shape[1] // WIDTH, len(layout.tiles))
-    )
-    for first in range(start, stop, len(chunk)):
-        count, visits = _take(probes, rows, first, stop, chunk), 0
-        for level in range(GROUPS if groups > FEW_GROUPS else TILES, TILES + 1):
-            if level == GROUPS:
-                pairs = _pair_all(to_groups, count, len(layout.tops))
-                _measure(layout.measure, chunk, layout.tops, to_groups, pairs)
-                _find_nearest(to_groups, pairs, count, lowest, homes)
-                visits = _pair_each(to_tiles, count, homes, 0, groups)
-            elif groups > FEW_GROUPS:
-                visits = 0
-                for at in range(0, len(layout.tops) * count, count):
-                    test = layout.group_radii, factor, spans[GROUPS], layout.order, homes, True
-                    visits = _descend(
-                        to_groups, at, at + count, test, groups, to_tiles, visits, lists
-                    )
+    seeded = 0 if len(found.counts) else min(1 + 2 * found.costs.shape[1] // WIDTH, len(tiles))
+    for first in range(at[0], at[1], len(chunk)):
+        count, visits = min(len(chunk), at[1] - first), 0
+        for row in range(count):
+            for k in range(0, chunk.shape[1], WIDTH):
+                store(chunk, row * chunk.shape[1] + k, load_row(probes, rows[first + row], k))
+        for level in range(GROUPS if len(groups) > FEW_GROUPS else TILES, TILES + 1):
+            if level == GROUPS:  # the span for groups comes from a tile of the nearest, the home
+                pairs = _measure(address, chunk, to_groups, _pair_all(to_groups, count))
+                _find_nearest(to_groups, pairs, count, limits, homes, 0.0)  # always visited
+                visits = _pair_each(to_tiles, count, homes, 0)
+            elif len(groups) > FEW_GROUPS:
+                visits, test = 0, (group_radii, factor, spans[GROUPS], order)
+                for top in range(0, len(tops) * count, count):
+                    visits = _descend(to_groups, top, top + count, test, to_tiles, visits, lists)
             else:
-                visits = _pair_all(to_tiles, count, groups)
-            _measure(layout.measure, chunk, layout.groups, to_tiles, visits)
-            _find_nearest(to_tiles, visits, count, lowest, seeds)
-            for row in range(count):
-                lowest[row] = found.limit
+                visits = _pair_all(to_tiles, count)
+            _measure(address, chunk, to_tiles, visits)
+            _find_nearest(to_tiles, visits, count, limits, seeds, np.nan if seeded == 1 else 0.0)
             _forget(found, first, count)
+            for row in range(count):
+                limits[row] = found.limit
             for step in range(seeded):
-                pairs = _pair_each(to_neurons, count, seeds, step, len(layout.tiles))
-                _scan(
-                    layout.measure,
-                    chunk,
-                    layout.tiles,
-                    layout.members,
-                    to_neurons,
-                    pairs,
-                    lowest,
-                    found,
-                    first,
-                    lists,
-                )
-            for at in range(0, count, WIDTH):
-                store(spans[level], at, raised(load(lowest, at), 1 / layout.order) * (1 + 1e-5))
-        if seeded != 1:  # no tile counts as done
+                pairs = _pair_each(to_neurons, count, seeds, step)
+                _measure(address, chunk, to_neurons, pairs)
+                _keep(to_neurons, pairs, members, limits, found, first, lists[0])
+            for row in range(0, count, WIDTH):
+                store(spans[level], row, raised(load(limits, row), 1 / order) * (1 + 1e-5))
+        if seeded > 1:  # those tiles come again
             _forget(found, first, count)
-            for row in range(count):
-                seeds[row] = OUTSIDE
-        begin = 0
+        begin, test = 0, (tile_radii, factor, spans[TILES], order)
         for end in range(1, visits + 1):
             if end == visits or to_tiles.places[end] != to_tiles.places[begin]:
-                test = layout.tile_radii, factor, spans[TILES], layout.order, seeds, False
-                pairs = _descend(
-                    to_tiles, begin, end, test, len(layout.tiles), to_neurons, 0, lists
-                )
-                _scan(
-                    layout.measure,
-                    chunk,
-                    layout.tiles,
-                    layout.members,
-                    to_neurons,
-                    pairs,
-                    lowest,
-                    found,
-                    first,
-                    lists,
-                )
-                begin = end
+                pairs, begin = _descend(to_tiles, begin, end, test, to_neurons, 0, lists), end
+                _measure(address, chunk, to_neurons, pairs)
+                _keep(to_neurons, pairs, members, limits, found, first, lists[0])
     return 0
 
 
 @part
-def _take(probes: np.ndarray, rows: np.ndarray, first: int, stop: int, chunk: np.ndarray) -> int:
-    count = min(len(chunk), stop - first)
-    for row in range(count):
-        for k in range(0, chunk.shape[1], WIDTH):
-            copy_vector(probes, rows[first + row], k, chunk, row * chunk.shape[1] + k)
-    return count
-
-
-@part
-def _pair_all(pairs: Pairs, count: int, panels: int) -> int:
-    for panel in range(panels):
+def _pair_all(pairs: Pairs, count: int) -> int:
+    for panel in range(len(pairs.panels)):
         for row in range(count):
             at = np.uintp(panel * count + row)
             pairs.rows[at], pairs.places[at] = row, panel
-    return panels * count
+    return len(pairs.panels) * count
 
 
 @part
-def _pair_each(pairs: Pairs, count: int, places: np.ndarray, step: int, panels: int) -> int:
+def _pair_each(pairs: Pairs, count: int, places: Array, step: int) -> int:
     """Each row with the panel so many steps after its own."""
     for row in range(count):
         place = places[row] + step
-        pairs.rows[row], pairs.places[row] = row, place if place < panels else place - panels
+        pairs.rows[row] = row
+        pairs.places[row] = place if place < len(pairs.panels) else place - len(pairs.panels)
     return count
 
 
 @part
-def _measure(address: int, chunk: np.ndarray, panels: np.ndarray, pairs: Pairs, count: int) -> None:
-    call(address, (None, chunk, panels, pairs.rows, pairs.places, pairs.costs, count))
+def _measure(address: int, chunk: Array, pairs: Pairs, length: int) -> int:
+    return call(address, (None, chunk, pairs.panels, pairs.rows, pairs.places, pairs.costs, length))
 
 
 @part
@@ -303,52 +248,41 @@ def _first_lane(costs: Any, cost: float) -> int:
 
 
 @part
-def _find_nearest(pairs: Pairs, length: int, count: int, lowest: Any, nearest: Any) -> None:
-    """For each row, the nearest vector in the panels that it is paired with."""
+def _find_nearest(
+    pairs: Pairs, length: int, count: int, lowest: Array, out: Array, mark: float
+) -> None:
+    """Each row's nearest centre. Its cost becomes `mark`: 0 passes every test, and NaN none."""
     for row in range(count):
-        lowest[row], nearest[row] = np.inf, 0
+        lowest[row], out[row] = np.inf, 0
     for i in range(length):
         row, cost = np.uintp(pairs.rows[i]), least(load(pairs.costs, i * WIDTH))
-        # Here and below, a sum in place of a branch that would be a toss-up.
-        nearest[row] += (i - nearest[row]) * (cost < lowest[row])
+        # Here and below, a sum stands for a branch that would be a toss-up.
+        out[row] += (i - out[row]) * (cost < lowest[row])
         lowest[row] = min(cost, lowest[row])
     for row in range(count):
-        i = np.uintp(nearest[row])
-        costs = load(pairs.costs, np.intp(i) * WIDTH)
-        nearest[row] = pairs.places[i] * WIDTH + _first_lane(costs, lowest[row])
+        i = out[row]
+        place = _first_lane(load(pairs.costs, i * WIDTH), lowest[row])
+        out[row], pairs.costs[i, place] = pairs.places[i] * WIDTH + place, mark
 
 
 @part
 def _descend(
-    above: Pairs,
-    begin: int,
-    end: int,
-    test: Any,
-    panels: int,
-    below: Pairs,
-    length: int,
-    lists: Any,
+    above: Pairs, begin: int, end: int, test: Any, below: Pairs, length: int, lists: Array
 ) -> int:
     """From a run of pairs with one panel, add pairs with the panels whose centres pass the test."""
-    radii, factor, spans, order, nearest, with_nearest = test
-    first = above.places[begin] * WIDTH
+    (radii, factor, spans, order), first = test, above.places[begin] * WIDTH
     margins, visitors, wanted = load(radii, first) * factor, 0, 0
-    for i in range(np.uintp(begin), np.uintp(end)):
-        row = np.uintp(above.rows[i])
-        mask = at_most(load(above.costs, np.intp(i) * WIDTH), raised(margins + spans[row], order))
-        own = (np.uintp(nearest[row] - first) < np.uintp(WIDTH)) << (nearest[row] & WIDTH - 1)
-        mask = mask | own if with_nearest else mask & ~own
+    for i in range(begin, end):
+        row = np.uintp(above.rows[np.uintp(i)])
+        mask = at_most(load(above.costs, i * WIDTH), raised(margins + spans[row], order))
         lists[0, np.uintp(visitors)], lists[1, np.uintp(visitors)] = row, mask
         visitors, wanted = visitors + (mask != 0), wanted | mask
-    wanted &= (1 << min(WIDTH, panels - first)) - 1
+    wanted &= (1 << min(WIDTH, len(below.panels) - first)) - 1
     while wanted:
         place, wanted = trailing_zeros(wanted), wanted & (wanted - 1)
         for i in range(visitors):
-            below.rows[np.uintp(length)], below.places[np.uintp(length)] = (
-                lists[0, i],
-                first + place,
-            )
-            length += lists[1, i] >> place & 1
+            at, length = np.uintp(length), length + (lists[1, i] >> place & 1)
+            below.rows[at], below.places[at] = lists[0, i], first + place
     return length
 
 
@@ -360,27 +294,17 @@ def _forget(found: Found, first: int, count: int) -> None:
 
 
 @part
-def _scan(
-    address: int,
-    chunk: Any,
-    tiles: Any,
-    members: Any,
-    pairs: Pairs,
-    length: int,
-    limits: Any,
-    found: Found,
-    first: int,
-    lists: Any,
+def _keep(
+    pairs: Pairs, length: int, members: Array, limits: Array, found: Found, first: int, hit: Array
 ) -> None:
-    """Compare rows with tiles, and count or keep the neurons within each row's limit."""
-    _measure(address, chunk, tiles, pairs, length)
+    """Count or keep the neurons that are within each row's limit."""
     neurons, best, counts, _ = found
     hits, ranks = 0, best.shape[1]
     for i in range(length):  # most tiles have nothing
-        lists[0, np.uintp(hits)] = i
+        hit[np.uintp(hits)] = i
         hits += at_most(load(pairs.costs, i * WIDTH), limits[np.uintp(pairs.rows[i])]) != 0
-    for hit in range(hits):
-        i = np.uintp(lists[0, hit])
+    for number in range(hits):
+        i = np.uintp(hit[number])
         row, tile = np.uintp(pairs.rows[i]), np.uintp(pairs.places[i])
         costs, at = load(pairs.costs, np.intp(i) * WIDTH), np.uintp(first) + row
         if len(counts):

@@ -7,12 +7,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from esom.kernels import learning, online
-from esom.kernels.arrays import aligned, padded, whole_vectors
+from esom.kernels.arrays import aligned, padded
 from esom.kernels.learning import Stencil, Windows
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.online import Steps
 from esom.kernels.tiles import Tiles
-from esom.parallel import LONGEST_CALL, in_parallel, short_slices
+from esom.parallel import LONGEST_CALL, in_parallel, limit_threads, short_slices
 from esom.training.stage import Stage
 
 AUDITED_ROWS = 128
@@ -53,6 +53,7 @@ class Learner:
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
         self.data, self.probes, self.metric = data, metric.probes(data), metric
         self.width = data.shape[1]
+        self._counts = learning.count_columns(self.width, metric.gaps)
         self._audited, self._until_audit = audited_rows(len(data)), 0
         self.place(stage, vectors)
 
@@ -122,26 +123,20 @@ class Learner:
             yield online.learn(tiles, self.weights, self._radius_factor, steps, data, some, size)
             done += len(some)
 
-    def search_windows(self, rows: np.ndarray, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
-        winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))
-        fixed = get_metric(self.metric.distance, True), self.weights, windows, self.probes
-        in_parallel(
-            lambda at: learning.search_windows(*fixed, rows[at], winners[at], costs[at]),
-            len(rows),
-            self._window_work(rows, windows),
-        )
-        return winners, costs
-
-    def search_and_pull(
-        self, rows: np.ndarray, windows: Windows, stencil: Stencil, rate: float
+    def search_windows(
+        self, rows: np.ndarray, windows: Windows, stencil: Stencil, rate: float = 0
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Online learning, in which each search sees the update of the row before."""
+        """With a rate this is online learning: each search sees the step of the row before."""
         winners, costs = np.empty(len(rows), np.int32), np.empty(len(rows))
-        fixed = get_metric(self.metric.distance, True), self.weights, windows, self.probes
-        work = self._window_work(rows, windows) + self._update_work(len(rows), stencil)
-        for at in short_slices(len(rows), work):
-            learning.search_and_pull(
-                *fixed, rows[at], winners[at], costs[at], stencil, self.data, rate
+        fixed = get_metric(self.metric.distance, True), self.weights, windows, stencil, float(rate)
+        data, work = (self.probes, self.data), self._window_work(rows, windows)
+        with limit_threads(1 if rate else None):
+            in_parallel(
+                lambda at: learning.search_and_pull(
+                    *fixed, data, rows[at], (winners[at], costs[at])
+                ),
+                len(rows),
+                work + self._update_work(len(rows), stencil) * bool(rate),
             )
         self._tiles_are_current = False
         return winners, costs
@@ -155,38 +150,42 @@ class Learner:
         self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float, order: StepOrder
     ) -> None:
         """One step for each winner, toward the mean of its rows."""
-        winners, sums, counts = self._add_up(rows, winners)
+        winners, sums = self._add_up(rows, winners)
+        means = np.empty((len(sums), self.width), self.data.dtype)
         with np.errstate(invalid="ignore"):
-            means = np.divide(sums, counts, out=np.empty(sums.shape, self.data.dtype))
+            np.divide(sums[:, : self.width], sums[:, self._counts], out=means)
         steps = order(winners)
         self._pull(means, steps, winners[steps], stencil, rate)
 
     def average(self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float) -> None:
         """Move each neuron toward the mean of the rows that reach it, weighted by strength."""
-        winners, sums, counts = self._add_up(rows, winners)
+        winners, sums = self._add_up(rows, winners)
         order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
-        width, used = self.width, self.width + counts.shape[1]
-        both = aligned((len(winners), whole_vectors(used)), self.data.dtype)
-        both[:, :width], both[:, width:used], winners = sums[order], counts[order], winners[order]
-        totals = aligned((len(self.weights), both.shape[1]), both.dtype)
+        winners, sums = winners[order], sums.astype(self.data.dtype)[order]
+        totals = aligned((len(self.weights), sums.shape[1]), sums.dtype)
         self._update(
-            lambda at, own: learning.spread(totals, stencil, both[at], winners[at], own),
+            lambda at, own: learning.spread(totals, stencil, sums[at], winners[at], own),
             len(winners),
             stencil,
         )
-        reach, weights = totals[:, width:used], self.weights[:, :width]
-        means = weights if rate == 1 else weights.copy()
-        np.divide(totals[:, :width], reach, out=means, where=reach != 0)
-        if rate != 1:
-            weights += rate * (means - weights)
 
-    def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, ...]:
+        def move(at: slice) -> None:
+            reach, weights = totals[at, self._counts], self.weights[at, : self.width]
+            means = weights if rate == 1 else weights.copy()
+            np.divide(
+                totals[at, : self.width], reach, out=means, where=bool(reach.all()) or reach != 0
+            )
+            if rate != 1:
+                weights += rate * (means - weights)
+
+        in_parallel(move, len(totals), 4 * totals.size)
+
+    def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The distinct winners in the order they first won, and their rows' sums and counts."""
         distinct, groups = learning.number_groups(winners, len(self.weights))
-        sums = np.zeros((len(distinct), self.width))
-        counts = np.zeros((len(distinct), self.width if self.metric.gaps else 1))
-        learning.add_up(self.data, rows, groups, sums, counts)
-        return distinct, sums, counts
+        sums = learning.no_sums(len(distinct), self.width, self.metric.gaps)
+        learning.add_up(self.data, rows, groups, sums, self.metric.gaps)
+        return distinct, sums
 
     def _pull(
         self,

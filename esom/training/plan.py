@@ -18,6 +18,9 @@ from esom.training.stage import Stage
 
 TURNS_TO_FORGET = 4
 NEURONS_PER_ROW = 4
+CROWD = 16  # rows of a batch for each neuron
+ROWS_PER_MEAN = 200  # that a rough epoch of kohonen leaves in each neighbourhood
+SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
 GENTLE_FALL = 2.5
 UNSHUFFLED_CROWDING = 8
 # Between the spacings of rough epochs; a new working map costs more than a small epoch.
@@ -41,6 +44,7 @@ class Plan(NamedTuple):
     radius: float
     rate: float
     accuracy: Accuracy
+    share: float  # of the rows, that the batch algorithms take
 
 
 def plan_epoch(
@@ -54,20 +58,35 @@ def plan_epoch(
     spacing = radius / KERNELS[settings.kernel].detail / accuracy.fineness
     if accuracy is ROUGH and spacing > 1:
         spacing = SPACING_RATIO ** round(math.log(spacing, SPACING_RATIO))
-    if ALGORITHMS[settings.algorithm].update == "means":
-        # Each winner counts once, so rows must not share winners merely for lack of neurons.
-        room = grid.size / (NEURONS_PER_ROW * settings.block_size(count))
-        spacing = min(spacing, math.sqrt(room))
-        accuracy = accuracy._replace(recall=1) if room < 1 else accuracy
+    update, block = ALGORITHMS[settings.algorithm].update, settings.block_size(count)
+    # A growing map is small by itself, and a plain mean has an edge that a coarse map would blur.
+    coarse &= not settings.grows and update != "toward average"
+    sampled = coarse and accuracy is ROUGH and settings.permute and settings.search == "auto"
+    if update == "means":
+        # Each winner counts once, so rows must not share winners merely for lack of neurons, and
+        # among very many rows a wrong winner would count far too much.
+        roomy = math.sqrt(grid.size / (NEURONS_PER_ROW * block))
+        spacing = max(min(spacing, roomy), sampled * spacing / LASTING.fineness)
+        if roomy < max(spacing, 1):
+            accuracy = accuracy._replace(recall=1 if block > CROWD * grid.size else LASTING.recall)
     if not settings.permute:  # neighbouring rows are often alike, and crowd on a part of the map
         accuracy = accuracy._replace(block_turns=accuracy.block_turns / UNSHUFFLED_CROWDING)
     # After a steep fall of the radius, the rows crowd on a few neurons of a map that is too smooth.
     if epoch and (fall := settings.radius(epoch - 1) / max(radius, 1)) > GENTLE_FALL:
         accuracy = accuracy._replace(block_turns=accuracy.block_turns * (GENTLE_FALL / fall) ** 2)
-    # A growing map is small by itself, and a plain mean has an edge that a coarse map would blur.
-    coarse &= not settings.grows and ALGORITHMS[settings.algorithm].update != "toward average"
     stage = Stage.with_spacing(grid, spacing if coarse and epoch < settings.epochs - 1 else 1)
-    return Plan(stage, radius, settings.rate(epoch), accuracy)
+    share = 1.0
+    if sampled and update == "means":  # as many rows for each neuron as the full map has
+        share = stage.grid.size * max(1 / grid.size, 1 / NEURONS_PER_ROW / block)
+    elif sampled and update == "average":
+        share = ROWS_PER_MEAN * grid.size / min(max(_area(settings, epoch), 1), grid.size) / count
+    share = min(max(share, SHORTEST_EPOCH / count), 1)
+    return Plan(stage, radius, settings.rate(epoch), accuracy, share)
+
+
+def _area(settings: Settings, epoch: int) -> float:
+    """A neighbourhood's strengths add up to about 2 r^2, or less under a sharp kernel."""
+    return 2 * settings.radius(epoch) ** 2 * min(1, (4 / KERNELS[settings.kernel].detail) ** 3)
 
 
 def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
@@ -83,9 +102,7 @@ def first_lasting_epoch(settings: Settings, grid: Grid, count: int) -> int:
         size = settings.block_size(count)
         updates = grid.size * -math.expm1(-size / grid.size) * count / size
     for epoch in reversed(range(settings.epochs)):
-        # A neighbourhood's strengths add up to about 2 r^2, or less under a sharp kernel.
-        area = 2 * settings.radius(epoch) ** 2 * min(1, (4 / KERNELS[settings.kernel].detail) ** 3)
-        turns += updates * settings.rate(epoch) * min(1, area / grid.size)
+        turns += updates * settings.rate(epoch) * min(1, _area(settings, epoch) / grid.size)
         if turns >= TURNS_TO_FORGET:
             return epoch
     return 0

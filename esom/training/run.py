@@ -14,14 +14,13 @@ from esom.kernels.metric import get_metric
 from esom.kernels.online import Steps
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import BatchLearner, Learner, StepOrder
-from esom.training.plan import Plan, first_lasting_epoch, plan_epoch
+from esom.training.plan import SHORTEST_EPOCH, Plan, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
 from esom.training.stage import Stage
-from esom.training.streamed_learner import Batch, StreamedLearner, batches
-from esom.training.summary import Summary
+from esom.training.streamed_learner import StreamedLearner, batches
+from esom.training.summary import Span, Summary
 
 SHORTEST_BLOCK = 32
-SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
 FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
 EPOCH_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # random numbers; that of PCG64.jumped
 # Multiples of these two fall evenly between 0 and 1, however they are added (the R2 sequence).
@@ -43,7 +42,7 @@ class Run:
         learner: type[BatchLearner] = Learner,
     ) -> None:
         self.settings, self.grid, self.count = settings, grid, len(data)
-        self.done, self._all = 0, Batch(np.array([0]), self.count, self.count)
+        self.done = 0
         # A continued map has detail to keep, which a coarse working map would blur.
         self._coarse = not settings.exact and start is None
         self._first_lasting = first_lasting_epoch(settings, grid, self.count)
@@ -63,6 +62,12 @@ class Run:
         self._kernel = KERNELS["bubble" if plain else settings.kernel]
         self._bounds = padded(np.array(self._limits(summary)), np.dtype(dtype))
         start = self._start(summary, stage.grid) if start is None else start
+        # Once a wide radius has wiped out the start, all weights are mixtures of the rows.
+        mixed = self._first_lasting > 0 and stage.grid != grid and not self._kernel.repels
+        plain = learner is Learner and settings.distance == "euclidean" and not metric.gaps
+        self._span = Span(data, summary.mean) if mixed and plain and Span.pays(data, grid) else None
+        if self._span:
+            data, start = self._span.rows, self._span.reduce(start)
         self.learner = learner(data, metric, stage, np.asarray(start, dtype))
 
     def _first_trail(self) -> np.ndarray | None:
@@ -88,7 +93,8 @@ class Run:
     def weights(self) -> np.ndarray:
         """The full map as it stands."""
         full = self.learner.stage.full
-        return self.learner.vectors(Stage(full, full)).reshape(*full.shape, -1)
+        vectors = self.learner.vectors(Stage(full, full))
+        return (self._span.expand(vectors) if self._span else vectors).reshape(*full.shape, -1)
 
     def winners(self) -> np.ndarray | None:
         """The neuron of the full map on which the last epoch found each row, if it kept track."""
@@ -103,7 +109,10 @@ class Run:
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self.done = int(state["done"])
-        self.learner.place(self._plan(self.done - 1).stage, state["vectors"])
+        vectors = state["vectors"]
+        if self._span and vectors.shape[1] > self.count:
+            vectors = self._span.reduce(vectors)
+        self.learner.place(self._plan(self.done - 1).stage, vectors)
         if self._trail is not None:
             self._trail = state["trail"].copy()
 
@@ -162,7 +171,7 @@ class Run:
         """The winners and costs of a batch."""
         if self._windows:
             assert isinstance(self.learner, Learner)
-            return self.learner.search_windows(rows, self._windows)
+            return self.learner.search_windows(rows, self._windows, self._stencil)
         return self.learner.search(rows, self._recall(plan, self.count))
 
     def _recall(self, plan: Plan, total: int) -> float:
@@ -171,19 +180,18 @@ class Run:
         return 1 if exact else plan.accuracy.recall
 
     def _few_win(self, plan: Plan) -> bool:
-        winners, _ = self._search(self._all.rows, plan)
+        winners, _ = self._search(np.arange(self.count), plan)
         possible = min(self.count, plan.stage.grid.size)
         return int(np.count_nonzero(np.bincount(winners))) < self.settings.threshold * possible
 
-    def _batches(self, algorithm: Algorithm) -> Iterable[Any]:
+    def _batches(self, plan: Plan, algorithm: Algorithm) -> Iterable[Any]:
         if algorithm.update == "rows":
             return [self._order(self.count)]
-        means = algorithm.update == "means"
-        found = batches(self.settings, self.count, self._random) if means else [self._all]
+        found = batches(self.settings, self.count, self._random, plan.share)
         return found if self._streams else (batch.rows for batch in found)
 
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
-        for batch, rows in enumerate(self._batches(algorithm)):
+        for batch, rows in enumerate(self._batches(plan, algorithm)):
             winners, costs = self._search(rows, plan)
             rate = 1 if algorithm.update == "average" else plan.rate
             step = rows, winners, self._stencil, rate
@@ -201,7 +209,7 @@ class Run:
         if self.settings.exact or self._windows:
             rows = self._order(self.count)
             windows = self._windows or Windows.around(grid, np.zeros(self.count), WHOLE_MAP)
-            yield rows, *learner.search_and_pull(rows, windows, *step)
+            yield rows, *learner.search_windows(rows, windows, *step)
             return
 
         turn = _rows_per_turn(grid, *step)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Batch:
 
     @property
     def rows(self) -> np.ndarray:
-        return self.within(0, self.end)
+        return self.starts if self.length == 1 else self.within(0, self.end)
 
     def within(self, first: int, stop: int) -> np.ndarray:
         """Its rows in a range, counted from the range's start."""
@@ -45,26 +45,18 @@ class Batch:
         return np.arange(sizes.sum()) + (low - first - sizes.cumsum() + sizes).repeat(sizes)
 
 
-def batches(settings: Settings, count: int, random: np.random.Generator) -> Iterator[Batch]:
-    """One epoch's, for the algorithms that move neurons to means."""
-    if not settings.permute:
-        spans = pairwise([*settings.block_starts(count), count])
-        return (Batch(np.array([first]), stop - first, count) for first, stop in spans)
+def batches(
+    settings: Settings, count: int, random: np.random.Generator, share: float
+) -> Iterator[Batch]:
+    """One epoch's, for the algorithms that move neurons to means. They hold a share of the rows."""
+    starts = settings.block_starts(count)
+    if not settings.permute or (len(starts) == 1 and share == 1):
+        return (Batch(np.array([a]), b - a, count) for a, b in pairwise([*starts, count]))
     length = count // RUNS if count > MOST_SINGLE_ROWS else 1
-    starts = random.permutation(-(-count // length)) * length
-    parts = np.split(starts, settings.block_starts(len(starts))[1:])
-    return (Batch(part, length, count) for part in parts)
-
-
-class Totals(NamedTuple):
-    """For each neuron, what its rows add up to."""
-
-    sums: np.ndarray
-    counts: np.ndarray
-    distance: float  # from all rows to their winners
-
-    def plus(self, other: "Totals") -> "Totals":
-        return Totals(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
+    runs = -(-count // length)
+    cuts = np.ceil(np.array([*settings.block_starts(runs), runs]) * share).astype(int)
+    chosen = random.choice(runs, cuts[-1], replace=False) if share < 1 else random.permutation(runs)
+    return (Batch(chosen[a:b] * length, length, count) for a, b in pairwise(cuts) if a < b)
 
 
 class StreamedLearner(Learner):
@@ -79,16 +71,17 @@ class StreamedLearner(Learner):
         self._source, self._audited = data, np.arange(len(audited))
 
     def search(self, rows: Any, recall: float) -> tuple[Any, np.ndarray]:
-        """The totals in place of winners, and one cost that stands for all."""
+        """Each neuron's sums in place of winners, and one cost that stands for all."""
         self._prepare_search(len(rows), recall)
         metric, map = self.metric, (self.stage.grid, self.vectors(self.stage))
         task = partial(add_up_part, rows, *map, metric.distance, metric.gaps, self._radius_factor)
-        total = reduce(Totals.plus, each_part(task, self._source))  # in order, wherever they ran
-        return total, np.array([metric.cost(total.distance / len(rows))])
+        # In order, wherever they ran.
+        sums, total = reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), each_part(task, self._source))
+        return sums, np.array([metric.cost(total / len(rows))])
 
-    def _add_up(self, rows: Any, winners: Any) -> tuple[np.ndarray, ...]:
-        distinct = np.flatnonzero(winners.counts.any(axis=1)).astype(np.int32)
-        return distinct, winners.sums[distinct], winners.counts[distinct]
+    def _add_up(self, rows: Any, winners: Any) -> tuple[np.ndarray, np.ndarray]:
+        distinct = np.flatnonzero(winners[:, self._counts].any(axis=1)).astype(np.int32)
+        return distinct, winners[distinct]
 
 
 def add_up_part(
@@ -100,13 +93,12 @@ def add_up_part(
     radius_factor: float,
     part: np.ndarray,
     first: int,
-) -> Totals:
-    """Of the batch's rows in one part of the data, which starts at row `first`."""
+) -> tuple[np.ndarray, float]:
+    """The sums and the total distance of the batch's rows in a part that starts at row `first`."""
     metric, width = get_metric(distance, gaps), vectors.shape[1]
     tiles = Tiles(grid, width, vectors.dtype, metric)
     tiles.fill(contiguous(vectors))
-    sums, counts = np.zeros((grid.size, width)), np.zeros((grid.size, width if gaps else 1))
-    total = 0.0
+    sums, total = learning.no_sums(grid.size, width, gaps), 0.0
     for at in blocks(part):
         rows = batch.within(first + at.start, first + at.stop)
         block = part[at]
@@ -114,6 +106,6 @@ def add_up_part(
             block, rows = block.take(rows, axis=0), np.arange(len(rows))
         block = contiguous(block, vectors.dtype)
         winners, costs = tiles.search(metric.probes(block), rows, radius_factor)
-        learning.add_up(block, rows, winners[:, 0], sums, counts)
+        learning.add_up(block, rows, winners[:, 0], sums, gaps)
         total += metric.distances(costs).sum(dtype=np.float64)
-    return Totals(sums, counts, total)
+    return sums, total

@@ -1,4 +1,4 @@
-"""What the starts need to know of the data."""
+"""What training needs to know of the data before it starts."""
 
 from functools import cached_property, reduce
 from typing import Any
@@ -7,9 +7,11 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.core.statistics import Moments, principal_axes
+from esom.parallel import in_blocks, one_blas_thread
 from esom.storage.blocks import each_block, take
 
 SAMPLE = 5_000  # a start gains nothing from more rows
+LONGEST_SPAN = 1024  # rows; for more, changing coordinates costs what it saves
 
 
 class Summary:
@@ -59,7 +61,40 @@ class Summary:
 
     def principal_axes(self) -> np.ndarray:
         """The first two components, each as long as its standard deviation."""
-        from esom.parallel import one_blas_thread
-
         with one_blas_thread():
             return principal_axes(np.nan_to_num(self._some - self.mean), 2)
+
+
+class Span:
+    """A few rows of many columns in coordinates of their own, one for each row.
+
+    Euclidean distances and means are the same there, and far cheaper.
+    """
+
+    def __init__(self, rows: np.ndarray, mean: np.ndarray) -> None:
+        centred, self._mean = rows - mean, mean.astype(rows.dtype)
+        with one_blas_thread():
+            products = centred @ centred.T
+            # A trace on the diagonal lets rows repeat, or depend on each other.
+            products[np.diag_indices(len(rows))] += 1e-12 * products.trace() or 1
+            coordinates = np.linalg.cholesky(products)
+            self._axes = (np.linalg.inv(coordinates) @ centred).astype(rows.dtype)
+        self.rows = coordinates.astype(rows.dtype)
+
+    @staticmethod
+    def pays(rows: np.ndarray, grid: Grid) -> bool:
+        return len(rows) <= min(rows.shape[1] / 3, grid.size / 4, LONGEST_SPAN)
+
+    def reduce(self, vectors: np.ndarray) -> np.ndarray:
+        with one_blas_thread():
+            return (vectors - self._mean).astype(self._axes.dtype) @ self._axes.T
+
+    def expand(self, vectors: np.ndarray) -> np.ndarray:
+        expanded = np.empty((len(vectors), len(self._mean)), vectors.dtype)
+
+        def expand_block(at: slice) -> None:
+            np.add(np.matmul(vectors[at], self._axes, expanded[at]), self._mean, expanded[at])
+
+        with one_blas_thread():
+            in_blocks(expand_block, len(vectors), 512, self._axes.size / 4)
+        return expanded
