@@ -46,7 +46,7 @@ class Batch:
 
 
 def batches(
-    settings: Settings, count: int, random: np.random.Generator, share: float
+    settings: Settings, count: int, random: np.random.Generator, share: float = 1
 ) -> Iterator[Batch]:
     """One epoch's, for the algorithms that move neurons to means. They hold a share of the rows."""
     starts = settings.block_starts(count)

@@ -9,6 +9,7 @@ from benchmarks.equal_quality import figures
 from benchmarks.java_maps import JAVA, errors_with_java_settings
 from benchmarks.workloads import WORKLOADS, like_fastersom, mixture, noise, swiss_roll
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
+from esom.training.summary import Span
 from tests.training.test_definitions import DISTANCES, GRIDS
 
 
@@ -91,3 +92,33 @@ def test_every_pair_of_choices_gives_an_ordered_map(fcps, choices):
         np.linalg.norm(vectors[first] - vectors[b], axis=1).mean() for b in (second, shuffled)
     )
     assert near < 0.5 * any_pair
+
+
+@pytest.mark.parametrize("algorithm", ["kbatch", "kohonen"])
+def test_sampling_rough_epochs_keeps_the_quality(algorithm):
+    """Enough rows to be sampled. A standard search takes all of them."""
+    data = mixture(12_000, 8)
+    options = {"rows": 20, "columns": 30, "start_radius": 12, "algorithm": algorithm}
+
+    def errors(search):
+        maps = (esom.train(data, seed=seed, search=search, **options) for seed in range(8))
+        reports = (esom.quality(each, data[:3000], sample=40) for each in maps)
+        return np.mean([[r["quantization_error"], r["topographic_error"]] for r in reports], axis=0)
+
+    sampled, whole = errors("auto"), errors("standard")
+    assert sampled[0] != whole[0]
+    assert sampled[0] == pytest.approx(whole[0], rel=0.01)
+    assert sampled[1] == pytest.approx(whole[1], abs=0.02)
+
+
+def test_few_long_rows_train_alike_in_their_own_coordinates(monkeypatch):
+    data = mixture(60, 400).astype(float) * np.geomspace(1, 1e-4, 400) + 3
+    data[7], data[:, 9] = data[3], 0.1
+    options = {"rows": 16, "columns": 20, "start_radius": 8, "end_radius": 3, "normalize": "none"}
+    options |= {"algorithm": "kohonen", "init": "sample"}
+    reduced = esom.train(data, **options).vectors
+    monkeypatch.setattr(Span, "pays", lambda *_: False)
+    plain = esom.train(data, **options).vectors
+    assert (reduced != plain).any()
+    assert (reduced[:, 9] == reduced[0, 9]).all()
+    assert (abs(reduced - plain).max(axis=0) <= 0.01 * data.std(axis=0) + 1e-6).all()
