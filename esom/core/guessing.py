@@ -112,7 +112,7 @@ def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
 
 def calendar(columns: Mapping[str, np.ndarray]) -> dict[str, str]:
     """The names of the columns that hold the year, the month and so on, of one time."""
-    names, found = list(columns), dict[str, str]()
+    names, found = _outer(list(columns)), dict[str, str]()
     for part, (*_, pattern) in CALENDAR.items():
         titled = filter(re.compile(pattern, re.IGNORECASE).fullmatch, names)
         fit = (name for name in titled if name not in found.values() and _fits(part, columns[name]))
@@ -152,6 +152,7 @@ def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
     """The columns of whole numbers that name the rows, or their subjects."""
     count = min(len(columns[0]), MOST_ROWS)
     free = [j for j, column in enumerate(columns) if j not in roles and not is_text(column)]
+    free = _outer(free)
     texts = (c[:count] for c in columns if is_text(c) and not DATE.match(str(c[0])))
     named = KEY in roles.values() or any(map(are_ids, texts))
     found: dict[int, str] = {}
@@ -184,6 +185,11 @@ def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
         elif alone and large and count >= 20 and (leads or even):
             found[place] = IGNORED if leads and even else DOUBTFUL
     return found
+
+
+def _outer(columns: list[Any]) -> list[Any]:
+    """Ids and dates stand at either side of a wide table."""
+    return columns[:50] + columns[50:][-50:]
 
 
 def _whole(column: np.ndarray) -> np.ndarray | None:

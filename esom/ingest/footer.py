@@ -79,9 +79,10 @@ def _is_footer(numbers: np.ndarray, texts: list[np.ndarray], cut: int) -> bool:
     ends = [(each, sd / 40) for each in (body.low, body.high, body.known)]
 
     def agrees(row: int) -> bool:
-        least = max(np.sum(numbers[row] == numbers[row]) * 2 / 3, 1 if odd else 2)
+        plain = called(STATISTIC, row) or any(not text[row] for text in texts[:1])
+        least = max(np.sum(numbers[row] == numbers[row]) * 2 / 3, 1 if plain else 2)
         return called(SUMMARY, row) or any(
-            np.sum(abs(numbers[row] - each) <= error) >= least
+            np.sum(abs(numbers[row] - each) < error) >= least
             for each, error in (sums + ends if called(STATISTIC, row) else sums)
         )
 
