@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+import flowio
 import numpy as np
 
 import esom
@@ -85,6 +86,20 @@ def cells(shares: tuple[float, ...], seed: int, count: int = 1000) -> dict[str, 
     }
 
 
+def cytometer(path: Path, shares: tuple[float, ...], seed: int, count: int = 800) -> None:
+    """Such cells as an FCS file, with scatter, time, and dyes that spill into the next detector."""
+    stains, random = cells(shares, seed, count), np.random.default_rng(seed + 100)
+    detectors = ["FITC-A", "PE-A", "PerCP-A", "APC-A", "BV421-A"]
+    spill = np.eye(5) + 0.15 * np.eye(5, k=1)
+    light = 30 * np.transpose([*stains.values()]) @ spill
+    scatter = random.normal(80_000, 15_000, (count, 2))
+    events = np.column_stack([scatter, light, np.arange(count)]).ravel().tolist()
+    keywords = {"spillover": ",".join(map(str, [5, *detectors, *spill.ravel()]))}
+    names = ["FSC-A", "SSC-A", *detectors, "Time"]
+    with path.open("wb") as file:
+        flowio.create_fcs(file, events, names, ["", "", *stains, ""], keywords)
+
+
 def soil(count: int = 400) -> dict[str, list]:
     """Three kinds of ground, with blank cells and arsenic under a detection limit."""
     random = np.random.default_rng(5)
@@ -114,6 +129,11 @@ if __name__ == "__main__":
         "cells/before": cells((0.45, 0.25, 0.2, 0.1), seed=6),
         "cells/after": cells((0.3, 0.45, 0.05, 0.2), seed=7),
     }
+    (here / "fcs").mkdir(exist_ok=True)
+    healthy, depleted = (0.45, 0.25, 0.2, 0.1), (0.5, 0.3, 0, 0.2)
+    donors = {"healthy1": healthy, "healthy2": healthy, "treated1": depleted, "treated2": depleted}
+    for seed, (name, shares) in enumerate(donors.items()):
+        cytometer(here / "fcs" / f"{name}.fcs", shares, seed)
     (here / "cells").mkdir(exist_ok=True)
     for name, columns in keyless.items():
         with (here / f"{name}.csv").open("w", newline="") as file:

@@ -15,7 +15,7 @@ from esom.core.map import Map
 from esom.core.matching import set_aside
 from esom.core.numbering import Numbering
 from esom.core.results import Names
-from esom.core.scaler import Scaler
+from esom.core.scaler import Scaler, marker_cofactors
 from esom.core.statistics import centre_and_spread
 from esom.core.table import SAMPLE_COLUMN, Table
 from esom.errors import InputError, SettingsError
@@ -92,7 +92,7 @@ def profile(
     numeric = listed.values.shape[1]
     medians = _medians(table.values, groups, numeric)
     if map is None:
-        scaled, scaled_names = _from_0_to_1(medians, table.values, numeric), names
+        scaled, scaled_names = _from_0_to_1(medians, table, numeric), names
     else:
         numeric = len(map.scaler.centres) if map.scaler else map.dimensions
         prepared = map.prepare(listed)
@@ -176,12 +176,16 @@ def _medians(values: np.ndarray, groups: np.ndarray, numeric: int) -> np.ndarray
     return np.array(found, float)
 
 
-def _from_0_to_1(medians: np.ndarray, values: np.ndarray, numeric: int) -> np.ndarray:
+def _from_0_to_1(medians: np.ndarray, table: Table, numeric: int) -> np.ndarray:
     """Between each column's 1st and 99th percentile, widened to hold a rare class's median."""
+    values, medians = table.values, medians.copy()
     ends = np.outer([0.0, 1.0], np.ones(values.shape[1]))
     for place, column in enumerate(values[:: len(values) // SAMPLE + 1, :numeric].T):
         known = column[~np.isnan(column)]
         ends[:, place] = np.percentile(known, [1, 99]) if len(known) else np.nan
+    for place, cofactor in marker_cofactors(table).items():
+        for figures in ends, medians:
+            figures[:, place] = np.arcsinh(figures[:, place] / cofactor)
     low, high = np.fmin.reduce([ends[0], *medians]), np.fmax.reduce([ends[1], *medians])
     return (medians - low) / np.where(high > low, high - low, np.nan)
 

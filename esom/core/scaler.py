@@ -142,6 +142,9 @@ class Scaler:
         raw[..., self.arcsinh] = np.sinh(raw[..., self.arcsinh]) * self.cofactor
         return raw
 
+    def __repr__(self) -> str:
+        return f"<Scaler of {len(self.weights):,} dimensions: {self.method or 'no scaling'}>"
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 

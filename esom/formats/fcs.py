@@ -29,6 +29,7 @@ from esom.storage.piles import ALWAYS, NEVER, stacked
 
 log = logging.getLogger(__name__)
 
+HEADER = 58  # bytes
 EVENTS_A_BLOCK = 1 << 15
 BYTE_ORDERS = {"1,2,3,4": "<", "1,2": "<", "1": "<", "4,3,2,1": ">", "2,1": ">"}
 WORDS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
@@ -43,19 +44,13 @@ def read_fcs(
     file: BinaryIO, origin: Origin, options: Options, compensate: bool | None, quiet: bool
 ) -> Table:
     """The markers are the data. Scatter, time and the other channels ride along."""
-    import flowio
-
     roles = replace(options.roles, missing=[*options.roles.words, NO_CODES])  # 65535 is saturation
     compensate = roles.remembered.get("compensate", True) if compensate is None else compensate
     with refusing("FCS file", origin):
-        # FlowIO closes what it is given.
-        kept_open = SimpleNamespace(read=file.read, seek=file.seek, tell=file.tell, close=bool)
         try:
-            fcs = flowio.FlowData(
-                kept_open, ignore_offset_discrepancy=True, only_text=True, nextdata_offset=0
-            )
+            fcs = _keywords(file)
             widths = _seek_events(fcs, file)
-        except (EOFError, flowio.exceptions.FCSParsingError):
+        except EOFError:
             raise ValueError("it is cut short") from None
         except KeyError as error:
             raise ValueError(f"it lacks the keyword ${error.args[0].upper()}") from None
@@ -80,6 +75,23 @@ def read_fcs(
         log.info("Compensating with each file's spillover matrix; --no-compensate does not.")
     reading = table.reading | {"compensate": compensate}
     return replace(table, reading=reading, channels=dict(zip(names, channels, strict=True)))
+
+
+def _keywords(file: BinaryIO) -> Any:
+    import flowio
+
+    if len(file.read(HEADER)) < HEADER:
+        raise EOFError
+    kept_open = SimpleNamespace(read=file.read, seek=file.seek, tell=file.tell, close=lambda: None)
+    try:
+        return flowio.FlowData(
+            kept_open, ignore_offset_discrepancy=True, only_text=True, nextdata_offset=0
+        )
+    except flowio.exceptions.FCSParsingError:  # the events end beyond the file
+        raise EOFError from None
+    except ValueError as error:
+        found = str(error).rpartition(": ")[2].removeprefix("b")
+        raise ValueError(f"{found} stands where a number belongs") from None
 
 
 def _seek_events(fcs: Any, file: BinaryIO) -> list[int]:

@@ -15,6 +15,7 @@ from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS, check_cho
 from esom.core.frames import as_table
 from esom.core.grid import Grid
 from esom.core.map import Map
+from esom.core.numbering import as_frame
 from esom.core.results import Bestmatches
 from esom.core.statistics import Moments, principal_scores
 from esom.core.table import Table
@@ -114,6 +115,12 @@ class Embedding:
     winners: np.ndarray  # the neurons that hold rows, ascending
     points: np.ndarray  # their x and y
     report: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<Embedding of {len(self.bestmatches):,} rows>"
+
+    def to_frame(self) -> Any:
+        return as_frame(self.bestmatches, dict(zip("xy", self.table.values.T, strict=True)))
 
     @property
     def table(self) -> Table:

@@ -41,6 +41,12 @@ class Sweep:
     varied: list[str]
     best: Map
 
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.runs)} runs; the best has {self.described(self.runs[0])}>"
+
+    def to_frame(self) -> Any:
+        return self.table.to_frame()
+
     def described(self, run: dict[str, Any], without: str = "") -> str:
         shown = [name for name in self.varied if name != without and run[name] is not None]
         return ", ".join(f"{name.replace('_', ' ')} {run[name]}" for name in shown)
