@@ -69,9 +69,10 @@ def read_map(path: Path) -> "esom.Map":
 
 
 def read_rows(path: Path, model: Any = None, stream: bool = False) -> "esom.Table":
-    """To Java, -999 is a number like any other. A map of `esom train` has its own reading."""
-    codes: Any = {} if model and model.reading else {"missing": "none"}
-    return esom.read_table(path, like=model, stream=stream, **codes)
+    """To Java, Inf is a missing value, and -999 a number like any other."""
+    missing = "none", "Inf", "-Inf"
+    header = False if path.suffix.lower() == ".lrn" else None  # so it may lack its % lines
+    return esom.read_table(path, like=model, stream=stream, header=header, missing=missing)
 
 
 def read_bestmatches(path: Path, ground: Any) -> "esom.Bestmatches":

@@ -26,6 +26,10 @@ TYPES = {9: KEY, 1: DATA, 3: LABEL, 0: IGNORED}
 def read_lrn(text: Text, options: Options) -> tuple[Columns, dict[int, str]]:
     """The columns, and the roles that the file declares for them."""
     header = Header.read(text, ".lrn")
+    if not header.lines and options.header is False:  # to Java, every column is then data
+        declared = dict.fromkeys(range(width := len(header.sample[0].split())), DATA)
+        layout = options.layout([*map(str.split, header.sample)], width, BLANKS, None, declared)
+        return header.rows(layout, None), declared
     count = header.numbers(0, 1, "the number of rows")[0]
     width = header.numbers(1, 1, "the number of columns")[0]
     check_size(count, width, header.lines[0].origin, 0 if options.stream else 8)

@@ -20,7 +20,7 @@ from esom.genomics.genomes import genomes
 from esom.genomics.votes import contig_table, summary, vote
 from esom.genomics.windows import Windows
 from esom.parallel import limit_threads
-from esom.training.sizes import emergent_shape
+from esom.training.recipes import emergent_shape
 from esom.training.train import train
 
 log = logging.getLogger(__name__)

@@ -10,10 +10,12 @@ from esom.core.align import align
 from esom.core.grid import Grid
 from esom.core.numbering import ABSENT, find_keys
 from esom.core.results import Bestmatches
+from esom.core.statistics import Moments, principal_axes
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
 from esom.kernels.arrays import whole_vectors
 from esom.kernels.learning import Stencil, Windows, hash_order
+from esom.parallel import one_blas_thread
 from esom.training.choices import ALGORITHMS, STARTS
 from esom.training.learner import StepOrder
 from esom.training.plan import Plan
@@ -118,11 +120,11 @@ class JavaRun(Run):
             return np.zeros((grid.size, data.width))
         if self.settings.init != "pca":
             return super()._start(data, grid)
-        axes, stage = data.principal_axes(), self._plan(0).stage
+        (mean, axes), stage = _components(data.rows), self._plan(0).stage
         axes *= np.linalg.norm(axes, axis=1, keepdims=True) * self.count / max(self.count - 1, 1)
         middle = np.array(stage.full.shape) // 2 - 0.5
         cells = np.column_stack(np.divmod(np.arange(grid.size), grid.columns)) * stage.scale[::-1]
-        return data.mean + 2 * np.einsum("ij,jk->ik", (cells / middle - 1)[:, : len(axes)], axes)
+        return mean + 2 * np.einsum("ij,jk->ik", (cells / middle - 1)[:, : len(axes)], axes)
 
     def _neighbourhood(self, plan: Plan) -> Stencil:
         steps = ALGORITHMS[self.settings.algorithm].update in ("rows", "means")
@@ -158,10 +160,16 @@ def _overlapping(grid: Grid, width: float, height: float) -> tuple[np.ndarray, .
     return down, across, np.minimum(abs(across), abs(grid.columns - across)), down[None, :, None]
 
 
+def _components(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the first two principal axes, of all rows and not of a sample."""
+    mean = Moments.of(rows).mean
+    with one_blas_thread():
+        return mean, principal_axes(np.nan_to_num(rows - mean), 2)
+
+
 def shape_for(table: Table, neurons: int) -> tuple[int, int]:
     """About so many neurons, with sides that follow the two largest variances of the data."""
-    axes = Summary(table.values, np.random.default_rng(0)).principal_axes()
-    first, second = np.append(np.square(axes).sum(axis=1), 0)[:2]
+    first, second = np.append(np.square(_components(table.values)[1]).sum(axis=1), 0)[:2]
     if not (rows := rounded(math.sqrt(neurons * second / (first or 1)))):
         raise InputError("the rows lie on a line, which gives no size; use -r and -c", table.origin)
     return rows, rounded(neurons / rows)

@@ -34,10 +34,9 @@ from esom.storage.limits import check_memory, check_size
 from esom.training.choices import ALGORITHMS, SEARCHES
 from esom.training.java import JavaRun, JavaSettings
 from esom.training.learner import BatchLearner, Learner
-from esom.training.phases import phased
+from esom.training.recipes import phased, sized
 from esom.training.run import Run
 from esom.training.settings import CLUSTER_LIMITS, Settings, can_stream, suggest_streaming
-from esom.training.sizes import sized
 from esom.training.streamed_learner import StreamedLearner
 
 log = logging.getLogger(__name__)

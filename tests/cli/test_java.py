@@ -137,6 +137,17 @@ def test_rows_are_not_scaled_and_no_number_means_missing():
     assert (esom.read("F.wts").scaler, len(esom.read("F.bm"))) == (None, 60)
 
 
+def test_javas_words_for_a_missing_value():
+    Path("F.lrn").write_text("%4\n%3\n%9 1 1\n%Key a b\n1 1 ?\n2 Inf 3\n7 2 NaN\n9 4 1\n")
+    assert "3 of 8 values are missing" in launch(TRAIN).stderr
+
+
+def test_without_a_header_all_columns_are_data():
+    np.savetxt("F.lrn", np.column_stack([np.arange(60) + 5, ROWS]), "%g")
+    launch(TRAIN)
+    assert (esom.read("F.wts").dimensions, esom.read("F.bm").keys[-1]) == (4, 60)
+
+
 def test_snapshots_are_numbered_by_the_epoch_they_precede():
     launch("esomtrn -l F.lrn -r 4 -c 5 -e 100 -S 50 -o map.wts")
     assert names() == {"F.bm", "map.wts"} | {

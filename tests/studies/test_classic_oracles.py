@@ -8,8 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 import esom
-from esom.training.phases import phased
-from esom.training.sizes import classic_shape, emergent_shape
+from esom.training.recipes import classic_shape, emergent_shape, phased
 
 DATA = np.random.default_rng(0).normal(size=(200, 4)) * [3, 2, 1, 0.5]
 START = esom.Map(esom.Grid(3, 4, "planar"), DATA[:12].reshape(3, 4, 4))
