@@ -60,6 +60,7 @@ class Command(Program):
 
     def invoke(self, ctx: click.Context) -> Any:
         atexit.register(gc.freeze)  # or Python would spend 0.1 s on collecting numba and scipy
+        gc.set_threshold(200_000)  # and a tenth of a small job on searching them for garbage
         log = logging.getLogger("esom")
         log.handlers = [Notes()]
         log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from allpairspy import AllPairs
+from scipy.spatial.distance import pdist
 
 import esom
 from benchmarks.equal_quality import figures
 from benchmarks.java_maps import JAVA, errors_with_java_settings
 from benchmarks.workloads import WORKLOADS, like_fastersom, mixture, noise, swiss_roll
+from esom.core.statistics import Moments
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 from esom.training.summary import Span
 from tests.training.test_definitions import DISTANCES, GRIDS
@@ -111,14 +113,22 @@ def test_sampling_rough_epochs_keeps_the_quality(algorithm):
     assert sampled[1] == pytest.approx(whole[1], abs=0.02)
 
 
-def test_few_long_rows_train_alike_in_their_own_coordinates(monkeypatch):
-    data = mixture(60, 400).astype(float) * np.geomspace(1, 1e-4, 400) + 3
+def test_a_span_keeps_distances_and_mixtures_of_rows():
+    data = (mixture(60, 400) * np.geomspace(1, 1e-4, 400)).astype(np.float32)
     data[7], data[:, 9] = data[3], 0.1
-    options = {"rows": 16, "columns": 20, "start_radius": 8, "end_radius": 3, "normalize": "none"}
-    options |= {"algorithm": "kohonen", "init": "sample"}
-    reduced = esom.train(data, **options).vectors
+    span = Span(data, Moments.of(data).mean)
+    np.testing.assert_allclose(pdist(span.rows), pdist(data), rtol=1e-5, atol=1e-4)
+    shares = np.random.default_rng(0).dirichlet(np.ones(60), 700).astype(np.float32)
+    found = span.expand(shares @ span.rows)
+    assert (found[:, 9] == data[0, 9]).all()
+    assert (abs(found - shares @ data) <= 1e-3 * data.std(axis=0) + 1e-7).all()
+
+
+def test_few_long_rows_train_as_well_in_their_span(monkeypatch):
+    data, options = mixture(60, 200), {"rows": 16, "columns": 20, "start_radius": 8}
+    reduced = figures(data, 10, **options)
     monkeypatch.setattr(Span, "pays", lambda *_: False)
-    plain = esom.train(data, **options).vectors
-    assert (reduced != plain).any()
-    assert (reduced[:, 9] == reduced[0, 9]).all()
-    assert (abs(reduced - plain).max(axis=0) <= 0.01 * data.std(axis=0) + 1e-6).all()
+    plain = figures(data, 10, **options)
+    assert reduced[0] != plain[0]
+    assert reduced[0] == pytest.approx(plain[0], rel=0.01)
+    assert reduced[1] == pytest.approx(plain[1], abs=0.02)
