@@ -16,7 +16,7 @@ from esom.ingest import AnyPath
 from esom.ingest.cells import Spelling, find_decimal, looks_numeric
 from esom.ingest.layout import BLANKS, Kind, Layout, split, trimmed
 from esom.ingest.rows import read_rows
-from esom.ingest.source import SAMPLE, Text, name_of, open_bytes
+from esom.ingest.source import SAMPLE, Text, name_of, open_bytes, unpacked_name
 
 ALIGNMENTS = (b"BAM\1", b"CRAM\2", b"CRAM\3", b"@HD\tVN", b"@SQ\tSN")
 # Titles, in lower case and with one blank between words.
@@ -82,7 +82,7 @@ def read_depths(path: AnyPath, lengths: Mapping[str, int]) -> Depths:
         if np.allclose(columns[j][known], bases, rtol=1e-5):
             cause = f"{column} holds the contigs' lengths, so it is unclear which hold depths"
             raise InputError(f"{cause}; keep the tool's titles, or only the depths", rows.origin)
-    stem = Path(name_of(path)).name.removesuffix(".gz").rsplit(".", 1)[0]
+    stem = Path(unpacked_name(name_of(path))).stem
     samples = [stem if ANY_SAMPLE.fullmatch(words[j]) else titles[j] for j in places]
     values = np.column_stack([columns[j] for j in places])[listed]
     return Depths(samples, np.where(listed[:, None] >= 0, values, np.nan))

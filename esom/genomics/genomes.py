@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esom.errors import SettingsError
-from esom.genomics import MAX_BINNING_K, MIN_BIN_SIZE
+from esom.genomics import MAX_BINNING_K, MIN_BIN_SIZE, MIN_LENGTH
 from esom.genomics.space import TAILS, TRUST, Points, Space, nearest, student
 from esom.genomics.windows import Windows
 from esom.kernels.kmers import face
@@ -19,10 +19,10 @@ PATCH = 0.5  # of the size of the smallest genome
 NEIGHBOURS, CANDIDATES = 3, 12  # the groups that a group may unite with, and its contigs move to
 LEVELS = (0.4, 0.6, 1)  # of gaps; the surest unions come first
 # Distances between the groups' centres, in the scatter of windows:
-NEAR = 2.5  # regions of one genome often differ by this much
+NEAR = 3  # regions of one genome often differ by this much
 REACH = 12  # and hardly ever by more than this
-CLEAR = 5  # a separation, in the groups' own scatter; the halves of a bell curve reach 2.65
-VALLEY = 1.75  # below it, the density between the groups must dip by this many standard errors
+CLEAR = 4.5  # a separation, in the groups' own scatter; the halves of a bell curve reach 2.65
+VALLEY = 1.5  # below it, the density between the groups must dip by this many standard errors
 SLOPE = 0.3
 DOUBT = 3  # the contigs that an expected scatter is worth beside the observed
 SURE = 0.7  # the least probability with which a contig joins a genome
@@ -30,6 +30,9 @@ SLACK = 1.3  # short contigs are noisier than their length alone explains
 TYPICAL = 5  # the most that a typical window lies from its genome, beyond noise
 STRAY = 50  # in squared distance: how much nearer another genome must be to claim a window
 FLOOR = 0.7
+HOST = 5
+MIXED = 6.5
+FAR = 12
 
 
 def genomes(windows: Windows, min_size: int) -> np.ndarray:
@@ -48,7 +51,8 @@ def genomes(windows: Windows, min_size: int) -> np.ndarray:
                 groups = _unite(space, groups, level)
         groups = _settle(space, groups, _hosts(space, groups))[0]
         groups, sure = _settle(space, _settle(space, groups)[0])
-        return _place_windows(space, groups, sure > SURE)
+        mixed = np.array([_is_mixture(space, rows) for rows in _members(groups)])
+        return _place_windows(space, groups, (sure > SURE) & ~mixed[groups])
 
 
 def _patches(space: Space, size: float) -> np.ndarray:
@@ -160,9 +164,16 @@ def _hosts(space: Space, groups: np.ndarray) -> np.ndarray:
     rounded, least = space.rounded(centres), min(MIN_BIN_SIZE, sizes.max() / 2)
     near = nearest(rounded, rounded, CANDIDATES)
     distances = np.linalg.norm(rounded[near] - rounded[:, None], axis=2)
-    larger = sizes[near] > np.maximum(2 * sizes, least)[:, None]
+    larger = sizes[near] > np.where(sizes < least, least, HOST * sizes)[:, None]
     reach = REACH * np.minimum(MIN_BIN_SIZE / sizes, 1)
     return np.flatnonzero(~(larger & (distances < reach[:, None])).any(axis=1))
+
+
+def _is_mixture(space: Space, rows: np.ndarray) -> bool:
+    """Scraps of many rare genomes are too short to show their gaps, but are unlike each other."""
+    short = rows[space.lengths[rows] < MIN_LENGTH]
+    mostly = space.lengths[short].sum() > space.lengths[rows].sum() / 2
+    return bool(mostly and space.diversity(short) > MIXED)
 
 
 def _place_windows(space: Space, groups: np.ndarray, sure: np.ndarray) -> np.ndarray:
@@ -174,7 +185,7 @@ def _place_windows(space: Space, groups: np.ndarray, sure: np.ndarray) -> np.nda
         return np.einsum("ij,ij->i", offsets, offsets) - SLACK * space.width / sizes
 
     centres = space.contigs.pooled(groups).values[:, : space.width]
-    sure = sure & (excess(space.contigs.values, space.sizes, groups) < REACH**2)
+    sure = sure & (excess(space.contigs.values, space.sizes, groups) < FAR**2)
     own, other = groups[space.owners], nearest(space.windows.values, centres)[:, 0]
     there = excess(*space.windows, other)
     stray = (excess(*space.windows, own) - there > STRAY) & (there < TYPICAL**2)

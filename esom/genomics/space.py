@@ -14,6 +14,7 @@ TRUST = 0.7  # in composition: genomes differ most in the very directions in whi
 ODDS = 6  # in nats: composition counts less and less beyond this, as a contig may be an island
 TAILS = 4  # the degrees of freedom of depth, which repeats throw far off
 LEAST_BIAS, LEAST_SHARED = 0.05**2, 0.1**2  # variances of log depth: in one sample, and in all
+SAMPLES = 3  # biases such as replication recur in many samples, so more count as this many
 BLOCK = 1024
 
 
@@ -67,7 +68,8 @@ class Space:
         some = windows.halves[:: count // 30_000 + 1].reshape(-1, self.width)
         first = _roots(some).whitening(np.arange(len(some)) // 2, self.width)
         whole = _roots(windows.halves[:, 0] + windows.halves[:, 1]).times(first)
-        self.windows = whole.times(whole.whitening(self.owners, 2 * self.width))
+        self.windows = whole.times(second := whole.whitening(self.owners, 2 * self.width))
+        self._halves, self._whitening = windows.halves, first @ second
         composition, self.sizes = self.windows.pooled(self.owners)
 
         depths = windows.contig_depths[contigs]
@@ -82,15 +84,16 @@ class Space:
         values = np.hstack([composition, 2 * np.arcsinh(np.sqrt(depths))])
         self.contigs = Points(values, 1 / (DRIFT + 1 / self.sizes))
         self.depths, self.slopes = depths, np.sqrt(depths / (depths + 1))  # against log depth
-        self._set_noise(np.tile([0.01, 0.05], (depths.shape[1], 1)), LEAST_SHARED)
+        self._set_noise(np.tile([0.01, 0.05], (depths.shape[1], 1)), LEAST_SHARED, SAMPLES)
 
-    def _set_noise(self, noise: np.ndarray, shared: float) -> None:
+    def _set_noise(self, noise: np.ndarray, shared: float, samples: float = np.inf) -> None:
         """In a sample, log depth varies by a bias, plus a sampling term over depth times length.
 
         Repeats and the distance from the origin of replication add a part that all samples share.
         """
         self.noise, self.shared = noise, shared
-        variances = noise[:, 0] * self.depths + noise[:, 1] / self.sizes[:, None]
+        self.counted = noise * max(len(noise) / samples, 1)
+        variances = self.counted[:, 0] * self.depths + self.counted[:, 1] / self.sizes[:, None]
         self.precisions = (self.depths + 1) / variances
         self.loadings = self.precisions * self.slopes
         self.information = np.maximum((self.loadings * self.slopes).sum(axis=1), 1e-9)
@@ -104,6 +107,7 @@ class Space:
         offsets = (depths.values - centres[groups]) / np.sqrt(np.maximum(freedom, 0.5))[:, None]
         terms = np.stack(np.broadcast_arrays(self.depths, 1 / self.sizes[:, None]), axis=-1)
         terms /= self.depths[..., None] + 1
+        self._set_noise(self.noise, self.shared)
         for _ in range(3 * bool(self.depths.size)):
             level = (self.loadings * offsets).sum(axis=1) * self.doubts
             usual = (freedom > 0.5) & (level**2 < 9 * (self.shared - self.doubts))
@@ -120,10 +124,17 @@ class Space:
             noise = np.maximum(np.linalg.solve(left, right[..., None])[..., 0], [LEAST_BIAS, 1e-4])
             shared = (level**2 + self.doubts)[usual].sum() / max(usual.sum(), 1)
             self._set_noise(noise, max(shared, LEAST_SHARED))
+        self._set_noise(self.noise, self.shared, SAMPLES)
+
+    def diversity(self, contigs: np.ndarray) -> float:
+        """How far these contigs truly lie from their centre: a contig's halves share no noise."""
+        halves = self._halves[self.owners.searchsorted(contigs)]
+        a, b = (_roots(halves[:, half]).values @ self._whitening for half in range(2))
+        return max(np.median(((a - a.mean(axis=0)) * (b - b.mean(axis=0))).sum(axis=1)), 0) ** 0.5
 
     def rounded(self, values: np.ndarray) -> np.ndarray:
         """With depths that scatter by 1 each way in a contig of usual depth and of weight 1."""
-        covariance = np.diag(self.noise @ [1, 0.1]) + self.shared
+        covariance = np.diag(self.counted @ [1, 0.1]) + self.shared
         depths = values[:, self.width :] @ np.linalg.inv(np.linalg.cholesky(covariance)).T
         return np.hstack([values[:, : self.width], depths])
 

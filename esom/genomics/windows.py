@@ -20,7 +20,7 @@ from esom.formats.contig_tables import Depths, read_depths
 from esom.formats.fasta import KEEP, Contig, read_fasta
 from esom.genomics import MAX_K, MIN_LENGTH, WINDOW, K
 from esom.ingest import AnyPath
-from esom.ingest.source import name_of
+from esom.ingest.source import name_of, unpacked_name
 from esom.kernels.kmers import BASES, count_kmers
 from esom.parallel import in_order
 from esom.storage.limits import check_size
@@ -146,7 +146,7 @@ def as_windows(found: Counts, fasta: Paths, k: int, min_length: int, depths: Dep
     keys = np.arange(len(kept)) + 1
     numbers = kept + 1 - (np.cumsum(found.windows) - found.windows)[contigs]
     titles = np.array(list(map("{}_{}".format, found.names[contigs], numbers.tolist())), object)
-    stems = distinct_names([PurePath(file.removesuffix(".gz")).stem for file in files])
+    stems = distinct_names([PurePath(unpacked_name(file)).stem for file in files])
     return Windows(
         Table(keys, values, (*kmer_columns(k)[0], *samples)),
         # getClassFasta.pl finds a contig by its whole header.
