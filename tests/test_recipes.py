@@ -115,6 +115,15 @@ def test_biomedical(follow):
         assert np.sort(counts) / 1000 == pytest.approx(sorted(shares), abs=0.03)
 
 
+def test_cytometry(follow):
+    printed = follow("cytometry")
+    shares = np.sort(np.loadtxt("shares.csv", delimiter=",", skiprows=1, usecols=range(1, 5)))
+    made = np.array([[0.1, 0.2, 0.25, 0.45]] * 2 + [[0, 0.2, 0.3, 0.5]] * 2)
+    assert shares == pytest.approx(made, abs=0.05)
+    assert "almost wholly from healthy1.fcs, healthy2.fcs:" in printed[2]
+    assert len(esom.read("results.fcs")) == 3200 and Path("cytometry.png").exists()
+
+
 def test_somoclu(follow, corpus, fcps):
     for path in corpus.glob("peterwittek__somoclu/generated/*"):
         shutil.copy(path, f"som{path.suffix}")

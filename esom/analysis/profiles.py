@@ -110,7 +110,7 @@ def profile(
         "explained_by_column": named(contrast.explained),
         "scale": "median, on the map's scale"
         if map
-        else "median, from 1st (0) to 99th percentile (1)",
+        else f"median{' arcsinh' * bool(table.channels)}, from 1st (0) to 99th percentile (1)",
         "classes": [
             {
                 "class": number,

@@ -114,7 +114,7 @@ def worded(report: dict[str, Any]) -> str:
         counts = [[name, *row] for name, row in report["samples"].items()]
         parts.append(aligned([["sample \\ class", *numbers], *counts]))
         parts += [
-            f"Class {_title(each)} comes almost wholly from {cell(', '.join(each['confined_to']))}"
+            f"Class {each['class']} comes almost wholly from {cell(', '.join(each['confined_to']))}"
             ": a real difference, or one of staining or batch."
             for each in classes
             if each["confined_to"]

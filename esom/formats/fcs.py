@@ -24,7 +24,7 @@ from esom.errors import InputError, NoRows, Origin
 from esom.ingest.options import Options
 from esom.ingest.source import refusing
 from esom.parallel import one_blas_thread
-from esom.storage.arrays import each_distinct, is_text, one_line
+from esom.storage.arrays import each_distinct, is_text, natural_order, one_line
 from esom.storage.piles import ALWAYS, NEVER, stacked
 
 log = logging.getLogger(__name__)
@@ -222,9 +222,10 @@ def write_fcs(table: Table, file: BinaryIO) -> None:
     for j, name in enumerate(names):
         column = fields[name]
         if is_text(column):
-            numbers = {cell: n for n, cell in enumerate(dict.fromkeys(column.tolist()), 1)}
-            keywords[f"esom_p{j + 1}_values"] = json.dumps(list(numbers))
-            log.info("An FCS file holds no text, so %r is numbered from 1 as it appears.", name)
+            levels = sorted(dict.fromkeys(column.tolist()), key=natural_order)
+            numbers = {cell: number for number, cell in enumerate(levels, 1)}
+            keywords[f"esom_p{j + 1}_values"] = json.dumps(levels)
+            log.info("An FCS file holds no text, so %r is numbered from 1 in order.", name)
             column = each_distinct(numbers.__getitem__, column, np.int64)
         largest = np.fmax.reduce(abs(column), initial=0)
         if largest > (2**24 if column.dtype.kind in "iu" else np.finfo(np.float32).max):

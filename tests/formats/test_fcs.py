@@ -217,7 +217,7 @@ def test_a_folder_goes_to_counts_and_back_to_fcs(run):
     counts = "sample,cluster 1,cluster 2\nt2.fcs,150,150\nt10.fcs,200,0\n"
     assert Path("counts.csv").read_text() == counts
     assert Path("shares.tsv").read_text().endswith("t2.fcs\t0.5\t0.5\nt10.fcs\t1\t0\n")
-    assert printed.count("wholly") == 1 and "cluster 2 comes almost wholly from t2.fcs" in printed
+    assert printed.count("wholly") == 1 and "Class 2 comes almost wholly from t2.fcs" in printed
 
     run("convert", "tubes", "map.bm", "found.cls", "-o", "all.fcs")
     written, source = flowio.FlowData("all.fcs"), esom.read_table("tubes")
@@ -262,6 +262,7 @@ def test_24_bits_agree_with_fcsparser(real):
     assert stored.sum(axis=0).tolist() == sums
 
 
+@pytest.mark.long
 def test_a_raw_file_gives_its_published_gates(real):
     cells, published = esom.read(real / "fcs/68983.fcs"), real / "clustering/cells/flowsom68983"
     for name, theirs in pd.read_csv(f"{published}.csv.gz").items():  # compensated, then logicle
