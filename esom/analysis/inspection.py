@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from esom.core.frames import as_table
+from esom.core.scaler import marker_cofactors
 from esom.core.statistics import IQR_PER_SD, Moments, known, quantiles, unit_of
 from esom.errors import SettingsError
 from esom.parallel import one_blas_thread
@@ -29,6 +30,9 @@ def inspect(data: Any, *, correlation: float = 0.9) -> dict[str, Any]:
     table = as_table(data)
     names = table.names
     columns = [{"name": name, **describe(table.values[:, j])} for j, name in enumerate(names)]
+    scaling = "robust" if any(each.get("heavy_tails") for each in columns) else "z"
+    for place in (markers := marker_cofactors(table)):  # as `train` treats them unasked
+        columns[place]["suggested"] = "arcsinh"
     # Options know a column without a title only by its number in the file.
     handles = {} if table.columns else {name: str(n) for n, name in enumerate(table.order, 1)}
     advised = [(each["suggested"], handles.get(each["name"], each["name"])) for each in columns]
@@ -44,7 +48,7 @@ def inspect(data: Any, *, correlation: float = 0.9) -> dict[str, Any]:
             for a, b in zip(first[strongest], second[strongest], strict=True)
         ],
         "suggested": {
-            "normalize": "robust" if any(each.get("heavy_tails") for each in columns) else "z",
+            "normalize": "none" if markers and len(markers) == len(names) else scaling,
             **{
                 advice: [name for each, name in advised if each == advice]
                 for advice in ("log", "arcsinh", "ignore")

@@ -53,7 +53,7 @@ def read_fcs(
         except EOFError:
             raise ValueError("it is cut short") from None
         except KeyError as error:
-            raise ValueError(f"it lacks the keyword ${error.args[0].upper()}") from None
+            raise ValueError(f"it lacks the keyword ${str(error.args[0]).upper()}") from None
         if not fcs.event_count:
             raise NoRows("no events", origin)
         names, channels = _channels(fcs)
@@ -89,9 +89,8 @@ def _keywords(file: BinaryIO) -> Any:
         )
     except flowio.exceptions.FCSParsingError:  # the events end beyond the file
         raise EOFError from None
-    except ValueError as error:
-        found = str(error).rpartition(": ")[2].removeprefix("b")
-        raise ValueError(f"{found} stands where a number belongs") from None
+    except (ValueError, OSError, OverflowError) as error:
+        raise ValueError(f"a number in its header or keywords is damaged ({error})") from None
 
 
 def _seek_events(fcs: Any, file: BinaryIO) -> list[int]:

@@ -13,7 +13,7 @@ import numpy as np
 from esom.core.map import Map
 from esom.core.roles import Roles
 from esom.core.table import SAMPLE_COLUMN, Table
-from esom.errors import InputError, Origin
+from esom.errors import InputError, Origin, SettingsError
 from esom.formats.comments import with_comments
 from esom.formats.fcs import read_fcs
 from esom.formats.header import CONTENTS, PADDING
@@ -129,6 +129,8 @@ def read_any_table(
             raise InputError(f"its content is not that of a {suffix} file", origin)
         if kind == "fcs":
             return kind, read_fcs(_seekable(file, origin), origin, options, compensate, quiet)
+        if compensate is not None:
+            raise SettingsError(f"only FCS files are compensated, and {origin.file} is none")
         if kind in ("parquet", "npy"):
             reader = read_npy if kind == "npy" else read_parquet
             source = reader(_seekable(file, origin), origin, options)

@@ -169,6 +169,9 @@ def test_the_map_says_and_stores_how_it_read(run):
     Path("a.fcs").write_bytes(fcs(stained(), spill="2,FITC-A,PE-A,1,0.3,0,1"))
     notes = run("train", "a.fcs", *SMALL, "-o", "plain").stderr
     assert all(word in notes for word in ("CD3 150", "Compensating", "ignored: FSC-A, Time"))
+    assert "--normalize none --arcsinh CD3,CD4" in run("inspect", "a.fcs").stdout
+    run("convert", "a.fcs", "-o", "a.csv")
+    assert "only FCS" in run("info", "a.csv", "--no-compensate", status=2).stderr
     run("train", "a.fcs", *SMALL, "--no-compensate", "--cofactor", 40, "-o", "raw")
     run("project", "raw.wts", "a.fcs", "-o", "again.bm")
     assert esom.read("raw.wts").scaler.cofactor == 40
@@ -185,7 +188,7 @@ def test_the_map_says_and_stores_how_it_read(run):
         (fcs(stained(), tot=10**12), "has room for 300"),
         (fcs(stained(), tot=299), "has room for 300"),
         (fcs(stained(), tot=None), "lacks the keyword $TOT"),
-        (fcs(stained(), tot="many"), "'many' stands where a number belongs"),
+        (fcs(stained(), tot="many"), "keywords is damaged"),
         (fcs(stained(), par=3), "states 3 channels"),
         (fcs(stained(), begindata=4000), "disagree"),
         (fcs(stained(), byteord="3,4,1,2"), "byte order"),
