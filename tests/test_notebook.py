@@ -104,6 +104,14 @@ def test_reprs_are_short():
     assert max(len(repr(value)) for value in values) < 200
 
 
+def test_bins_are_a_frame_of_contigs(tmp_path):
+    bases = np.random.default_rng(0).choice([*"ACGT"], (12, 5000))
+    (tmp_path / "a.fa").write_text("".join(f">c{n}\n{''.join(b)}\n" for n, b in enumerate(bases)))
+    windows = esom.kmers(tmp_path / "a.fa")
+    found = esom.bins(windows, bins={"c0": 1, "c3": 1}, with_map=False)
+    assert found.to_frame().bin.to_dict() == found.bins and len(repr((windows, found))) < 100
+
+
 def test_a_notebook_shows_pictures_and_the_explorer(model):
     for value in model, esom.umatrix(model):
         shown = Image.open(io.BytesIO(value._repr_png_()))

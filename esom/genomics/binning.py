@@ -39,6 +39,14 @@ class Binning:
     bestmatches: Bestmatches | None
     mask: Classes | None
 
+    def __repr__(self) -> str:
+        return f"<Binning: {len({*self.bins.values()} - {0})} bins, {len(self.bins):,} contigs>"
+
+    def to_frame(self) -> Any:
+        import pandas as pd
+
+        return pd.DataFrame(self.contigs).set_index("contig")
+
     @property
     def bins(self) -> dict[str, int]:
         """Each contig's bin; 0 is unbinned."""

@@ -51,6 +51,9 @@ class Windows:
     def __len__(self) -> int:
         return len(self.table)
 
+    def __repr__(self) -> str:
+        return f"<Windows: {len(self):,} of {len(self.contig_names):,} contigs>"
+
     @property
     def depths(self) -> np.ndarray:
         return self.table.values[:, self.halves.shape[2] :]
