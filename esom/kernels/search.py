@@ -10,7 +10,7 @@ from esom.kernels.metric import Metric, all_costs, get_metric, pair_cost
 from esom.kernels.tiles import Tiles
 from esom.parallel import in_blocks, in_parallel
 
-ROWS_AT_ONCE = 64
+CACHED = 1 << 16  # distances at a time
 BLUR = 1e-5  # of a distance in float32
 ROUNDING = 2**-22  # of a value in float32, and of another close to it
 
@@ -110,7 +110,9 @@ def cross_distances(a: Array, b: Array, distance: str) -> Array:
         costs = all_costs(metric, probes, np.arange(at.start, at.stop), panels)
         distances[at] = metric.distances(costs[:, : len(b)])
 
-    in_blocks(measure, len(a), ROWS_AT_ONCE, panels.size * metric.effort)
+    in_blocks(
+        measure, len(a), max(CACHED // whole_vectors(len(b)), 32), panels.size * metric.effort
+    )
     return distances
 
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from esom.errors import SettingsError
-from esom.series.states import Study
+from esom.parallel import in_order
+from esom.series.states import AT_ONCE, Study
 
 FEWEST_BLOCKS = 10
 FEWEST_SHUFFLES = 5
@@ -19,7 +20,8 @@ def control(study: Study, count: int, shuffles: int, block: int) -> dict[str, An
         raise SettingsError(f"the control needs {FEWEST_SHUFFLES} shuffles or more, and a block")
     random = np.random.default_rng(study.seed)
     real = study.figures(count)
-    others = [study.shuffled(block, random).figures(count) for _ in range(shuffles)]
+    shuffled = (study.shuffled(block, random) for _ in range(shuffles))
+    others = list(in_order(lambda each: each.figures(count), shuffled, AT_ONCE))
     table = {name: np.array([each[name] for each in others]) for name in real if name != "states"}
     # Smoothed noise is explained as well as a smoothed signal, so the raw values must decide.
     # Without smoothing a shuffle changes no state, only how long it lasts.

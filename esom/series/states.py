@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ from esom.core.classes import Classes, ClassStyle
 from esom.core.grid import Grid
 from esom.core.statistics import Moments
 from esom.errors import InputError, SettingsError
-from esom.kernels.search import nearest
+from esom.kernels.search import cross_distances
+from esom.parallel import in_order
 from esom.series.order import Series
 from esom.series.smoothing import smoothed
 from esom.series.transitions import GAP, mean_run
@@ -26,6 +27,7 @@ TRAINING_ROWS = 5000
 FITS_PER_WINDOW = 25  # of the smoother, which is plenty to cluster by
 LEAST_SHARE = 0.05
 NEARLY_BEST = 0.97
+AT_ONCE = 4  # analyses, each with its copies of the series
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,8 @@ class Study:
     def compare(self, most: int) -> dict[str, Any]:
         if min(most, len(self.raw)) < 2:
             raise SettingsError("a comparison needs 2 states and 2 rows or more")
-        rows = [self.figures(count) for count in range(2, min(most, len(self.raw)) + 1)]
+        rows = [self.figures(2)]  # smooths once for all
+        rows += in_order(self.figures, range(3, min(most, len(self.raw)) + 1), AT_ONCE)
         return {"counts": rows, "suggested": suggested(rows), "largest_marked": marked(rows)}
 
     def shuffled(self, block: int, random: np.random.Generator) -> "Study":
@@ -109,8 +112,9 @@ class Study:
         order = []
         for rows in self.series.subjects.values():
             starts = random.permutation(np.arange(rows.start, rows.stop, block))
-            order += [np.arange(start, min(start + block, rows.stop)) for start in starts]
-        return replace(self, raw=self.raw[np.concatenate(order)])
+            places = (starts[:, None] + np.arange(min(block, len(self.raw)))).ravel()
+            order.append(places[places < rows.stop])
+        return replace(self, raw=self.raw.take(np.concatenate(order), axis=0))
 
 
 def suggested(rows: list[dict[str, Any]]) -> int:
@@ -142,12 +146,13 @@ def contrast_of(values: np.ndarray, found: np.ndarray) -> Contrast:
 
 def tiny_map(scores: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows' neurons and the weights of the best of several 1 x count maps."""
-    found, listed = np.full(len(scores), GAP), ~np.isnan(scores).all(axis=1)
-    if not listed.any():
+    gaps = np.isnan(scores)
+    found, listed = np.full(len(scores), GAP), ~gaps.all(axis=1) if gaps.any() else slice(None)
+    if gaps.all():
         return found, np.zeros((count, scores.shape[1]))
-    rows = np.where(np.isnan(scores).all(axis=0), 0, scores[listed])
+    rows = np.where(gaps.all(axis=0), 0, scores[listed]) if gaps.any() else scores
     some, grid = rows[:: len(rows) // TRAINING_ROWS + 1], Grid(1, count, "planar")
-    maps = []
+    maps, away = [], partial(cross_distances, distance="euclidean")
     for restart in range(RESTARTS):
         # A wide kernel finds the broad order, but may strand a neuron between two clusters.
         settings = Settings(
@@ -165,8 +170,8 @@ def tiny_map(scores: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.
         while run.done < EPOCHS:
             run.epoch()
         maps.append(run.weights()[0])
-    best = min(maps, key=lambda each: np.square(nearest(some, each, grid, "euclidean")[1]).sum())
-    found[listed] = nearest(rows, best, grid, "euclidean")[0][:, 0]
+    best = min(maps, key=lambda each: np.square(away(some, each).min(axis=1)).sum())
+    found[listed] = away(rows, best).argmin(axis=1)
     return found, best
 
 
