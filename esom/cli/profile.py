@@ -72,7 +72,9 @@ def profile(
         options.refuse(["heat_map"], "is for the picture; add -o OUT.png")
     if not map:
         options.refuse(["as_is"], "is for the map of --map")
-    samples = by if by and by.lower().removesuffix(".gz").endswith((".cls", ".names")) else None
+    from esom.ingest.source import suffix_of
+
+    samples = by if by and suffix_of(by) in (".cls", ".names") else None
     tables = {relative: path for relative, path in [(False, counts), (True, shares)] if path}
     with outputs.job("Profiling", *output, *tables.values(), kind=outputs.RESULTS) as staged:
         model = esom.read_map(map) if map else None

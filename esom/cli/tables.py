@@ -174,7 +174,9 @@ def select(data: list[Path], output: Path, reading: Reading, **chosen: Any) -> N
     keys, cls, regions, like, map_file = map(chosen.get, ("keys", "cls", "regions", "like", "map"))
     if not map_file:
         options.refuse(["topology", "as_is"], "is for the map of --map")
-    choose = esom.selection if output.name.lower().endswith((".cls", ".cls.gz")) else esom.select
+    from esom.ingest.source import suffix_of
+
+    choose = esom.selection if suffix_of(output) == ".cls" else esom.select
     with outputs.job("Selecting", output, kind="Table Classes") as (staged,):
         model = esom.read_map(map_file, chosen["topology"]) if map_file else None
         result = choose(

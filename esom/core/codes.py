@@ -30,7 +30,7 @@ def with_gaps(
     """
     words, own = list(words), table.origin is not None
     for column in table.categories.values() if words else ():
-        column[np.isin(column, words)] = ""
+        column[np.isin(column, [*{*words} - {NO_CODES}])] = ""
     table = without_codes(table, numbers_among(words), own)
     used = np.isin(range(len(table.names)), places) | (not places)
     while search and used.any() and NO_CODES not in words and (codes := _find(table, used)):

@@ -66,7 +66,7 @@ def _is_footer(numbers: np.ndarray, texts: list[np.ndarray], cut: int) -> bool:
         return True
     # Without a name, only a total gives itself away, by its size.
     large = (
-        len(last) == 1 and 2 * np.sum(last > 2 * np.fmax.reduce(_above(numbers, cut))) > last.size
+        len(last) == 1 and 2 * np.sum(last / 2 > np.fmax.reduce(_above(numbers, cut))) > last.size
     )
     if not (odd or large):
         return False

@@ -48,7 +48,8 @@ def test_samples_come_back_and_write_the_same_bytes(folder, name):
 def test_tables_keep_every_digit(folder, suffix, data, keys, width):
     values = data.draw(numbers(np.float64, (len(keys), width), gaps=True))
     table = esom.Table(keys, values, tuple(f"x {j}" for j in range(width)))
-    assert plain(again(table, folder / f"t.{suffix}", use="x*", missing="none")) == plain(table)
+    back = again(table, folder / f"t.{suffix}", use="x*", missing="none")
+    assert plain(back) == plain(table) | {"reading": {"missing": ["none"]}}
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "parquet", "xlsx"])

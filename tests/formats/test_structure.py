@@ -193,6 +193,13 @@ def test_usual_codes_are_missing(read, cells):
     np.testing.assert_array_equal(read(coded(*cells), missing="none"), coded(*cells))
 
 
+def test_keeping_all_numbers_keeps_a_level_called_none(read):
+    assert set(read(FRAME.assign(b=["none", "some"] * 15), missing="none").categories["b"]) == {
+        "none",
+        "some",
+    }
+
+
 def test_other_far_values_that_repeat_are_refused(read):
     frame = coded(*[(row, row % 2, -200) for row in range(6)])
     with pytest.raises(esom.InputError, match=r"--missing -200 .* --missing none"):

@@ -32,7 +32,7 @@ def mapped(array, folder):
     [
         {"algorithm": "kohonen", "init": "pca", "center": True},
         {"algorithm": "kohonen", "normalize": "robust", "exact": True, "init": "sample"},
-        {"algorithm": "kbatch", "normalize": "z", "init": "uniform-range", "weights": {"site": 1}},
+        {"algorithm": "kbatch", "normalize": "z", "init": "uniform-range"},
         {"algorithm": "kbatch", "permute": False, "distance": "cosine"},
         {"algorithm": "batch", "normalize": "range"},
         {"algorithm": "online"},
