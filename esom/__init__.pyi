@@ -22,6 +22,7 @@ from .analysis.quality import quality as quality
 from .analysis.selection import select as select
 from .analysis.selection import selection as selection
 from .analysis.selection import shuffle as shuffle
+from .compiling import compile_kernels as compile_kernels
 from .core.classes import Classes as Classes
 from .core.classes import ClassStyle as ClassStyle
 from .core.frames import as_table as as_table

@@ -70,4 +70,4 @@ def test_commands_without_kernels_import_no_numba(imported_by):
 
 def test_the_benchmark_times_every_command():
     timed = {line.split()[0] for line, _ in jobs(SIZES["small"]).values()}
-    assert timed == COMMANDS.keys() - {"java-home"}
+    assert timed == COMMANDS.keys() - {"java-home", "compile"}

@@ -44,7 +44,10 @@ SECTIONS = {
         "kmers": "Turn sequences into a table of k-mer frequencies.",
         "bins": "Sort the contigs of an assembly into genome bins.",
     },
-    "Coming from Java": {"java-home": "Lay out a folder that stands in for the Java tool's."},
+    "Installing": {
+        "compile": "Compile ahead of time, for a container image or a shared install.",
+        "java-home": "Lay out a folder that stands in for the Java tool's.",
+    },
 }
 COMMANDS = {name: summary for part in SECTIONS.values() for name, summary in part.items()}
 
@@ -52,7 +55,7 @@ COMMANDS = {name: summary for part in SECTIONS.values() for name, summary in par
 # Any other command has a module of its own name.
 MODULES = {
     "tables": ("info", "convert", "normalize", "select", "shuffle"),
-    "maps": ("train", "project", "quality"),
+    "maps": ("train", "project", "quality", "compile"),
     "pictures": ("umatrix", "render", "animate", "view"),
     "classes": ("mask", "classify", "label"),
     "series": ("smooth", "states", "timeline"),

@@ -1,5 +1,6 @@
-"""`esom train`, `project` and `quality`."""
+"""`esom train`, `project`, `quality` and `compile`."""
 
+import logging
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -198,3 +199,20 @@ def _worded_quality(report: dict[str, Any]) -> str:
             rows = [["class (most confused)", source, "rows"], *map(list, mixed[:WIDEST_TABLE])]
         parts.append(aligned(rows))
     return "\n\n".join(parts)
+
+
+@subcommand("esom compile", "NUMBA_CACHE_DIR=/opt/cache esom compile --distance cosine")
+@click.option("--distance", multiple=True, metavar="NAME", help="Also for this one; repeatable.")
+def compile(distance: tuple[str, ...]) -> None:
+    """Compile ahead of time, so that no later command has to.
+
+    The code goes into NUMBA_CACHE_DIR if that is set, else beside the installed package, else into
+    your own cache. The folder is printed. It may be read-only afterwards, and serves processors of
+    the same kind as this one.
+    """
+    with doing("Compiling"):
+        logging.getLogger("esom").setLevel(
+            logging.ERROR
+        )  # the notes would be about the made-up data
+        folder = esom.compile_kernels(distance)
+    click.echo(folder)

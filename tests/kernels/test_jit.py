@@ -89,3 +89,36 @@ with pytest.raises(IndexError):  # so the checks are on, also for whole vectors
 def test_kernels_stay_within_their_arrays():
     checking = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
     subprocess.run([sys.executable, "-c", CHECKED], env=checking, check=True)
+
+
+AFTERWARDS = """
+import numpy as np, esom
+from benchmarks.commands import Workload, jobs, write_inputs
+from esom.cli.main import main
+from esom.kernels import jit
+from esom.training.choices import ALGORITHMS
+
+def refuse(cache, signature, _):
+    raise AssertionError(f"{cache.name} was left out for {signature}")
+
+main(["compile"], standalone_mode=False)
+jit._Cache.load_overload = refuse
+write_inputs(work := Workload(300, 3, 10, 12, 2, 4))
+for line, _ in jobs(work).values():
+    if not line.startswith(("timeline", "inspect", "view", "animate")):  # slow, and nothing new
+        main([*line.split(), "-q"], standalone_mode=False)
+for data in work.data(), np.where(work.data() > 2, np.nan, work.data().astype(float)):
+    for algorithm in ALGORITHMS:
+        for options in {}, {"exact": True}, {"java": True}:
+            if not options.get("java") or algorithm != "kohonen":
+                esom.train(data, algorithm=algorithm, rows=20, columns=20, epochs=2, **options)
+np.save("mapped.npy", work.data())
+main("train mapped.npy --algorithm kbatch --rows 92 --columns 92 --epochs 2 -qo m".split())
+"""
+
+
+def test_after_esom_compile_no_command_compiles(tmp_path):
+    path = {"PYTHONPATH": str(Path(__file__).parents[2])}
+    subprocess.run(
+        [sys.executable, "-c", AFTERWARDS], cwd=tmp_path, env=os.environ | path, check=True
+    )
