@@ -110,7 +110,8 @@ def command(lrn: Path, out: Path | None, bm: Path | None, umx: Path | None, **gi
         with esom.as_is(not (start and start.ranges)):  # another program's start may be anything
             if interval == 1 or not epochs:
                 model = esom.train(table, **settings | {"epochs": 0, "center": False})
-                found = _unsearched(model, table, settings.get("bestmatches"))
+                found = esom.Bestmatches(table.keys, 0 * table.keys, model.shape)
+                found = settings.get("bestmatches", found)
             if interval == 1 and epochs:
                 snapshot(0, model, found)
             if epochs:
@@ -141,17 +142,16 @@ def _settings(table: "esom.Table", start: "esom.Map | None", given: dict[str, An
         given = {name: each for name, each in given.items() if name not in {"init", *start.frame}}
         given["from_map"] = replace(start, distance=java.distance(distance or start.distance))
     else:
-        given |= {"distance": java.distance(distance or "euc"), "normalize": "none"}
+        given["distance"] = java.distance(distance or "euc")
     wraps = start.grid.wraps if start else given["topology"] == "toroid"
     given["center"] = not given.pop("dont_center", False) and wraps
 
     given["full_epochs"] = full = given.pop("init_epochs", given["epochs"])
-    if given.get("algorithm") == "gesom":
+    if (algorithm := given.get("algorithm", "online")) == "gesom":
         given["growth_epochs"] = full
-    if given.get("algorithm") == "ksimplebatch" and full < given["epochs"]:
+    if algorithm == "ksimplebatch" and full < given["epochs"]:
         raise SettingsError("ksimplebatch crashes in Java with -init_ep; use -a online")
-    if given.get("algorithm") in SYNONYMS:
-        given["algorithm"] = SYNONYMS[given["algorithm"]]
+    given["algorithm"] = SYNONYMS.get(algorithm, algorithm)
     if given.get("search") == "none":
         given |= {"search": "auto", "keep_bestmatches": True}
     if start_bm := given.pop("start_bm", None):
@@ -171,10 +171,6 @@ def _column_weights(path: Path | None, table: "esom.Table") -> dict[str, float]:
     if len(weights) != (width := table.values.shape[1]) or not (weights >= 0).all():
         raise InputError(f"expected {width} weights of 0 or more, one a column", found.origin)
     return dict(zip(table.names, (weights**0.5).tolist(), strict=True))
-
-
-def _unsearched(model: "esom.Map", table: "esom.Table", start: Any) -> "esom.Bestmatches":
-    return start or esom.Bestmatches(table.keys, 0 * table.keys, model.shape)
 
 
 def _write(model: "esom.Map", found: "esom.Bestmatches", paths: list[Path]) -> None:

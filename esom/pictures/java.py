@@ -42,10 +42,9 @@ class JavaPicture:
         return cells
 
     def _coloured(self, heights: np.ndarray) -> np.ndarray:
-        named = self.palette is None or isinstance(self.palette, str)
-        colours = gradient(self.palette or "gray")[::4] if named else np.uint8(self.palette)
-        if self.palette is None:
-            colours = np.arange(256, dtype=np.uint8)[:, None].repeat(3, axis=1)
+        colours = np.asarray(self.palette or [[grey] * 3 for grey in range(256)])
+        if isinstance(self.palette, str):
+            colours = gradient(self.palette)[::4]
         steps = min(self.steps or len(colours), len(colours))
         colours = colours[(np.linspace(0, len(colours) - 1, steps) + 0.5).astype(int)]
         levels = (heights - heights.min()) / (np.ptp(heights) or 1) / self.clipping
@@ -56,7 +55,7 @@ class JavaPicture:
             low, high = (levels.take(below.astype(int) + step, 0, mode=edge) for step in (0, 1))
             levels = (low + (high - low) * share[:, None]).T
         index = (levels.clip(0, 1) * (steps - 1) + 0.5).astype(int)
-        pixels = colours[index]
+        pixels = colours.astype(np.uint8)[index]
         if self.contours:
             pixels[:-1][index[1:] != index[:-1]] = pixels[:, :-1][index[:, 1:] != index[:, :-1]] = 0
         return pixels

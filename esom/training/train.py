@@ -92,7 +92,8 @@ def train(
         options = _continuing(from_map, options, preparation, gentle=not java)
         table, scaler = from_map.prepare(data), from_map.scaler
     else:
-        table, scaler = prepare_training(data, **preparation)
+        unscaled = {"normalize": "none"} if java else {}
+        table, scaler = prepare_training(data, **unscaled | preparation)
     options = sized(table.values, **options)
     settings = JavaSettings.of(**options) if java else phased(len(table), bool(from_map), **options)
     if bestmatches is not None and not java:
@@ -150,11 +151,8 @@ def train(
         while run.done < settings.epochs:
             error = run.epoch()
             if on_epoch:
-                on_epoch(
-                    Epoch(
-                        run.done, settings.epochs, run.progress, error, current, checkpoint, found
-                    )
-                )
+                told = run.done, settings.epochs, run.progress, error
+                on_epoch(Epoch(*told, current, checkpoint, found))
         model = current()
         if center and java:
             return java_analysis.center(model, rows)

@@ -11,7 +11,7 @@ from sample_data import community
 from tests.cuda.card import ON_CARD, needs_card
 from tests.cuda.test_search import DISTANCES, naive_distances, with_gaps
 
-ALGORITHMS = ["kohonen", "batch", "kbatch", "slowbatch"]
+ALGORITHMS = ["kohonen", "batch", "kbatch", "slowbatch", "batchlearning"]
 GRIDS = [
     {"topology": "toroid"},
     {"topology": "planar"},
@@ -27,7 +27,7 @@ SIZE = {} if ON_CARD else {"rows": 18, "columns": 20}  # still large enough to s
 
 def check_like_cpu(data, **options):
     options = SMALL | {"start_radius": 3, "exact": True} | options
-    if options["algorithm"] == "kohonen" and "kernel" not in options:
+    if options["algorithm"] in ("kohonen", "batchlearning") and "kernel" not in options:
         # Neurons that only one winner reaches come out equal, and then rounding picks among them.
         options["epochs"] = 1
     cpu, cuda = (esom.train(data, device=name, **options) for name in ("cpu", "cuda"))

@@ -43,7 +43,7 @@ def test_any_flags_follow_the_rules(flags):
         for flag, name in NAMES.items()
     }
     options["topology"], options["grid_distance"] = java.by_flag(java.GRIDS)[flags["g"]]
-    options |= {"rows": flags["r"], "columns": flags["c"], "java": True, "normalize": "none"}
+    options |= {"rows": flags["r"], "columns": flags["c"], "java": True}
     options = without_idle(options | {"growth_start": 50, "growth_epochs": flags["init_ep"]})
     start = esom.train(ROWS, **options | {"epochs": 0}).weights
     expected = naive_java.train(ROWS, start, flags)
