@@ -38,9 +38,12 @@ class Launcher(Command):
         options = self.get_params(ctx)
         flags = [f for each in options for f in (*each.opts, *each.secondary_opts) if f[0] == "-"]
         spelled = {dashes + f.lstrip("-"): f for f in flags for dashes in ("-", "--")}
+        repeatable = {f for each in options if each.multiple for f in each.opts}
         words = []
         for word in args:
             name, sign, rest = word.partition("=")
+            if spelled.get(name) in set(words) - repeatable and not ctx.resilient_parsing:
+                ctx.fail(f"{name} is given twice")
             if name in spelled:
                 words += [spelled[name], rest] if sign else [spelled[name]]
             elif word[:1] == "-" and word[1:3].isalpha() and not ctx.resilient_parsing:

@@ -62,7 +62,7 @@ class CudaLearner:
         self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float, order: StepOrder
     ) -> None:
         distinct = self._distinct()
-        distinct = distinct[order(distinct)]
+        distinct = distinct[cp.asarray(order(card.download(distinct)))]
         sums = self._sums[distinct]
         means = sums[:, : self.width] / sums[:, self.width :]
         for arrivals in Arrivals.around(distinct, cp.arange(len(means)), stencil):

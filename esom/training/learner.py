@@ -18,7 +18,7 @@ from esom.training.stage import Stage
 AUDITED_ROWS = 128
 ROWS_PER_AUDIT = 8192
 # From the winners, listed as they first won, to the indices that put them in the order of steps.
-StepOrder = Callable[[Any], Any]
+StepOrder = Callable[[np.ndarray], np.ndarray]
 
 
 def audited_rows(count: int) -> np.ndarray:

@@ -28,7 +28,7 @@ USED_WITH = [
     ("end_radius", "radius_cooling", FALLING),
     ("end_rate", "rate_cooling", FALLING),
 ]
-STREAMED = ("kohonen", "batchlearning", "kbatch", "batch")  # they need only each neuron's sums
+STREAMED = ("kohonen", "kbatch", "batch", "batchlearning")  # they need only each neuron's sums
 _NAMED = f"--algorithm {', '.join(STREAMED[:-1])} or {STREAMED[-1]}"
 CLUSTER_LIMITS = (
     f"a cluster trains by {_NAMED}, on the CPU and with no local search; "

@@ -90,6 +90,7 @@ def test_javas_command_lines_leave_the_files_their_callers_read(line, files, exp
         ("esomtrn -l F.lrn -i normal_mean", "is not one of"),
         ("esomtrn -l F.lrn -d eucl", "unknown distance"),
         ("esomtrn -l F.lrn -d weuc", "-W"),
+        (f"{TRAIN} --e 4", "given twice"),
         ("esomtrn -l F.lrn -r 8", "both -r and -c"),
         (f"{TRAIN} -s 100", "both -r and -c"),
         *((f"{TRAIN} {dead}", "esom train") for dead in ("-g line", "-a gsesom", "-bms lsh")),

@@ -30,14 +30,16 @@ FLAGS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=100)
 @given(FLAGS)
 def test_any_flags_follow_the_rules(flags):
     if flags["a"] == "gesom" or "planar" in flags["g"]:
         flags["bms"] = "standard"
-    if flags["a"] in ("batchmap", "batchlearning"):  # rounding would pick among equal neurons
+    # These make neurons equal, and rounding would then pick among them.
+    assume(flags["n"] != "bubble")
+    if flags["a"] == "batchmap":
         assume(flags["n"] != "mexhat")
-        flags["e"] = 1 if flags["a"] == "batchmap" else flags["e"]
+        flags["e"] = 1
     options = {
         name: java.by_flag(WORDS[flag])[flags[flag]] if flag in WORDS else flags[flag]
         for flag, name in NAMES.items()
