@@ -36,10 +36,9 @@ def row_set(
             f"All {len(table):,} rows are on the map, but values fit into {megabytes:g} MB only "
             f"for a random {len(kept):,}; the profile rests on those."
         )
-    (key, *rest), numbering = fields, table.numbering
+    (_, *rest), numbering = fields, table.numbering
     roles = dict.fromkeys(table.extras, 0) | {table.label: 3}  # as a .lrn states them
     return {
-        "key": key,
         "keys": pack(table.keys),
         # What the comments of a download are made of, so that it names only its own rows.
         "rowsComment": "".join(numbering_comments(numbering, table.keys[:0])),

@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,13 @@ FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=PROGRAMS)
-def browser(request):
+def browser(request, downloads):
     """Those of the system. Playwright drives a plain Firefox through WebDriver BiDi."""
     if not (program := next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)):
         pytest.skip(f"needs {request.param} on PATH")
@@ -27,7 +33,9 @@ def browser(request):
             )
         else:
             try:
-                browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+                browser = playwright.firefox.launch(
+                    channel="moz-firefox", executable_path=program, downloads_path=downloads
+                )
                 browser.new_context(viewport=SIZE).close()
             except Error as error:
                 pytest.skip(f"this Playwright cannot drive this Firefox: {error.message[:100]}")
@@ -38,9 +46,9 @@ def browser(request):
 class Explorer:
     """A page, worked as a user would. Places are in map coordinates."""
 
-    def __init__(self, page):
+    def __init__(self, page, downloads):
         self.page, self.press, self.click = page, page.keyboard.press, page.click
-        self.asked = []
+        self.asked, self.downloads = [], downloads
         page.on("dialog", lambda dialog: (self.asked.append(dialog.type), dialog.accept()))
 
     def settle(self):
@@ -88,10 +96,29 @@ class Explorer:
 
     def download(self, ending):
         self.page.dispatch_event("#download", "click")
-        with self.page.expect_download() as started:
-            self.page.dispatch_event(f"#downloads button:has(code:text-is('{ending}'))", "click")
-        started.value.save_as(path := Path(started.value.suggested_filename))
-        return path
+        button = f"#downloads button:has(code:text-is('{ending}'))"
+        if self.page.context.browser.browser_type.name == "chromium":
+            with self.page.expect_download() as started:
+                self.page.dispatch_event(button, "click")
+            started.value.save_as(path := Path(started.value.suggested_filename))
+            return path
+        self.page.dispatch_event(button, "click")
+        for _ in range(1000):  # Firefox saves the file without telling Playwright
+            saved = list(self.downloads.iterdir())
+            if len(saved) == 1 and saved[0].name.endswith(ending) and saved[0].stat().st_size:
+                return Path(shutil.move(saved[0], saved[0].name))
+            time.sleep(0.02)
+        raise TimeoutError(f"no {ending} was saved")
+
+    def pick(self, line, held=None, column=1, clicks=1):
+        """Click in the table. Playwright's own click may scroll it, and so change its rows."""
+        cell = self.page.locator(f"tbody tr:nth-child({line}) td:nth-child({column})")
+        x, y = cell.evaluate("(it) => (({x, y}) => [x + 9, y + 9])(it.getBoundingClientRect())")
+        if held:
+            self.page.keyboard.down(held)
+        self.page.mouse.click(x, y, click_count=clicks)
+        if held:
+            self.page.keyboard.up(held)
 
     def choose(self, menu, name):
         self.click(f"{menu} button:text-is('{name}')")
@@ -128,7 +155,7 @@ class Explorer:
 
 
 @pytest.fixture
-def explore(browser, run):
+def explore(browser, downloads, run):
     """Open a page. It must ask for nothing but its own file, and have no error or refusal."""
     context = browser.new_context(viewport=SIZE)
     context.set_default_timeout(20_000)
@@ -139,7 +166,7 @@ def explore(browser, run):
 
     def explore(path):
         allowed.add(url := Path(path).resolve().as_uri())
-        explorer = Explorer(context.new_page())
+        explorer = Explorer(context.new_page(), downloads)
         explorer.page.goto(url)
         explorer.settle()
         return explorer

@@ -29,10 +29,6 @@ def neurons_of_rows(explorer):
     return np.array(explorer.call("layers", "[...m.bestmatches]"))
 
 
-def row(nth):
-    return f"tbody tr:nth-child({nth}) td:first-child"
-
-
 def test_a_region_holds_the_rows_that_are_shown_as_selected(files, view):
     model = files()
     explorer = view("--no-clusters")
@@ -86,7 +82,7 @@ def test_undo_after_a_reload_keeps_the_edits_and_a_click_keeps_redo(files, view)
     lasso(explorer, OTHER_BOX, "n")
     both = explorer.values("mask")
     explorer.press("Control+z")
-    explorer.click(row(1))
+    explorer.pick(1)
     explorer.click("#redo")
     assert both.max() == 2 and np.array_equal(explorer.values("mask"), both)
     explorer.click("#revert")
@@ -145,7 +141,7 @@ def test_the_arrows_in_a_menu_only_move(files, view):
     explorer.press("Enter")
     assert np.array_equal(explorer.values("labels"), np.where(before == 1, 3, before))
 
-    explorer.click(row(1))
+    explorer.pick(1)
     for key in "m", "ArrowDown", "ArrowDown":
         explorer.press(key)
     assert explorer.values("labels")[0] == 3 and explorer.selected() == [0]
@@ -202,21 +198,21 @@ def test_the_table_selects_as_a_file_manager_does(files, view):
     files()
     explorer = view("--no-clusters")
     explorer.click("th:text-is('b')")
-    explorer.click(row(4), modifiers=["Shift"])
+    explorer.pick(4, "Shift")
     assert len(explorer.selected()) == 1
     explorer.click("th:text-is('Key')")
     explorer.click("#labels-list .pick:has-text('Class 2')")
     keys = esom.read("data.lrn").keys
     listed = sorted(range(1, 240, 3), key=keys.__getitem__)
     for nth, held, expected in (
-        (2, [], [1]),
-        (5, ["Shift"], [1, 2, 3, 4]),
-        (3, ["Shift"], [1, 2]),
-        (1, ["Shift"], [0, 1]),
-        (4, ["Control"], [0, 1, 3]),
-        (2, ["Control"], [0, 3]),
+        (2, None, [1]),
+        (5, "Shift", [1, 2, 3, 4]),
+        (3, "Shift", [1, 2]),
+        (1, "Shift", [0, 1]),
+        (4, "Control", [0, 1, 3]),
+        (2, "Control", [0, 3]),
     ):
-        explorer.click(row(nth), modifiers=held)
+        explorer.pick(nth, held)
         assert explorer.selected() == sorted(listed[at] for at in expected)
     for pressed, expected in (
         ("Home", [0]),
@@ -261,8 +257,8 @@ def test_a_file_about_some_rows_names_no_others(explore, run, part):
     model, shown = esom.train(table, rows=6, columns=8), table.take(np.arange(200)[part])
     esom.write(esom.view(model, shown, clusters=False), "page.html")
     explorer = explore("page.html")
-    explorer.click(row(1))
-    explorer.click(row(4), modifiers=["Shift"])
+    explorer.pick(1)
+    explorer.pick(4, "Shift")
     chosen = shown.keys[:4].tolist()
 
     def named(ending):

@@ -13,7 +13,7 @@ MARKUP = [
     "</script><script>document.title = 'run'</script>",
     "<img src=x onerror=alert(1)>",
     "<!-- scripts --> <b>&amp;</b>",
-    '"quoted"',
+    '"quoted" 5% a\\_b \\pct',
     "it's \\ ${x} `y` \u2028\u00e4\U0001f9ec",
     "__proto__",
 ]
@@ -156,15 +156,15 @@ def test_markup_stays_text(explore):
     explorer.point(model.grid.points[esom.project(model, table).neurons[0]])
     assert explorer.text("#card b") == MARKUP[:1]
 
-    explorer.click("tbody tr:first-child")
-    explorer.click("tbody tr:nth-child(6)", modifiers=["Shift"])
+    explorer.pick(1)
+    explorer.pick(6, "Shift")
     explorer.page.wait_for_selector("#profile-count:text-is('6 rows')")
     assert sorted(explorer.text("#profile .name")) == sorted(MARKUP)
     assert not explorer.page.locator("img, u, .name *").count()
     rows = esom.read_table(explorer.download(".selected.lrn"))
     assert (rows.names, rows.keys.tolist()) == (tuple(MARKUP), keys.tolist())
     names = esom.read_names(explorer.download(".edited.names"))
-    assert names.fields["<u>"].tolist() == MARKUP
+    assert names.names.tolist() == MARKUP
     for ending in ".mask.cls", ".regions.json", ".classes.cls":
         assert esom.read(explorer.download(ending)).styles == styles
 

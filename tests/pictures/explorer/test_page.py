@@ -62,9 +62,9 @@ def test_bestmatches_of_other_rows_are_not_joined_to_the_data(files, run):
     [
         ("map.wts --mask data.cls", 1, "a mask for 240 neurons"),
         ("map.wts --mask data.cls --regions r.json", 2, "not from both"),
-        ("map.wts small.e0001.wts", 1, "a snapshot of 4 x 5"),
+        ("map.wts small.e0001.wts", 1, "made on 4 x 5 neurons"),
         ("small.e0001.wts --cls data.cls", 2, "give --data or --bm"),
-        ("small.e0001.wts --bm map.bm", 1, "bestmatches on 20 x 30"),
+        ("small.e0001.wts --bm map.bm", 1, "made on 20 x 30 neurons"),
         ("map.wts --umx small.umx", 1, "4 x 5 heights"),
         ("small.umx --data data.lrn", 2, "heights cannot place"),
         ("map.wts --radius 2", 2, "for the P-matrix"),

@@ -59,13 +59,17 @@ def test_a_lasso_across_the_seam_equals_the_command_line(files, view, run, grid)
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
 def test_any_mask_and_any_polygons_survive_the_way_through_a_page(files, view, run, grid):
     model, random = files(**grid), np.random.default_rng(1)
-    speckled = random.choice([0, 1, 2, -7, 2**40], model.grid.shape, p=[0.2, 0.6, 0.1, 0.05, 0.05])
+    speckled = random.choice(
+        [0, 1, 2, -7, 2**40 if grid else 300], model.grid.shape, p=[0.2, 0.6, 0.1, 0.05, 0.05]
+    )
     for ring in range(6):  # nested, with holes
         speckled[2 + ring : 15 - ring, 2 + ring : 15 - ring] = ring % 3
     esom.write(esom.Classes(np.arange(600), speckled.ravel(), shape=(20, 30)), "start.cls")
     explorer = view("--mask", "start.cls", "--no-clusters")
     outlines = esom.read_regions(explorer.download(".regions.json"))
     assert np.array_equal(outlines.mask(model.grid).numbers, speckled.ravel())
+    esom.write(outlines.mask(model.grid), "replayed.cls")
+    assert same_bytes(explorer.download(".mask.cls"), "replayed.cls")
 
     # Corners on neurons, edges along rows, crossings and several turns around the toroid.
     corners = random.integers(-50, 70, (12, 7, 2)) * [0.5, model.grid.row_height]
@@ -166,7 +170,7 @@ def test_edits_outlive_a_reload_and_a_closed_tab(files, view, explore):
     explorer.press("l")
     explorer.drag(ISLET)
     explorer.press("n")
-    explorer.page.dblclick("tbody tr:first-child td:nth-child(2)")
+    explorer.pick(1, column=2, clicks=2)
     explorer.page.keyboard.type("renamed\n")
     drawn = explorer.call("state", "[...m.state.mask.values]")
     explorer.page.reload()

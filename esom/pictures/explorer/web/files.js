@@ -10,12 +10,52 @@ import { facts } from "./unpack.js";
 const oneLine = (cell) => String(cell).replace(/[\t\r\n]+/g, " ");
 const quoted = (cell) => `"${cell.replaceAll('"', '""')}"`;
 const line = (cells) => `${cells.join("\t")}\n`;
-const header = (...cells) =>
-  `%${line(cells.map(oneLine).map((cell) => (cell.startsWith('"') ? quoted(cell) : cell)))}`;
+const cellsOf = (cells) =>
+  line(cells.map((cell) => (`${cell}`.startsWith('"') ? quoted(cell) : cell)));
+const header = (...cells) => `%${cellsOf(cells)}`;
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const inOrder = (styles) => [...styles].sort((a, b) => a[0] - b[0]);
 
 const IDS_A_LINE = 100;
+const MOST_UNUSED = 10000; // class numbers that get a line only to fill the series
+const CODES = { " ": "\\_", "%": "\\pct" };
+
+/** Other programs split a name at a blank and end it at a %. See formats/header.py. */
+const asWord = (name) =>
+  oneLine(name)
+    .trim()
+    .replace(/(\\*)([ %_]|pct)/g, (_, own, sign) => own + own + (CODES[sign] ?? sign));
+
+export const fromWord = (word) =>
+  word.replace(/(\\+)(_|pct)/g, (_, own, code) => {
+    const sign = own.length % 2 ? { _: " ", pct: "%" }[code] : code;
+    return own.slice(0, own.length >> 1) + sign;
+  });
+
+/** As `usual_colour` in core/classes.py. */
+export function usualColour(number) {
+  if (number <= facts.classColours.length) return facts.classColours[number - 1] ?? facts.unclassed;
+  const [hue, l, s] = [0.618034, 0.414214, 0.732051].map((step) => ((number - 1) * step) % 1);
+  const light = 0.28 + 0.5 * l;
+  const reach = (0.55 + 0.45 * s) * Math.min(light, 1 - light);
+  const turns = [0, 8, 4].map((start) => (start + 12 * hue) % 12);
+  return hex(turns.map((k) => 255 * (light - reach * Math.max(Math.min(k - 3, 9 - k, 1), -1))));
+}
+
+export const hex = (rgb) =>
+  `#${rgb.map((part) => Math.round(part).toString(16).padStart(2, "0")).join("")}`;
+
+/** A line for each class from 0, as the binning scripts need, and then the negative ones. */
+function classLines(styles) {
+  const numbers = new Set([0, ...styles.keys()]);
+  const last = [...numbers].reduce((a, b) => Math.max(a, b));
+  if (last < numbers.size + MOST_UNUSED) for (let n = 1; n < last; n++) numbers.add(n);
+  const ordered = [...numbers].sort((a, b) => (a < 0) - (b < 0) || Math.abs(a) - Math.abs(b));
+  return ordered.map((number) => {
+    const { name = "", colour = usualColour(number) } = styles.get(number) ?? {};
+    return header(number, asWord(name) || number, ...channels(colour));
+  });
+}
 
 /** As Python spells it. */
 const json = (text) =>
@@ -45,9 +85,7 @@ function cls(set, classOf, styles) {
     rowsComment,
     idComments(set),
     header(keys.length),
-    ...inOrder(styles).map(([number, { name, colour }]) =>
-      header(number, name, ...channels(colour)),
-    ),
+    ...classLines(styles),
     Array.from(keys, (key, i) => line([key, classOf(i)])).join(""),
   ];
 }
@@ -77,12 +115,13 @@ export function names() {
   );
   const own = Array.from(keys, (key, row) => [
     key,
-    ...nameTitles.map((_, i) => (i ? rows.given(row, i) : nameOf(row))),
+    ...nameTitles.map((_, i) => (i ? rows.given(row, i) : asWord(nameOf(row)))),
   ]);
   const safe = (cell) => (/^"([^"]|"")*"$/.test(cell) ? quoted(cell) : cell);
   const lines = own.map((cells) => line(cells.map((cell) => safe(oneLine(cell).trim()))));
-  const titles = usual ? "" : header("Key", ...nameTitles);
-  return [rowsComment, idComments(rows.data), header(lines.length), titles, lines.join("")];
+  const titles = `# esom.titles = [${nameTitles.map(json).join(", ")}]\n`;
+  const comments = [rowsComment, idComments(rows.data), rowsComment && !usual ? titles : ""];
+  return [...comments, header(lines.length), lines.join("")];
 }
 
 /** The places in a set of its selected rows. */
@@ -112,13 +151,16 @@ export function lrn(set) {
   const chosen = chosenIn(set);
   const columns = set.columns.filter(({ values }) => !Array.isArray(values));
   const cells = (i) => columns.map(({ values }) => rows.spelled(values[set.slots[i]], values));
+  const head = [
+    [chosen.length],
+    [columns.length + 1],
+    [9, ...columns.map(({ type }) => type)],
+    ["Key", ...columns.map(({ title }) => asWord(title))],
+  ];
   return [
     set.lrnComments,
     idComments(set, chosen),
-    header(chosen.length),
-    header(columns.length + 1),
-    header(9, ...columns.map(({ type }) => type)),
-    header(set.key === "key" ? "Key" : set.key, ...columns.map(({ title }) => title)),
+    ...head.map((cells) => `% ${cellsOf(cells)}`),
     chosen.map((i) => line([set.keys[i], ...cells(i)])).join(""),
   ];
 }
@@ -137,10 +179,8 @@ export function regions() {
     class: number,
     ...style,
   }));
-  const head = JSON.stringify({ version: 1, ...GRID, checksum: facts.checksum ?? undefined }).slice(
-    0,
-    -1,
-  );
+  const stated = { version: 1, ...GRID, checksum: facts.checksum ?? undefined };
+  const head = JSON.stringify(stated).slice(0, -1);
   return [
     `${head},\n "classes": ${list(classes)},\n "regions": ${list(strokesOf(state.mask.values))}}\n`,
   ];

@@ -1,7 +1,7 @@
 // Regions read back, from outlines or from a class mask.
 
 import { newStyle } from "./classes.js";
-import { GRID } from "./files.js";
+import { fromWord, GRID, hex, usualColour } from "./files.js";
 import * as grid from "./grid.js";
 import { stroke } from "./outlines.js";
 import { facts } from "./unpack.js";
@@ -45,8 +45,9 @@ function fromMask(text) {
       rgb.every((part) => part < 256),
       `class ${number} is faulty`,
     );
-    const colour = `#${rgb.map((part) => (+part).toString(16).padStart(2, "0")).join("")}`;
-    const plain = /^".*"$/.test(name) ? name.slice(1, -1).replaceAll('""', '"') : name;
+    const colour = hex(rgb);
+    if (name === number && colour === usualColour(+number)) continue; // it only fills the series
+    const plain = fromWord(/^".*"$/.test(name) ? name.slice(1, -1).replaceAll('""', '"') : name);
     const [, own = plain, ...map] = (+number === 0 && STATED.exec(plain)) || [];
     if (map.length) stated = map;
     if (+number || own !== "NO_CLASS") styles.set(+number, { name: own, colour });
