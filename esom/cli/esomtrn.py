@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 COUNT, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
 DEAD = {"gsesom", "fsesom", "gsgesom", "fsgesom", "lsh", "line", "circle"}
 SYNONYMS = {"ksimplebatch": "online", "hybridbatch": "hybrid"}
+COOLING = word(java.by_flag(java.COOLINGS), "How it falls.  [default: lin]", COOLINGS)
 FILES = {
     "-l --lrn": file("DATA", "The rows.", required=True),
     "-o --out": value(outputs.TARGET, "MAP.wts", "The map to write.  [default: DATA as .wts]"),
@@ -40,7 +41,7 @@ SETTINGS = {
     "-r --rows": value(POSITIVE, "N", "With -c.  [default: 50]"),
     "-c --columns": value(POSITIVE, "N", "With -r.  [default: 82]"),
     "-s --size": value(POSITIVE, "N", "Or about N neurons, in the proportions of the data."),
-    "-g --grid": word(java.by_flag(java.GRIDS), "[default: toroid]", DEAD),
+    "-g --grid": word(java.by_flag(java.GRIDS), "Its edges.  [default: toroid]", DEAD),
     "-d --dist distance": value(str, "|".join(java.by_flag(java.DISTANCES)), "[default: euc]"),
     "-e --epochs": value(COUNT, "N", "Passes over the data.", default=Settings.epochs),
     "-a --algorithm": word(
@@ -50,20 +51,22 @@ SETTINGS = {
     "-perc growth_start": value(int, "N", "gesom: each side at first, in percent.  [default: 10]"),
     "-init_ep init_epochs": value(COUNT, "N", "Epochs of full search, or growth.  [default: all]"),
     "-i --init": word(
-        java.by_flag(java.STARTS) | {"zero": "zero"}, "[default: norm_mean_2std]", STARTS
+        java.by_flag(java.STARTS) | {"zero": "zero"},
+        "The start.  [default: norm_mean_2std]",
+        STARTS,
     ),
-    "-n --neighborhood kernel": word(java.by_flag(java.KERNELS), "[default: gauss]", KERNELS),
-    "-rs --start-radius": value(COUNT, "N", "[default: half the shorter side]"),
-    "-re --end-radius": value(COUNT, "N", "[default: 1]"),
-    "-ls --start-learn start_rate": value(float, "RATE", "[default: 0.5]"),
-    "-le --end-learn end_rate": value(float, "RATE", "[default: 0.1]"),
-    "-rc --cool-radius radius_cooling": word(
-        java.by_flag(java.COOLINGS), "[default: lin]", COOLINGS
+    "-n --neighborhood kernel": word(
+        java.by_flag(java.KERNELS), "The kernel.  [default: gauss]", KERNELS
     ),
-    "-lc --cool-learn rate_cooling": word(java.by_flag(java.COOLINGS), "[default: lin]", COOLINGS),
+    "-rs --start-radius": value(COUNT, "N", "Of the kernel.  [default: half the shorter side]"),
+    "-re --end-radius": value(COUNT, "N", "In the last epoch.  [default: 1]"),
+    "-ls --start-learn start_rate": value(float, "RATE", "The learning rate.  [default: 0.5]"),
+    "-le --end-learn end_rate": value(float, "RATE", "In the last epoch.  [default: 0.1]"),
+    "-rc --cool-radius radius_cooling": COOLING,
+    "-lc --cool-learn rate_cooling": COOLING,
     "-bms --bmsearch search": word(
         {"standard": "auto", "none": "none"} | {name: name for name in LOCAL_SEARCHES},
-        "[default: standard]",
+        "The search for bestmatches.  [default: standard]",
         {*SEARCHES, *DEAD},
     ),
     "-bmc --bmconstant search_constant": value(COUNT, "N", "Of a local search.  [default: 8]"),

@@ -39,7 +39,7 @@ class Launcher(Command):
         flags = [f for each in options for f in (*each.opts, *each.secondary_opts) if f[0] == "-"]
         spelled = {dashes + f.lstrip("-"): f for f in flags for dashes in ("-", "--")}
         repeatable = {f for each in options if each.multiple for f in each.opts}
-        words = []
+        words: list[str] = []
         for word in args:
             name, sign, rest = word.partition("=")
             if spelled.get(name) in set(words) - repeatable and not ctx.resilient_parsing:
