@@ -10,7 +10,7 @@ from esom.cli import options, outputs
 from esom.cli.base import subcommand
 from esom.cli.data import Reading, data_argument, map_data_options
 from esom.cli.reports import print_report
-from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS
+from esom.core.choices import CLUSTERINGS
 from esom.formats import atomic
 
 LISTED_BORDERS = 20
@@ -27,7 +27,7 @@ LISTED_BORDERS = 20
     "--clusters",
     type=click.IntRange(min=1),
     metavar="K",
-    help="Unite or halve the clusters found until there are K.",
+    help="Cut the tree of groups where it has K clusters.",
 )
 @click.option(
     "--min-size",
@@ -39,7 +39,8 @@ LISTED_BORDERS = 20
 @click.option(
     "--min-strength",
     type=float,
-    help=f"The evidence a border needs; less gives more clusters.  [default: {BORDER_STRENGTH:g}]",
+    metavar="S",
+    help="Cut the tree at every border this strong, not at its best level. Chance reaches about 1.",
 )
 @click.option(
     "--method",
@@ -88,6 +89,9 @@ def worded(report: dict[str, Any]) -> str:
     lines += [f"{number:>5} {size:>8}" for number, size in enumerate(report["sizes"], 1)]
     if report["outliers"]:
         lines.append(f"{0:>5} {report['outliers']:>8}  outliers")
+    if others := [level for level in report["levels"] if level["clusters"] != report["clusters"]]:
+        listed = ", ".join("{clusters} ({score:.2f})".format(**level) for level in others)
+        lines.append(f"\nOther good values of --clusters (the best scores 1): {listed}")
     if borders := report["borders"]:
         lines.append("\n   border  strength   ridge  evidence")
     for border in borders[:LISTED_BORDERS]:

@@ -44,10 +44,9 @@ WINDOW, MOST_STATES, SHUFFLES, BLOCK = 0.2, 8, 15, 15
 ZERO_MEANINGS = ("auto", "class", "unlabelled")  # of class 0, in rows that make a mask
 
 CLUSTERINGS = {
-    "borders": "grow groups of neurons until significant borders part them",
+    "borders": "the clearest level in a tree of groups of neurons",
     "ustarc": "U*C, the basins of the U*-matrix (Ultsch 2005)",
 }
-BORDER_STRENGTH = 1.0  # standard errors beyond what chance reaches
 
 
 def check_choice(what: str, name: str, names: Collection[str]) -> None:

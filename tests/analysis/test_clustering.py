@@ -1,13 +1,17 @@
 import json
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import esom
-from esom.analysis.clustering import sample
+from esom.analysis.clustering.links import Graph
+from esom.analysis.clustering.tree import Tree
 from esom.analysis.clustering.ustarc import watershed
 
 SMALL = {"rows": 24, "columns": 36}
@@ -109,7 +113,7 @@ def test_outliers_get_class_0():
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 7])
-def test_a_given_number_of_clusters_unites_or_halves(count):
+def test_a_given_number_of_clusters_cuts_the_tree(count):
     rows, truth = blobs()
     numbers = cluster(rows, clusters=count).classes.numbers
     assert set(numbers) - {0} == set(range(1, count + 1))
@@ -126,6 +130,10 @@ def test_small_clusters_go_to_class_0_and_weak_borders_vanish():
     rows, truth = blobs()
     assert not cluster(rows, min_size=60).classes.numbers[truth == 2].any()
     assert cluster(rows, min_strength=1000).report["clusters"] == 1
+    assert cluster(rows, min_strength=1).report["clusters"] == 3
+    assert cluster(rows, min_strength=0).report["clusters"] > 3
+    numbers = cluster(rows, min_size=60, clusters=4).classes.numbers
+    assert numbers.max() == 4 and not numbers[truth == 2].any()
 
 
 def test_a_wider_gap_is_a_stronger_border():
@@ -162,10 +170,87 @@ def test_a_few_dozen_rows_or_fewer():
     assert [cluster(rows[:count]).report["sizes"] for count in (2, 3, 5)] == [[2], [3], [5]]
 
 
-def test_rows_beyond_the_sample_are_classed_by_the_mask(monkeypatch):
-    monkeypatch.setattr(sample, "MOST_ROWS", 400)
-    rows, truth = blobs((1500, 1000, 500))
-    assert_finds(truth, cluster(rows))
+@pytest.mark.parametrize("training", [{}, {"rows": 10, "columns": 10}])
+def test_many_rows_give_the_same_clusters_on_a_large_and_a_small_map(training):
+    rows, truth = blobs((6000, 4000, 2000))
+    assert_finds(truth, cluster(rows, training))
+
+
+def test_a_population_of_one_in_500_is_found():
+    rows, truth = blobs((30_000, 20_000, 100), width=8, apart=6)
+    found = cluster(rows, {}).classes.numbers == 3
+    assert 2 * (found & (truth == 2)).sum() / (found.sum() + 100) > 0.9
+
+
+def test_a_hundred_clusters():
+    centres = 9.0 * np.indices((10, 10)).reshape(2, -1).T
+    rows = centres.repeat(30, axis=0) + np.random.default_rng(0).normal(size=(3000, 2))
+    assert_finds(np.arange(100).repeat(30), cluster(rows, {}))
+
+
+def test_three_spirals_of_a_hundred_rows():
+    angles, truth = np.tile(np.linspace(2, 9, 100), 3), np.arange(3).repeat(100)
+    turned = angles * np.exp(1j * (angles + truth * 2 * np.pi / 3))
+    assert_finds(truth, cluster(np.column_stack([turned.real, turned.imag]), {}))
+
+
+def test_a_gradient_under_noise_is_one_cluster():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(1500, 2)) @ random.normal(size=(2, 30))
+    assert cluster(rows + random.normal(size=rows.shape), {}).report["clusters"] == 1
+
+
+def test_levels_are_reported_and_each_lies_within_the_last():
+    rows, truth = blobs((100,) * 4, apart=4)
+    rows[truth >= 2] += 9
+    som = esom.train(rows)
+    found = esom.cluster(som, rows)
+    levels = {level["clusters"]: level["score"] for level in found.report["levels"]}
+    assert levels[4] == 1 == max(levels.values()) and 2 in levels
+    cuts = {count: esom.cluster(som, rows, clusters=count).classes.numbers for count in range(1, 9)}
+    assert np.array_equal(cuts[4], found.classes.numbers)
+    for count in range(2, 9):
+        assert len(set(zip(cuts[count - 1], cuts[count], strict=True)) - {(0, 0)}) == count
+
+
+def test_threads_units_and_offsets_change_nothing():
+    rows = blobs((3000, 2000, 500), apart=3)[0]
+    som = esom.train(rows)
+    one, two = (esom.cluster(som, rows, threads=threads) for threads in (1, 2))
+    assert np.array_equal(one.mask, two.mask) and one.report == two.report
+    for change in (lambda x: x * 2.0**-60, lambda x: x + 1e6):
+        other = esom.Map(som.grid, change(som.weights.astype(float)))
+        assert agreement(esom.cluster(other, change(rows)).mask.numbers, one.mask.numbers) > 0.99
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(2, 14), st.integers(0, 1000))
+def test_the_tree_is_that_of_merging_by_the_definition(count, seed):
+    random = np.random.default_rng(seed)
+    linked = np.triu(random.random((count, count)) < 0.4, 1) | np.eye(count, k=1, dtype=bool)
+    ends, blocks = np.argwhere(linked), np.sort(random.integers(3, size=count))
+    links, nodes = random.uniform(0.1, 1, (len(ends), 6)), random.uniform(1, 3, (count, 3))
+    tree = Tree.grow(Graph(ends, links, nodes, np.ones(count), 2, 2, 1), [blocks])
+
+    def between(a, b):
+        return links[np.isin(ends, a).any(axis=1) & np.isin(ends, b).any(axis=1)].sum(axis=0)
+
+    def closeness(pair):
+        (weight, dense, *_), sums = between(*pair), [nodes[group].sum(axis=0) for group in pair]
+        rows, dense_rows, volumes = np.transpose(sums)
+        valley = min(dense / weight / min(dense_rows / rows), 1)
+        one_block = len(set(blocks[pair[0] + pair[1]])) == 1
+        return one_block, dense / rows.prod() * (weight / min(volumes)) ** 0.4 * valley**2
+
+    groups = [[node] for node in range(count)]
+    for split in reversed(range(count - 1)):
+        a, b = max((pair for pair in combinations(groups, 2) if between(*pair)[0]), key=closeness)
+        assert tree.borders[split] == pytest.approx(between(a, b))
+        groups = [group for group in groups if group not in (a, b)] + [a + b]
+        labels = tree.level(len(groups))
+        assert sorted(map(sorted, groups)) == sorted(
+            np.flatnonzero(labels == label).tolist() for label in set(labels)
+        )
 
 
 def test_given_bestmatches_are_joined_by_key_and_must_be_the_rows_own():

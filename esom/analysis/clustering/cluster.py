@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from esom.analysis.clustering.borders import Judge
-from esom.analysis.clustering.links import Links, link
-from esom.analysis.clustering.merging import divide, grow, reduce, settle
-from esom.analysis.clustering.sample import draw
+from esom.analysis.clustering.links import link
+from esom.analysis.clustering.points import Points, summarize
+from esom.analysis.clustering.tree import EVIDENCE, Tree
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
 from esom.core.align import align
-from esom.core.choices import BORDER_STRENGTH, CLUSTERINGS, check_choice
+from esom.core.choices import CLUSTERINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes, ClassStyle, majority
 from esom.core.frames import as_table
 from esom.core.map import Map
@@ -24,6 +23,8 @@ from esom.kernels.search import nearest, pair_distances
 from esom.parallel import limit_threads, one_blas_thread
 
 FENCE = 4  # quartile ranges of log radius; Tukey's 3 would cut the tails of a plain Gaussian
+FEWEST_ROWS = 4  # a group of fewer is outliers
+MOST_LEVELS, LEAST_SCORE = 6, 0.1  # of the levels that are reported
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,9 @@ def cluster(
 ) -> Clustering:
     """Find the clusters of the data on its map, or exactly this many `clusters`.
 
-    Clusters of fewer than `min_size` rows go to class 0. `min_strength` is the evidence that a
-    border needs; `radius` and `percentile` set the density for the method "ustarc". The data's
-    `bestmatches`, if at hand, spare projecting it.
+    All are cuts of one tree of groups. With `min_strength`, it is cut at every border that is this
+    strong. Clusters of fewer than `min_size` rows go to class 0. `radius` and `percentile` set the
+    density for the method "ustarc". The data's `bestmatches`, if at hand, spare projecting it.
     """
     check_choice("method", method, CLUSTERINGS)
     if min_size < 1 or (clusters is not None and clusters < 1):
@@ -66,10 +67,8 @@ def cluster(
     if len(rows) < 2:
         raise InputError("clustering needs at least 2 rows with a value", table.origin)
     known = None if bestmatches is None else neurons_of(keys, align(bestmatches, map, table))
-
     checksum = map.checksum
 
-    # Many small matrix products gain nothing from threads, and must round the same with any.
     with limit_threads(threads), one_blas_thread():
         places = anchored(map, rows[0])
         map, moved = replace(map, weights=map.vectors[places]), np.argsort(places, None)
@@ -77,23 +76,30 @@ def cluster(
             neurons = nearest(rows, map.vectors, map.grid, map.distance)[0][:, 0]
         else:
             neurons = moved[known]
-        sample, steps = draw(map, rows, neurons), step_costs(map)
-        owners = flood(steps, sample.neurons, np.arange(len(sample.neurons)))
-        links = link(sample, map.grid, owners)
-        judge = Judge(sample.points, links)
+        points, steps = summarize(map, rows, neurons), step_costs(map)
+        owners = flood(steps, points.neurons, np.arange(len(points.neurons)))
+        parts = [points.neurons]
         if method == "ustarc":
             from esom.analysis.clustering.ustarc import ustarc
 
-            labels = ustarc(map, rows, radius, percentile)[sample.neurons]
-        else:
-            strength = BORDER_STRENGTH if min_strength is None else min_strength
-            labels = separated(links, sample.neurons, judge, strength)
-        labels = ranked(labels + 1, owners[neurons], min_size)
-        structure = bool(labels.max() > 1)
-        if clusters:
-            labels = ranked(exactly(clusters, links, labels, sample.neurons), owners[neurons], 1)
-        masked = labels[owners]
-        borders = list_borders(steps, masked, labels, judge)
+            parts.append(ustarc(map, rows, radius, percentile)[points.neurons])
+        tree = Tree.grow(link(points, map.grid, owners, parts), parts)
+
+    if min_strength is not None:
+        groups = tree.cut(tree.stronger(min_strength))
+    else:
+        groups = tree.level(len(np.unique(parts[1])) if method == "ustarc" else tree.best())
+    kept = members(points, groups, tree.graph.radii, min_size)
+    structure = len(np.unique(groups[kept])) > 1
+    counts = tree.counts(kept)
+    if clusters:
+        if clusters > counts[-1]:
+            raise SettingsError(f"{clusters} clusters are too many: at most {counts[-1]} are found")
+        groups = tree.level(int(counts.searchsorted(clusters)) + 1)
+    elif not structure and min_size == 1:
+        kept[:] = True
+    labels = ranked(groups, points.rows * kept) * kept
+    masked = labels[owners]
 
     numbers = np.full(len(table), NO_CLASS)  # stays so for a row without any value
     numbers[np.isin(table.keys, keys)] = masked[neurons]
@@ -105,7 +111,8 @@ def cluster(
         "clusters": len(styles),
         "sizes": sizes[1:],
         "outliers": sizes[NO_CLASS],
-        "borders": borders,
+        "levels": list_levels(tree, counts) if structure and method == "borders" else [],
+        "borders": list_borders(steps, masked, labels, groups, tree),
     }
     mask = Classes(np.arange(places.size), masked[moved], styles, places.shape, checksum=checksum)
     return Clustering(Classes(table.keys, numbers, styles, numbering=table.numbering), mask, report)
@@ -128,78 +135,57 @@ def anchored(map: Map, row: np.ndarray) -> np.ndarray:
     )
 
 
-def separated(links: Links, neurons: np.ndarray, judge: Judge, strength: float) -> np.ndarray:
-    """The rows' groups, from 0, between borders of this strength; -1 for outliers."""
-    labels = neurons
-    for _ in range(2):  # borders that moved are judged again
-        grown = grow(links, labels, judge, strength)
-        labels = by_neuron(neurons, settle(links, grown, judge))
-        if np.array_equal(labels, grown):
-            break
-    return np.where(outliers(links, labels + 1, neurons), -1, labels)
+def members(points: Points, groups: np.ndarray, radii: np.ndarray, min_size: int) -> np.ndarray:
+    """Which points are neither outliers nor in too small a group."""
+    logs, usual = np.log(radii), np.empty(len(groups), bool)
+    order = np.argsort(groups, kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        low, middle, high = np.percentile(logs[own], [25, 50, 75])
+        usual[own] = logs[own] <= max(high + FENCE * (high - low), middle + math.log(2))
+    hit, most = majority(points.neurons, usual)  # a mask cannot part the rows on one neuron
+    usual = most[hit.searchsorted(points.neurons)]
+    sizes = np.bincount(groups, points.rows * usual).round()
+    if sizes.max() < min_size:
+        raise SettingsError(f"no cluster has {min_size} rows; the largest has {sizes.max():.0f}")
+    return usual & (sizes[groups] >= max(min_size, min(FEWEST_ROWS, sizes.max())))
 
 
-def outliers(links: Links, labels: np.ndarray, neurons: np.ndarray) -> np.ndarray:
-    """The rows on neurons where most are far lonelier than is usual in their cluster."""
-    lonely, logs = np.zeros(len(labels), bool), np.log(links.radii)
-    for rows in (labels == label for label in np.unique(labels)):
-        low, middle, high = np.percentile(logs[rows], [25, 50, 75])
-        lonely[rows] = logs[rows] > max(high + FENCE * (high - low), middle + math.log(2))
-    return by_neuron(neurons, lonely)
+def ranked(groups: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The groups numbered from 1 by falling size."""
+    order = np.argsort(-np.bincount(groups, rows).round(), kind="stable")
+    return np.argsort(order)[groups] + 1
 
 
-def by_neuron(neurons: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """A mask cannot part the rows on one neuron, so all take the label that most of them have."""
-    hit, most = majority(neurons, labels)
-    return most[hit.searchsorted(neurons)]
-
-
-def ranked(labels: np.ndarray, members: np.ndarray, min_size: int) -> np.ndarray:
-    """Labels from 1 by their number of members; 0 where those are too few; all 1 if one is left."""
-    sizes = np.bincount(labels[members], minlength=labels.max() + 1)
-    sizes[NO_CLASS] = 0
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= min_size)]
-    if not len(order):
-        raise SettingsError(f"no cluster has {min_size} rows; the largest has {sizes.max()}")
-    if len(order) == 1 == np.count_nonzero(sizes):
-        return np.ones_like(labels)
-    numbers = np.zeros(len(sizes), int)
-    numbers[order] = np.arange(1, len(order) + 1)
-    return numbers[labels]
-
-
-def exactly(count: int, links: Links, labels: np.ndarray, neurons: np.ndarray) -> np.ndarray:
-    """Unite or halve the clusters until there are this many; class 0 stays as it is."""
-    rows = np.flatnonzero(labels)
-    if count > (most := len(np.unique(neurons[rows]))):
-        raise SettingsError(f"{count} clusters are too many for rows on {most} neurons")
-    links, labels = links.among(rows), labels.copy()
-    if count <= labels.max():
-        labels[rows] = 1 + reduce(links, labels[rows], count).labels
-    else:
-        labels[rows] = 1 + divide(links, labels[rows] - 1, neurons[rows], count)
-    return labels
+def list_levels(tree: Tree, counts: np.ndarray) -> list[dict[str, Any]]:
+    """The numbers of clusters that suit the data best, the fewest first."""
+    scores, good = tree.scores, dict[int, float]()
+    for level in np.argsort(-scores, kind="stable")[:MOST_LEVELS]:
+        if scores[level] >= LEAST_SCORE and counts[level + 1] > 1:
+            good.setdefault(int(counts[level + 1]), round(float(scores[level]), 2))
+    return [{"clusters": count, "score": good[count]} for count in sorted(good)]
 
 
 def list_borders(
-    steps: csr_array, masked: np.ndarray, labels: np.ndarray, judge: Judge
+    steps: csr_array, masked: np.ndarray, labels: np.ndarray, groups: np.ndarray, tree: Tree
 ) -> list[dict[str, Any]]:
     """Each pair of clusters that meet on the map, the weakest border first."""
-    edges, span = steps.tocoo(), masked.max() + 1
+    edges, span = steps.tocoo(), labels.max() + 1
     a, b = masked[edges.row], masked[edges.col]
     across = (a != NO_CLASS) & (a < b)
-    pairs, ridges = (a * span + b)[across], edges.data[across] ** (1 / STEEPNESS)
-    borders = []
-    for pair in np.unique(pairs).tolist():
-        between = divmod(pair, int(span))
-        strength, kind = judge(*(np.flatnonzero(labels == number) for number in between))
-        ridge = round(float(np.median(ridges[pairs == pair])), 2)
-        borders.append(
-            {
-                "between": [*between],
-                "strength": round(strength, 2),
-                "evidence": kind,
-                "ridge": ridge,
-            }
-        )
+    codes, heights = (a * span + b)[across], edges.data[across] ** (1 / STEEPNESS)
+    order = np.lexsort((heights, codes))
+    codes, starts, lengths = np.unique(codes[order], return_index=True, return_counts=True)
+    ridges = heights[order[starts + lengths // 2]]
+    pairs, group_of = np.column_stack(np.divmod(codes, span)), np.zeros(span, int)
+    group_of[labels] = groups
+    evidence = tree.evidence(group_of[pairs], tree.between(groups, group_of[pairs]))
+    borders = [
+        {
+            "between": pair.tolist(),
+            "strength": round(float(strengths.max()), 2),
+            "evidence": EVIDENCE[strengths.argmax()] if strengths.any() else "none",
+            "ridge": round(float(ridge), 2),
+        }
+        for pair, strengths, ridge in zip(pairs, evidence, ridges, strict=True)
+    ]
     return sorted(borders, key=lambda border: border["strength"])

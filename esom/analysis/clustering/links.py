@@ -1,69 +1,131 @@
-"""Which rows are neighbours, in the data or on the map, and how closely."""
+"""Which points are neighbours, in the data or on the map, and how closely."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
 
-from esom.analysis.clustering.sample import Sample
-from esom.core.classes import majority
+from esom.analysis.clustering.points import Points
+from esom.analysis.density import sample
 from esom.core.grid import Grid
 from esom.kernels.search import nearest_points, pair_distances
 
-NEIGHBOURS = 10  # enough that chance seldom breaks a curve, few enough to stay in a small cluster
+NEAR = 8  # enough neighbours that chance seldom breaks a curve, few enough to stay on it
+FAR = 20  # borders wind through chance gaps among the near ones, so these judge them
+HEADING = 4  # so many show the direction of a thin curve
 MAP_SHARE = 0.1  # the map also puts distant rows side by side, across its ridges
-ONE_LINK = 0.04  # about the weight of a row's link to the last of its neighbours
-SMOOTHING = 10  # rounds of voting, which reach about three links deep
+CONTRAST = 1000  # links weaken between densities more unlike than this, as a core's and a shell's
 
 
-class Links(NamedTuple):
-    weights: csr_array  # rows x rows, symmetric and sparse; a usual row's add up to 1
-    radii: np.ndarray  # from each row to the last of its neighbours
+class Graph(NamedTuple):
+    """The columns of `links` and `nodes` are those that kernels/linkage.py names."""
 
-    def among(self, rows: np.ndarray) -> "Links":
-        return Links(self.weights[rows][:, rows], self.radii[rows])
+    ends: np.ndarray  # links x 2
+    links: np.ndarray
+    nodes: np.ndarray
+    radii: np.ndarray  # from each point to the last of its near neighbours
+    dimensions: float  # in how many directions the points spread, seen from close by
+    breadth: float  # the same, seen from afar
+    evenness: float  # 1 for rows that fell at random, more for those on a lattice
 
 
-def link(sample: Sample, grid: Grid, owners: np.ndarray) -> Links:
-    """Join each row to its nearest rows, and to those whose part of the map touches its own.
+def link(points: Points, grid: Grid, owners: np.ndarray, parts: list[np.ndarray]) -> Graph:
+    """Join each point to its nearest, and to those whose part of the map touches its own.
 
-    `owners` names a row for every neuron. As the map is in one piece, so is the graph.
+    `owners` names a point for every neuron. As the map is in one piece, so is the graph, and so
+    is every group of the given partitions.
     """
-    points, count = sample.points, len(sample.points)
-    single, wanted = points.astype(np.float32), min(NEIGHBOURS, max(count // 4, 1))
-    # The first is the row itself, or a copy.
-    near, lengths = nearest_points(
-        single, single, sample.neurons, grid, sample.distance, wanted + 1
+    values, rows, count = points.values, points.rows, len(points.rows)
+    near, far = (max(min(most, count // share), 1) for most, share in ((NEAR, 4), (FAR, 3)))
+    found, lengths = nearest_points(values, values, points.neurons, grid, points.distance, far + 1)
+    found, lengths = found[:, 1:], lengths[:, 1:].clip(1e-9)  # the first is the point, or a copy
+    radii, reach = lengths[:, near - 1], lengths[:, -1]
+    dimensions, breadth, evenness = spacing(points, lengths)
+
+    beside = touching(owners[np.array(grid.edges())], parts)
+    first, second = np.c_[[np.arange(count).repeat(far), found.ravel()], beside]
+    squares = (
+        np.r_[
+            lengths.ravel(), pair_distances(values, values, beside[0], beside[1], points.distance)
+        ]
+        ** 2
     )
-    radii = lengths[:, -1].clip(1e-9)
+    on_map = np.arange(len(first)) >= found.size
+    is_near, shares = on_map | (np.arange(len(first)) % far < near), np.where(on_map, MAP_SHARE, 1)
+    # Lengths count in the points' own radii, so sparse clusters hold together like dense ones.
+    spans = squares / (radii[first] * radii[second])
+    close = is_near * np.exp(-spans) + 1e-6 / (1 + spans) ** 2  # still ranks the widest gaps
+    wide = np.exp(-squares / (reach[first] * reach[second])) + 1e-12
 
-    def weigh(first: np.ndarray, second: np.ndarray, lengths: np.ndarray) -> csr_array:
-        # Lengths count in the rows' own radii, so sparse clusters hold together like dense ones.
-        spans = lengths**2 / (radii[first] * radii[second])
-        closeness = np.exp(-spans) + 1e-6 / (1 + spans) ** 2  # still ranks the widest gaps
-        weights = csr_array((closeness * (first != second), (first, second)), shape=(count, count))
-        return weights + weights.T
+    ends, pair = distinct(first, second, count)
+    (a, b), crowds = ends.T, (rows + rows[found[:, :near]].sum(axis=1)) / (near + 1)
+    alike = np.exp(-dimensions * abs(np.log(radii[a] / radii[b]))) * CONTRAST
+    # A link weighs about as many rows as its points stand for.
+    pull = alike.clip(1 / CONTRAST, 1) * rows[a] * rows[b] / np.sqrt(crowds[a] * crowds[b])
+    pull *= alignment(values, found[:, :HEADING], ends)
+    close, wide = (pull * np.bincount(pair, shares * each)[: len(ends)] for each in (close, wide))
 
-    ends = owners[np.array(grid.edges())]
-    first, second = np.divmod(np.unique(ends.min(axis=0) * count + ends.max(axis=0)), count)
-    on_map = weigh(first, second, pair_distances(points, points, first, second, sample.distance))
-    in_data = weigh(np.arange(count).repeat(near.shape[1]), near.ravel(), lengths.ravel())
-    weights = in_data + MAP_SHARE * on_map
-    return Links(weights / weights.sum() * count, radii)
+    # The square serves in any number of dimensions: a higher power would magnify the noise.
+    logs, volumes = np.log(crowds / radii**2), np.bincount(ends.ravel(), close.repeat(2))
+    around = np.bincount(ends.ravel(), close.repeat(2) * logs[ends[:, ::-1].ravel()]) / volumes
+    density = np.exp((logs + around) / 2)
+    middle, least = np.sqrt(density[a] * density[b]), np.minimum(density[a], density[b])
+    counts = wide / np.sqrt(rows[a] * rows[b])
+    links = np.column_stack([close, close * middle, wide, wide * middle, counts, wide * least])
+    nodes = np.column_stack([rows, rows * density, volumes])
+    return Graph(ends, links, nodes, radii, dimensions, breadth, evenness)
 
 
-def smooth(links: Links, groups: np.ndarray) -> np.ndarray:
-    """Even out the borders by letting linked rows vote."""
-    weights = links.weights.tocoo(copy=True)
-    # A dense cluster has the stronger links, and would take over a sparse one beside it.
-    weights.data *= np.exp(-4 * abs(np.log(links.radii[weights.row] / links.radii[weights.col])))
-    totals = weights.sum(axis=1)
-    # A row with weak links mostly keeps its own vote.
-    pull = 1 / np.maximum(totals, 0.5)
-    step = diags_array(pull) @ weights + diags_array(1 - totals * pull)
-    shares = csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
-    for _ in range(SMOOTHING):
-        shares = step @ shares
-        shares.data[shares.data < 1e-3] = 0  # keeps the table sparse
-    votes = shares.tocoo()
-    return majority(votes.row, votes.col, votes.data)[1]
+def touching(pairs: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
+    """These pairs of points, each once, and a chain through every group of the partitions."""
+    for labels in parts:
+        order = np.argsort(labels, kind="stable")
+        pairs = np.c_[pairs, np.array([order[:-1], order[1:]])[:, np.diff(labels[order]) == 0]]
+    return distinct(pairs[0], pairs[1], len(parts[0]))[0].T
+
+
+def distinct(first: np.ndarray, second: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair of two points once, and the place of each given pair; loops come after the last."""
+    codes = np.minimum(first, second) * count + np.maximum(first, second)
+    codes, places = np.unique(np.where(first == second, count**2, codes), return_inverse=True)
+    return np.column_stack(np.divmod(codes[codes < count**2], count)), places
+
+
+def alignment(values: np.ndarray, nearest: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """1 for each link, but less if it leaves a thin curve sideways, as to the next of a spiral."""
+
+    def parallel(corner: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """The mean squared cosine of the angles at each corner, by the law of cosines."""
+        corner, a, b = np.broadcast_arrays(corner[:, None], a, b)
+        one, two, opposite = (
+            pair_distances(values, values, first, second, "euclidean") ** 2
+            for first, second in ((corner, a), (corner, b), (a, b))
+        )
+        return ((one + two - opposite) ** 2 / (4 * one * two).clip(1e-100)).mean(axis=1)
+
+    factors = np.ones(len(ends))
+    if nearest.shape[1] < HEADING:
+        return factors
+    a, b = np.triu_indices(HEADING, 1)
+    straight = parallel(np.arange(len(values)), nearest[:, a], nearest[:, b])
+    # On a curve this is near 1, in a plane 0.5, and in more dimensions less.
+    thin = (((straight + straight[nearest].mean(axis=1)) / 2 - 0.65) / 0.2).clip(0, 1)
+    for own, other in ends.T, ends.T[::-1]:
+        at = np.flatnonzero(thin[own])
+        along = parallel(own[at], other[at, None], nearest[own[at]])
+        factors[at] *= (along / 0.7).clip(0.02, 1) ** (2 * thin[own[at]])
+    return factors
+
+
+def spacing(points: Points, lengths: np.ndarray) -> tuple[float, float, float]:
+    """The graph's last three fields. In d dimensions, the k-th neighbour is k ** (1 / d) away."""
+    far = lengths.shape[1]
+    inner, third = max(far // 4, 1), min(far, 3)
+    growth = np.log(lengths[:, -1] / lengths[:, inner - 1]).mean()
+    dimensions = max(math.log(far / inner) / growth, 2) if growth > 1e-3 else 2
+    some = sample(points.values, 1000).astype(float)
+    products = some.T @ some if len(some) > some.shape[1] else some @ some.T
+    breadth = np.trace(products) ** 2 / ((products**2).sum() or 1)  # the participation ratio
+    alone = lengths[points.rows == 1]
+    evenness = third * ((alone[:, 0] / alone[:, third - 1]) ** dimensions).sum() / points.rows.sum()
+    return dimensions, max(min(dimensions, breadth), 2), max(evenness, 1)
