@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -76,3 +77,42 @@ def test_categories_and_samples_are_joined_by_key(run):
         assert (report["count"], report["samples"]) == (4, {"a": [1, 0], "b": [1, 2]})
         assert report["classes"][1]["means"] == {"x": 8.5, "pet=cat": 0.5, "pet=dog": 0.5}
     assert Path("p.csv").read_text().splitlines()[0].endswith("count in a,count in b")
+
+
+def test_medians_are_raw_and_on_the_maps_scale_whatever_a_class_weighs():
+    random = np.random.default_rng(0)
+    groups = np.repeat([1, 2, 3], [901, 61, 11])
+    values = random.normal(size=(973, 2)) + 300 * (groups[:, None] == [2, 3])
+    values[:40, 0] = np.nan
+    som = esom.train(values, rows=4, columns=5, arcsinh="*", cofactor=5, normalize="none")
+    expected = np.array([np.nanmedian(values[groups == n], axis=0) for n in (1, 2, 3)])
+
+    def part(name, **given):
+        classes = esom.profile(values, groups, **given)["classes"]
+        return np.array([[*each[name].values()] for each in classes])
+
+    assert part("medians") == pytest.approx(expected)
+    assert part("scaled_medians", map=som) == pytest.approx(np.arcsinh(expected / 5))
+    assert part("scaled_medians") == pytest.approx(np.eye(3)[:, 1:], abs=0.02)
+
+
+def test_the_heat_map_puts_like_classes_together_and_is_written_as_vectors(run):
+    rows = [f"{n % 2 * 10 + n % 4},{n % 2 * -10},kind {'abcd'[n % 4]}" for n in range(42)]
+    Path("d.csv").write_text("\n".join(["x,<y> & $z$,class", *rows, ""]))
+    files = "p.svg", "p.pdf", "p.png"
+    for folder in "first", "second":
+        Path(folder).mkdir()
+        run("profile", "d.csv", *(part for name in files for part in ("-o", f"{folder}/{name}")))
+    assert all(Path("first", f).read_bytes() == Path("second", f).read_bytes() for f in files)
+    assert Path("first/p.pdf").read_bytes().startswith(b"%PDF")
+
+    def texts(file):
+        return [each.text for each in ElementTree.parse(file).iterfind(".//{*}text")]
+
+    found = texts("first/p.svg")
+    order = "".join(text[-1] for text in found if text.startswith("kind"))
+    assert {order[:2], order[2:]} <= {"ac", "ca", "bd", "db"}
+    assert {"<y> & $z$", "11 (26%)"} <= set(found) and "test value" not in found
+    run("profile", "d.csv", "--heat-map", "test-values", "-o", "t.svg")
+    assert "test value" in texts("t.svg")
+    run("profile", "d.csv", "--heat-map", "test-values", status=2)

@@ -105,3 +105,19 @@ def test_refusals_leave_no_picture(som, run, flags, status, message):
 
 def test_picture_options_are_refused_for_a_umx(som, run):
     assert ".png" in run("umatrix", "F.wts", "--tiled", "-o", "x.umx", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "inspect F.lrn -o results.svg",
+        "embed F.wts F.lrn --cls F.cls -o results.pdf",
+        "timeline F.lrn --cls F.cls -o results.svg",
+        "sweep F.lrn --rows 3 --columns 4 --epochs 1,2 --chart pdf -o charts",
+    ],
+)
+def test_charts_come_as_svg_and_pdf(som, run, line):
+    run(*line.split())
+    (chart,) = Path().rglob("results.[sp]??")
+    assert {".svg": b"</text>", ".pdf": b"/FontFile2"}[chart.suffix] in chart.read_bytes()
+    assert "written as .png" in run("render", "F.wts", "-o", chart, status=2).stderr

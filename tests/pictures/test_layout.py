@@ -7,8 +7,9 @@ from matplotlib import font_manager, get_data_path
 import esom
 from esom.core.classes import class_colour
 from esom.pictures import text
-from esom.pictures.layout import class_list, ticks
+from esom.pictures.layout import class_list, raw_ticks, ticks
 from esom.pictures.palettes import PALETTES, gradient
+from esom.pictures.terrain import Units
 from esom.pictures.text import Font
 
 
@@ -20,6 +21,17 @@ def test_ticks_lie_in_the_range_and_say_their_value(start, span, exponent, most)
     for value, label in found:
         assert -1e-3 <= (value - low) / (high - low) <= 1.001
         assert abs(float(label) - value) < 0.02 * (high - low)
+
+
+@given(st.floats(-20, 20), st.floats(0.01, 40), st.sampled_from([None, 1, 150]), st.integers(2, 8))
+def test_ticks_of_a_transformed_column_are_raw_values_in_their_places(low, span, cofactor, most):
+    units = Units("arcsinh", cofactor) if cofactor else Units("log")
+    found = raw_ticks(low, low + span, most, units)
+    assert 2 <= len(found) <= most
+    for place, label in found:
+        said = np.arcsinh(float(label) / cofactor) if cofactor else np.log(float(label) or 1e-99)
+        assert low - 1e-3 * span <= place <= low + 1.001 * span
+        assert abs(said - place) < 0.03 * span
 
 
 def test_300_classes_have_300_colours_and_fit_the_width():

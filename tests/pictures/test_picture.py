@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -147,3 +149,48 @@ def test_every_background_on_every_grid(background, grid, layout):
     mask = Classes(np.arange(grid.size), np.arange(grid.size) % 3, shape=grid.shape)
     picture = esom.render(som, background, data=data, classes=classes, mask=mask, zoom=30, **layout)
     assert where(np.asarray(picture), RED).any()
+
+
+def thirds(styles=None):
+    return Classes(np.arange(96), np.arange(96) % 12 // 4 + 1, styles or {}, (8, 12))
+
+
+def test_a_region_takes_the_colour_of_its_main_class_or_of_none():
+    given = rows([0, 1, 2, 5, 9, 10], [2, 2, 1, 1, 1, 2])
+    given["classes"] = replace(given["classes"], styles={})
+
+    def tints(mask):
+        picture = bare(LEVEL, "mask", mask=mask, dot_size=0, **given)[65, 20::40]
+        plain = bare(LEVEL, "mask", mask=thirds(), dot_size=0)[65, 20::40]  # colours 1, 2 and 3
+        return [np.flatnonzero((plain == tint).all(axis=1)).tolist() for tint in picture]
+
+    assert tints(thirds()) == [[1], [0], [2]]
+    assert tints(thirds({1: ClassStyle("mine", (1, 200, 3))})) == [[], [0], [2]]
+
+
+def test_regions_are_named_on_the_map():
+    def drawn(name):
+        picture = esom.render(LEVEL, "mask", mask=thirds({2: ClassStyle(name)}), zoom=40)
+        return np.asarray(picture)[:330]
+
+    y, x, _ = np.nonzero(drawn("one") != drawn("two"))
+    assert 170 < x.min() < x.max() < 340 and 40 < y.min() < y.max() < 300
+
+
+def test_an_island_keeps_each_region_in_one_piece():
+    numbers = np.zeros((8, 12), int)
+    numbers[1:5, 1:6], numbers[5:8, 6:11] = 1, 2
+    mask = Classes(np.arange(96), np.roll(numbers, (5, 8), (0, 1)).ravel(), STYLES, (8, 12))
+    for seed in range(5):
+        rough = Heights(np.random.default_rng(seed).random((8, 12)))
+        picture = bare(rough, "mask", mask=mask, island=True)
+        assert [ndimage.label(where(picture, colour))[1] for colour in (RED, BLUE)] == [1, 1]
+
+
+@pytest.mark.parametrize("transform", ["log", "arcsinh"])
+def test_a_transformed_plane_is_coloured_on_the_maps_scale(transform):
+    data = {"a": np.geomspace(0.1, 1e5, 99)}
+    som = esom.train(data, rows=4, columns=6, normalize="z", **{transform: "a"})
+    weights = som.weights[..., 0]
+    expected = (weights - weights.min()) / np.ptp(weights) * 255
+    assert bare(som, "component", zoom=1, **FLAT)[..., 0] == pytest.approx(expected, abs=2.1)

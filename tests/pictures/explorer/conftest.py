@@ -49,6 +49,7 @@ class Explorer:
     def __init__(self, page, downloads):
         self.page, self.press, self.click = page, page.keyboard.press, page.click
         self.asked, self.downloads = [], downloads
+        self.is_chromium = page.context.browser.browser_type.name == "chromium"
         page.on("dialog", lambda dialog: (self.asked.append(dialog.type), dialog.accept()))
 
     def settle(self):
@@ -97,7 +98,7 @@ class Explorer:
     def download(self, ending):
         self.page.dispatch_event("#download", "click")
         button = f"#downloads button:has(code:text-is('{ending}'))"
-        if self.page.context.browser.browser_type.name == "chromium":
+        if self.is_chromium:
             with self.page.expect_download() as started:
                 self.page.dispatch_event(button, "click")
             started.value.save_as(path := Path(started.value.suggested_filename))

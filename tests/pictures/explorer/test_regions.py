@@ -171,6 +171,8 @@ def test_edits_outlive_a_reload_and_a_closed_tab(files, view, explore):
     explorer.drag(ISLET)
     explorer.press("n")
     explorer.pick(1, column=2, clicks=2)
+    if not explorer.is_chromium:  # a driven Firefox reports two single clicks
+        explorer.press("F2")
     explorer.page.keyboard.type("renamed\n")
     drawn = explorer.call("state", "[...m.state.mask.values]")
     explorer.page.reload()

@@ -17,7 +17,7 @@ const room = (letters) => 32 + 7.6 * letters;
 function text(title, value, texts = Array.from(rows.all, (row) => value(row) ?? "")) {
   const [short, heading] = [shortener(texts, LETTERS), shortTitle(title)];
   const longest = texts.reduce((most, each) => Math.max(most, each.length), heading.length);
-  const width = room(Math.min(Math.max(longest, 6), LETTERS));
+  const width = room(Math.min(Math.max(longest, value === nameOf ? 12 : 6), LETTERS));
   const cell = (row) => short(value(row) ?? "");
   return { title, heading, value, width, cell, short, className: "text" };
 }

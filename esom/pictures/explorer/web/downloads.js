@@ -10,9 +10,9 @@ import { added, data, dataCount } from "./rows.js";
 import { MAIN, set, state, unpackScheme } from "./state.js";
 import { facts } from "./unpack.js";
 
-export const stem =
-  decodeURIComponent(location.pathname.split("/").at(-1)).replace(/(\.esomana)?\.html?$/i, "") ||
-  "esom";
+// In a notebook the page has no file.
+const fileName = location.protocol === "about:" ? "" : location.pathname.split("/").at(-1);
+export const stem = decodeURIComponent(fileName).replace(/(\.esomana)?\.html?$/i, "") || "map";
 
 const markSafe = (part) => set({ downloaded: { ...state.downloaded, [part]: state[part] } });
 
