@@ -3,7 +3,9 @@
 python -m benchmarks.around
 """
 
+import compileall
 import os
+import shutil
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -12,19 +14,42 @@ import numpy as np
 
 import esom
 from benchmarks.timing import print_row, process, timed
-from benchmarks.workloads import WORKLOADS, mixture, noise
+from benchmarks.workloads import WORKLOADS, noise
+
+README = """normalize data.lrn -o z.lrn --method robust
+train z.lrn -o map
+umatrix map.wts --bm map.bm --cls data.cls --tiled -o map.png
+normalize new.lrn --like z.lrn -o new.z.lrn
+project map.wts new.z.lrn -o new.bm
+mask map.wts --bm map.bm --cls data.cls -o mask.cls
+classify new.bm --mask mask.cls -o new.cls"""
 
 
 def start_up(folder: str) -> None:
-    esom.write(mixture(212, 3), Path(folder, "small.lrn"))
-    train = "esom train small.lrn -o map -q"
-    commands = ['python -c "import numba"', "esom --help", "esom info small.lrn", train]
-    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
-        cold, _ = process(train, folder)
-        times = {line: min(process(line, folder)[0] for _ in range(5)) for line in commands}
+    """On a copy of the package with a home of its own, so that no cache is found."""
+    root = Path(esom.__file__).parents[1]
+    shutil.copytree(root / "esom", Path(folder, "esom"), ignore=shutil.ignore_patterns("esom-*"))
+    shutil.copytree(root / "sample_data", folder, dirs_exist_ok=True)
+    compileall.compile_dir(folder, quiet=1)
+    seven = [f"esom {line} -q" for line in README.splitlines()]
+    places = dict.fromkeys(["NUMBA_CACHE_DIR", "HOME", "XDG_CACHE_HOME", "PYTHONPATH"], folder)
+
+    def seconds(*lines: str, runs: int = 5) -> float:
+        return sum(min(process(line, folder)[0] for _ in range(runs)) for line in lines)
+
+    with mock.patch.dict(os.environ, places):
+        times = {
+            '`python -c "import numba"`': (unit := seconds('python -c "import numba"')),
+            "`esom --help`": seconds("esom --help"),
+            "The README's seven commands, the first time": seconds(*seven, runs=1),
+            "The same, later": seconds(*seven),
+            "`esom train`, of those": seconds(seven[1]),
+            "That with a new distance": seconds(f"{seven[1]} --distance manhattan", runs=1),
+            "`esom compile`, after those": seconds("esom compile -q", runs=1),
+        }
     print_row("Process", "Seconds", "Against importing numba", header=True)
-    for line, seconds in (times | {f"{train}, the first time": cold}).items():
-        print_row(f"`{line}`", f"{seconds:.2f}", f"{seconds / times[commands[0]]:.2f}")
+    for name, taken in times.items():
+        print_row(name, f"{taken:.2f}", f"{taken / unit:.1f}")
 
 
 def by_matrix_product(rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -4,20 +4,21 @@ python -m benchmarks.peer NAME DATA.npy WEIGHTS.npy ROWS COLUMNS EPOCHS RADIUS p
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 
 from benchmarks.timing import timed
 
 
-def fastersom(data: np.ndarray, rows: int, columns: int, epochs: int, radius: int) -> np.ndarray:
+def fastersom(
+    data: np.ndarray, rows: int, columns: int, epochs: int, radius: int, batch_size: int = 256
+) -> np.ndarray:
     from fastersom import SOM
 
     sigmas = {"sigma_initial": (radius + 1) / 2, "sigma_final": 1}
-    som = SOM(
-        rows, columns, epochs, **sigmas, init="sample", random_state=0, device="cpu", batch_size=256
-    )
-    return som.fit(data).weights_
+    options = {"init": "sample", "random_state": 0, "device": "cpu", "batch_size": batch_size}
+    return SOM(rows, columns, epochs, **sigmas, **options).fit(data).weights_
 
 
 def python_som(data: np.ndarray, rows: int, columns: int, epochs: int, radius: int) -> np.ndarray:
@@ -42,6 +43,10 @@ if __name__ == "__main__":
     train = {"fastersom": fastersom, "python-som": python_som, "somoclu": somoclu}[name]
     data, (rows, columns, epochs, radius) = np.load(source), map(int, numbers)
     train(data[:300], 8, 8, 1, 3)
+    if train is fastersom:  # with the batch size that suits this job
+        trial = partial(fastersom, data[:50_000], rows, columns, 2, radius)
+        best = min((256, 4096), key=lambda size: timed(partial(trial, size), budget=1)[0])
+        train = partial(fastersom, batch_size=best)
     seconds, weights = timed(lambda: train(data, rows, columns, epochs, radius))
     np.save(target, weights)
     print(seconds)

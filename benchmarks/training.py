@@ -1,4 +1,4 @@
-"""Training beside the peers, in one run: make bench, or ARGS="S M --corpus FOLDER" for a part.
+"""Training beside the peers, in one run: make bench, or ARGS="like threads" for a part.
 
 Times are of the training call alone, warm, on all cores, unless a table says file to file.
 """
@@ -46,7 +46,8 @@ def ours(data: np.ndarray, **options: Any) -> tuple[float, esom.Map]:
 
 
 def errors(model: esom.Map, data: np.ndarray) -> list[str]:
-    report = esom.quality(model, data)
+    with esom.as_is():  # a peer's map does not know its rows' ranges
+        report = esom.quality(model, data, sample=40)
     return [f"{report['quantization_error']:.4g}", f"{report['topographic_error']:.3f}"]
 
 
@@ -68,6 +69,25 @@ def beside_peers(python: str, jobs: dict[str, tuple[Workload, np.ndarray]]) -> T
     return times
 
 
+def like_for_like(python: str) -> None:
+    """Errors are of the first 20,000 rows. The last three columns are of the default algorithm."""
+    titles = "fastersom, s", "esom, s", "Speed", "QE", "fastersom's", "TE", "fastersom's"
+    print_row("Data", *titles, "Default, s", "Its QE, TE", "kbatch against it", header=True)
+    for name in "S", "M", "T", "wide", "omics", "small-map":
+        work, data = WORKLOADS[name], WORKLOADS[name].data()
+        theirs, their_map = peer(python, "fastersom", work, data)
+        with like_fastersom(work) as options:
+            seconds, model = ours(data, **options)
+        default, default_map = ours(data, **work.settings)
+        kbatch, _ = ours(data, **work.settings, algorithm="kbatch")
+        (qe, te), (its_qe, its_te), usual = (
+            errors(each, data[:20_000]) for each in (model, their_map, default_map)
+        )
+        times = f"{theirs:.3g}", f"{seconds:.3g}", f"{theirs / seconds:.3g}x"
+        others = f"{default:.3g}", ", ".join(usual), f"{kbatch / default:.1f}x"
+        print_row(name, *times, qe, its_qe, te, its_te, *others)
+
+
 def draw(times: Times, path: Path) -> None:
     figure = Figure((8, 3.8), layout="constrained")
     axes = figure.subplots()
@@ -87,7 +107,7 @@ def draw(times: Times, path: Path) -> None:
 def threads() -> None:
     """Runs take turns, so that a busy spell of the machine slows both counts alike."""
     print_row("Threads", "One, s", "Two, s", "Speed-up", header=True)
-    for name, rounds in ("M", 21), ("T", 21), ("L", 5):
+    for name, rounds in ("M", 21), ("T", 21), ("L", 3):
         work, data = WORKLOADS[name], WORKLOADS[name].data()
         ours(data, **work.settings)
         runs = [partial(esom.train, data, **work.settings, threads=count) for count in (1, 2)]
@@ -146,7 +166,7 @@ def steps_on_l() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["S", "M", "T", "L", "kinds", "threads", "choices", "files"]
+    parts = ["like", "S", "M", "T", "L", "kinds", "threads", "choices", "files"]
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
     parser.add_argument("--corpus", type=Path, help="adds pendigits and real tetramers")
@@ -160,6 +180,7 @@ def main() -> None:
         if given.chart:
             draw(times, given.chart)
     tables = (
+        ("like", partial(like_for_like, given.peers)),
         ("threads", threads),
         ("choices", choices),
         ("files", file_to_file),

@@ -14,7 +14,7 @@ from esom.errors import InputError
 from esom.kernels.jit import cache_folders
 
 SMALL: dict[str, Any] = {"rows": 20, "columns": 20, "epochs": 3, "normalize": "none"}
-WAYS = ("kbatch", "quick"), ("kohonen", "auto"), ("online", "auto")
+WAYS: list[Any] = [{"algorithm": "kbatch", "search": "quick"}, {"algorithm": "kohonen"}, {}]
 
 
 def compile_kernels(distances: Iterable[str] = ()) -> Path:
@@ -28,9 +28,8 @@ def compile_kernels(distances: Iterable[str] = ()) -> Path:
     gaps = np.where(random.random(rows.shape) < 0.05, np.nan, rows)
     # Beside a large offset, steps are lost in float32.
     for distance, data, offset in itertools.product(distances, (rows, gaps), (0, 1e6)):
-        for algorithm, search in WAYS:
-            options = {"algorithm": algorithm, "search": search, "distance": distance}
-            model = esom.train(data + offset, **options, **SMALL)
+        for way in WAYS:
+            model = esom.train(data + offset, distance=distance, **SMALL, **way)
         for weights, kind in itertools.product((np.float32, np.float64), repeat=2):
             typed = esom.Map(model.grid, model.weights.astype(weights), distance)
             esom.quality(typed, (data + offset).astype(kind))

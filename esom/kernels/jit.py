@@ -22,6 +22,7 @@ from numba.extending import intrinsic, register_jitable
 log = logging.getLogger(__name__)
 
 Array: TypeAlias = np.ndarray
+unsigned: Any = np.uintp  # such an index needs no check for counting from the end
 # No fastmath: a sum must keep its order wherever it is inlined, or threads change the result.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Parts of kernels borrow their arrays, so they count no references.
@@ -30,8 +31,6 @@ PART_OPTIONS = {**OPTIONS, "forceinline": True, "_nrt": False, "no_cpython_wrapp
 PLAIN = {"OPT": type(numba.config.OPT)(1), "LOOP_VECTORIZE": False}
 
 part: Callable[[Callable[..., Any]], Any] = register_jitable(**PART_OPTIONS)
-# A part that a kernel uses once, and with many arrays: pasted in, it compiles faster than alone.
-section: Callable[[Callable[..., Any]], Any] = numba.njit(inline="always", **OPTIONS)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -151,9 +151,7 @@ greatest = _operation(lambda ir, a: _fold(ir, a, _greater), _number)
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded alike wherever it stands; LLVM does not always fuse the plain form."""
-    return a(a, b, c), lambda context, builder, signature, values: _math(
-        builder, "fmuladd", *values
-    )
+    return a(a, b, c), lambda _, builder, signature, values: _math(builder, "fmuladd", *values)
 
 
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:

@@ -38,18 +38,16 @@ class Layout(NamedTuple):
         tiles, groups = len(members), whole_vectors(len(members)) // WIDTH
         tops = whole_vectors(groups) // WIDTH
         panels = aligned((tiles + groups + tops, width, WIDTH), dtype)
-        return cls(
-            members,
-            *(panels[:tiles], panels[tiles:-tops], panels[-tops:]),
-            *(np.zeros(groups * WIDTH, dtype), np.zeros(tops * WIDTH, dtype)),
-            *(_measure_for(metric, dtype), float(metric.order), metric.angular, metric.centred),
-        )
+        levels = panels[:tiles], panels[tiles:-tops], panels[-tops:]
+        radii = np.zeros(groups * WIDTH, dtype), np.zeros(tops * WIDTH, dtype)
+        address, order = _measure_for(metric, dtype), float(metric.order)
+        return cls._make((members, *levels, *radii, address, order, metric.angular, metric.centred))
 
 
 @functools.cache
 def _measure_for(metric: Metric, dtype: np.dtype) -> int:
-    table, panels, indices = np.empty((1, 1), dtype), np.empty((1, 1, 1), dtype), np.intc([0])
-    return address_of(measure, metric, table, panels, indices, indices, table, 0)
+    panels, indices = np.empty((1, 1, 1), dtype), np.empty(1, np.intc)
+    return address_of(measure, metric, panels[0], panels, indices, indices, panels[0], 0)
 
 
 def _members(grid: Grid) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, copy_row, load_row, whole_vectors
-from esom.kernels.jit import Array, kernel, part
+from esom.kernels.jit import Array, kernel, part, unsigned
 from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store, widened, with_lane
 from esom.kernels.metric import Metric, pair_cost
 
@@ -63,8 +63,8 @@ def _pull_columns(given: Any, width: int) -> None:
     place, shifts, bounds = stencil.places[winner], stencil.shifts, stencil.bounds
     strengths, first = stencil.strengths[winner // stencil.columns & 1], load(target, 0)
     for entry in range(len(shifts)):
-        neuron = stencil.cells[np.uintp(place + shifts[entry])]
-        if np.uintp(neuron - own[0]) < np.uintp(own[1] - own[0]):  # both ends in one test
+        neuron = stencil.cells[unsigned(place + shifts[entry])]
+        if unsigned(neuron - own[0]) < unsigned(own[1] - own[0]):  # both ends in one test
             step = rate * strengths[entry]
             for at in range(0, width, WIDTH):
                 x, w = load(target, at) if at else first, load(weights, neuron * width + at)
@@ -206,18 +206,14 @@ def add_up(values: Array, rows: Array, groups: Array, sums: Array, gaps: bool) -
 
 @kernel
 def spread(
-    totals: Array,
-    stencil: Stencil,
-    sums: Array,
-    winners: Array,
-    own: tuple[int, int],
+    totals: Array, stencil: Stencil, sums: Array, winners: Array, own: tuple[int, int]
 ) -> None:
     """Add each winner's sums to its neighbourhood's totals, weighted by strength."""
     cells, shifts, width = stencil.cells, stencil.shifts, totals.shape[1]
     for i in range(len(winners)):
         place, parity = stencil.places[winners[i]], winners[i] // stencil.columns & 1
         for entry in range(len(shifts)):
-            neuron = cells[np.uintp(place + shifts[entry])]
+            neuron = cells[unsigned(place + shifts[entry])]
             if own[0] <= neuron < own[1]:
                 strength = stencil.strengths[parity, entry]
                 for at in range(0, width, WIDTH):

@@ -8,24 +8,9 @@ from numba import types
 from numba.extending import NativeValue, models, overload, register_model, unbox
 
 from esom.core.distances import Distance, get_distance
-from esom.kernels.jit import PART_OPTIONS, Array, kernel, part
-from esom.kernels.lanes import (
-    WIDTH,
-    absolute,
-    any_power,
-    greatest,
-    if_known,
-    keep_rolled,
-    like,
-    load,
-    maximum,
-    multiply_add,
-    store,
-    total,
-    zeros_for,
-)
-from esom.kernels.lanes import power as lanes_power
-from esom.kernels.lanes import sqrt as lanes_sqrt
+from esom.kernels import lanes
+from esom.kernels.jit import PART_OPTIONS, Array, kernel, part, unsigned
+from esom.kernels.lanes import WIDTH, absolute, keep_rolled, like, load, multiply_add, store, total
 
 
 class Metric:
@@ -72,7 +57,7 @@ def _for_each_metric(choose: Any) -> Any:
 def known(metric: Metric, x: Any, value: Any) -> Any:
     """The value, or 0 where x is missing."""
     if metric.gaps:
-        return lambda metric, x, value: if_known(x, value)
+        return lambda metric, x, value: lanes.if_known(x, value)
     return lambda metric, x, value: value
 
 
@@ -87,7 +72,7 @@ def no_sums(metric: Metric, zero: Any) -> Any:
 def add_term(metric: Any, sums: Any, x: Any, w: Any) -> Any:
     """Take one more column of a probe x and of weights w into the sums."""
     p = metric.power
-    raised = lanes_power if p % 1 == 0 or p in (0.25, 0.5) else any_power
+    raised = lanes.power if p % 1 == 0 or p in (0.25, 0.5) else lanes.any_power
 
     def product(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         products, squares, plain, count = sums
@@ -100,7 +85,7 @@ def add_term(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         return multiply_add(gap, gap, sums)
 
     def largest(metric: Any, sums: Any, x: Any, w: Any) -> Any:
-        return maximum(absolute(x - w), sums)  # NaN loses the comparison
+        return lanes.maximum(absolute(x - w), sums)  # NaN loses the comparison
 
     def power(metric: Any, sums: Any, x: Any, w: Any) -> Any:
         return sums + raised(absolute(known(metric, x, x - w)), p)
@@ -118,8 +103,8 @@ def costs_of(metric: Metric, sums: Any) -> Any:
     def angle(metric: Any, sums: Any) -> Any:
         products, squares, plain, count = sums
         if centred:
-            squares = maximum(squares - plain * plain / count, squares * 1e-12)
-        return maximum(1 - products / lanes_sqrt(maximum(squares, tiny)), 0)
+            squares = lanes.maximum(squares - plain * plain / count, squares * 1e-12)
+        return lanes.maximum(1 - products / lanes.sqrt(lanes.maximum(squares, tiny)), 0)
 
     return angle if metric.angular else lambda metric, sums: sums
 
@@ -131,17 +116,17 @@ def _merged_cost(metric: Any, sums: Any) -> Any:
     def angle(metric: Any, sums: Any) -> Any:
         a, b, c, d = sums
         merged = like(a, total(a)), like(a, total(b)), like(a, total(c)), like(a, total(d))
-        return greatest(costs_of(metric, merged))
+        return lanes.greatest(costs_of(metric, merged))
 
     if metric.term == "largest":
-        return lambda metric, sums: greatest(sums)
+        return lambda metric, sums: lanes.greatest(sums)
     return angle if metric.angular else lambda metric, sums: total(sums)
 
 
 @part
 def pair_cost(metric: Metric, probe: Array, weights: Array, neuron: int) -> float:
     """From a probe padded with NaN to one of the padded weights. The metric must allow gaps."""
-    sums = no_sums(metric, zeros_for(probe))
+    sums = no_sums(metric, lanes.zeros_for(probe))
     for at in range(0, len(probe), WIDTH):
         sums = add_term(metric, sums, load(probe, at), load(weights, neuron * len(probe) + at))
     return _merged_cost(metric, sums)
@@ -149,17 +134,16 @@ def pair_cost(metric: Metric, probe: Array, weights: Array, neuron: int) -> floa
 
 @part
 def _four(values: Array, at: int, last: int) -> Any:
-    """Unsigned, so that they need no check for counting from the end."""
-    a, b = values[np.uintp(at)], values[np.uintp(min(at + 1, last))]
-    c, d = values[np.uintp(min(at + 2, last))], values[np.uintp(min(at + 3, last))]
-    return np.uintp(a), np.uintp(b), np.uintp(c), np.uintp(d)
+    a, b = values[unsigned(at)], values[unsigned(min(at + 1, last))]
+    c, d = values[unsigned(min(at + 2, last))], values[unsigned(min(at + 3, last))]
+    return unsigned(a), unsigned(b), unsigned(c), unsigned(d)
 
 
 @part
 def _four_costs(metric: Metric, probes: Array, rows: Any, panels: Array, at: Any) -> Any:
     """Four sums keep the processor busy."""
     width = panels.shape[1]
-    a = b = c = d = no_sums(metric, zeros_for(panels))
+    a = b = c = d = no_sums(metric, lanes.zeros_for(panels))
     # Row by row, as here, LLVM keeps all sums in registers; grouped by step, it runs half as fast.
     for k in range(width):
         keep_rolled()
@@ -176,17 +160,11 @@ def _four_costs(metric: Metric, probes: Array, rows: Any, panels: Array, at: Any
 
 @kernel
 def measure(
-    metric: Metric,
-    probes: Array,
-    panels: Array,
-    rows: Array,
-    places: Array,
-    costs: Array,
-    count: int,
+    metric: Metric, probes: Array, panels: Array, rows: Array, places: Array, costs: Array, n: int
 ) -> int:
-    """costs[i] is from probes[rows[i]] to the 16 vectors in panels[places[i]], for `count` of i."""
-    last = count - 1
-    for i in range(0, count, 4):
+    """costs[i] is from probes[rows[i]] to the 16 vectors in panels[places[i]], for i below n."""
+    last = n - 1
+    for i in range(0, n, 4):
         some, at = _four(rows, i, last), _four(places, i, last)
         if (at[0] == at[1]) & (at[0] == at[2]) & (at[0] == at[3]):  # so it is loaded only once
             a, b, c, d = _four_costs(metric, probes, some, panels, (at[0], at[0], at[0], at[0]))
@@ -196,7 +174,7 @@ def measure(
         store(costs, min(i + 1, last) * WIDTH, b)
         store(costs, min(i + 2, last) * WIDTH, c)
         store(costs, min(i + 3, last) * WIDTH, d)
-    return count
+    return n
 
 
 def all_costs(metric: Metric, probes: Array, rows: Array, panels: Any) -> Array:

@@ -10,8 +10,8 @@ import numpy as np
 
 from esom.core.grid import Grid
 from esom.kernels.arrays import copy_row
-from esom.kernels.jit import Array, address_of, call, kernel, section
-from esom.kernels.layout import Layout, fill
+from esom.kernels.jit import Array, address_of, call, kernel, part, unsigned
+from esom.kernels.layout import fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.team import MOST_PIECES, NONE, Member, as_team, claim, meet, share, stopped
@@ -42,33 +42,28 @@ class Steps(NamedTuple):
 
 
 class OnlineBatch(NamedTuple):
-    """Rows to learn in blocks of a size."""
+    """Rows to learn in blocks of a size, and what the team finds out about them."""
 
     probes: Array
     targets: Array
     size: int
     rows: Array  # in the order of the search
     turns: Array  # the places in `rows`, in the order of the steps
+    found: Found
 
 
 def learn(
-    tiles: Tiles,
-    weights: Array,
-    factor: float,
-    steps: Steps,
-    data: tuple[Array, Array],
-    rows: Array,
-    size: int,
+    tiles: Tiles, weights: Array, factor: float, steps: Steps, data: Any, rows: Array, size: int
 ) -> tuple[Array, Array, Array]:
-    """The rows of `data`, which is probes and targets, in some order with their winners and costs.
+    """Learn rows of `data`, which is probes and targets; return them with their winners and costs.
 
     The tiles are up to date before and after.
     """
     layout, size = tiles.layout, min(size, len(rows), LONGEST_BLOCK)
-    blocks, found = -(-len(rows) // size), tiles.found(len(rows))
+    blocks, found, turns = -(-len(rows) // size), tiles.found(len(rows)), np.arange(len(rows))
     order = tiles.by_home(data[0], rows, size)
-    batch = OnlineBatch(*data, size, rows[order], np.arange(len(rows)))
-    batch.turns[order] = np.arange(len(rows))
+    turns[order] = turns.copy()
+    batch = OnlineBatch(data[0], data[1], size, rows[order], turns, found)
     metric = get_metric(tiles.metric.distance, True)
     if (kind := (metric, weights.dtype)) not in _addresses:
         _addresses[kind] = (
@@ -79,7 +74,7 @@ def learn(
 
     def work_as(member: Member) -> None:
         own = Scratch.of(layout), np.full_like(weights[0], np.nan), np.empty(size, np.intp)
-        _learn(member, _addresses[kind], weights, layout, float(factor), steps, batch, found, *own)
+        _learn(member, _addresses[kind], (weights, layout, float(factor)), steps, batch, own)
 
     row_work = tiles.search_work(factor) + 2 * len(steps.stencil.shifts) * weights.shape[1]
     as_team(work_as, len(rows) * row_work + blocks * tiles.fill_work, blocks)
@@ -87,28 +82,16 @@ def learn(
 
 
 @kernel
-def _recheck(
-    metric: Metric, weights: Any, probe: Array, cells: Array, columns: int, winner: int
-) -> int:
-    return search_square(metric, weights, probe, (cells, columns, winner, 1, 0))[0]
+def _recheck(metric: Metric, weights: Any, probe: Array, cells: Array, width: int, at: int) -> int:
+    return search_square(metric, weights, probe, (cells, width, at, 1, 0))[0]
 
 
 @kernel
 def _learn(
-    member: Member,
-    addresses: tuple[int, int, int],
-    weights: Array,
-    layout: Layout,
-    factor: float,
-    steps: Steps,
-    batch: OnlineBatch,
-    found: Found,
-    scratch: Scratch,
-    vector: Array,
-    queue: Array,
+    member: Member, addresses: Any, map: Any, steps: Steps, batch: OnlineBatch, own: Any
 ) -> None:
-    to_search, to_fill, recheck = addresses
-    probes, _, size, rows, _ = batch
+    (to_search, to_fill, recheck), (weights, layout, factor) = addresses, map
+    (probes, _, size, rows, turns, found), (scratch, vector, queue) = batch, own
     kinds, bands = min(len(steps.bands) - 1, 2), len(steps.bands) // 2
     for first in range(0, len(rows), size):
         count = min(size, len(rows) - first)
@@ -124,31 +107,24 @@ def _learn(
                     call(to_fill, (layout, weights, start, stop))
                 else:  # neither kind of band always has the last word
                     band = 2 * piece + (step - FIRST_BANDS + first // size) % kinds
-                    turns = batch.turns[first : first + count]
-                    _step(weights, steps, recheck, batch, found.neurons, turns, band, vector, queue)
+                    block = turns[first : first + count]
+                    _step(weights, steps, recheck, batch, block, band, (vector, queue))
                 piece = claim(member, pieces)
             meet(member, pieces)
         if stopped(member):
             return
 
 
-@section
+@part
 def _step(
-    weights: Array,
-    steps: Steps,
-    recheck: int,
-    batch: OnlineBatch,
-    winners: Array,
-    turns: Array,
-    band: int,
-    vector: Array,
-    queue: Array,
+    weights: Array, steps: Steps, recheck: int, batch: OnlineBatch, turns: Any, band: int, own: Any
 ) -> None:
     """Take the steps of those rows whose winner lies in the band."""
-    stencil, low, high, length = steps.stencil, steps.bands[band], steps.bands[band + 1], 0
+    stencil, winners, (vector, queue) = steps.stencil, batch.found.neurons, own
+    low, high, length = steps.bands[band], steps.bands[band + 1], 0
     for at in turns:  # no branch, which would be a toss-up
-        queue[np.uintp(length)] = at
-        length += np.uintp(winners[np.uintp(at), 0] - low) < np.uintp(high - low)
+        queue[unsigned(length)] = at
+        length += unsigned(winners[unsigned(at), 0] - low) < unsigned(high - low)
     for i in range(length):
         row, winner = batch.rows[queue[i]], np.intp(winners[queue[i], 0])
         if steps.recheck:

@@ -22,15 +22,14 @@ def nearest(
     tiles, probes = _lay_out(rows, vectors, grid, distance)
     neurons = np.empty((len(rows), min(count, grid.size)), np.intp)
     distances, unsure = np.empty(neurons.shape), np.arange(len(rows))
+    exact_factor = tiles.metric.exact_factor
     # More are found than asked for, and float64 settles what float32 cannot tell apart. If even
     # the last of them is that close, others may be too.
     for spare, in_float64 in (1, False), (16, False), (1, True):
         if in_float64:
             tiles, probes = _lay_out(rows[unsure], vectors, grid, distance, np.float64)
         at = np.arange(len(unsure)) if in_float64 else unsure
-        found = tiles.search(probes, at, tiles.metric.exact_factor, min(count + spare, grid.size))[
-            0
-        ]
+        found, _ = tiles.search(probes, at, exact_factor, min(count + spare, grid.size))
         first = np.broadcast_to(unsure[:, None], found.shape)
         exact = pair_distances(rows, vectors, first, found, distance)
         best = np.lexsort((found, exact))[:, :count]
@@ -64,21 +63,15 @@ def _lay_out(
 
 
 def nearest_points(
-    probes: Array,
-    points: Array,
-    neurons: Array,
-    grid: Grid,
-    distance: str,
-    count: int = 1,
+    probes: Array, points: Array, neurons: Array, grid: Grid, distance: str, count: int = 1
 ) -> tuple[Array, Array]:
     """Each probe's `count` nearest points and their distances; the points lie on these neurons."""
     # The search is quick where like points lie together, so line them up by blocks of the map.
     side = max(round(4 * (grid.size / len(points)) ** 0.5), 1)
     row, column = np.divmod(neurons, grid.columns)
     order = np.lexsort((column * (-1) ** (row // side), row // side))
-    found, distances = nearest(
-        probes, points[order], Grid(1, len(order), "planar"), distance, count
-    )
+    line = Grid(1, len(order), "planar")
+    found, distances = nearest(probes, points[order], line, distance, count)
     return order[found], distances
 
 
@@ -110,9 +103,8 @@ def cross_distances(a: Array, b: Array, distance: str) -> Array:
         costs = all_costs(metric, probes, np.arange(at.start, at.stop), panels)
         distances[at] = metric.distances(costs[:, : len(b)])
 
-    in_blocks(
-        measure, len(a), max(CACHED // whole_vectors(len(b)), 32), panels.size * metric.effort
-    )
+    step = max(CACHED // whole_vectors(len(b)), 32)
+    in_blocks(measure, len(a), step, panels.size * metric.effort)
     return distances
 
 

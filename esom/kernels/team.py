@@ -52,10 +52,8 @@ class Member(NamedTuple):
 def as_team(task: Callable[[Member], object], work: float, rounds: int) -> None:
     """Call `task` once for each member. The work is spread over this many rounds of steps."""
     worth = min(work / WORTH_A_THREAD, work / rounds / WORTH_A_MEETING)
-    size, board = (
-        max(min(thread_count(), int(worth), MOST_PIECES // 2), 1),
-        np.zeros(HELPED + STEPS_PER_ROUND * rounds, np.int64),
-    )
+    size = max(min(thread_count(), int(worth), MOST_PIECES // 2), 1)
+    board = np.zeros(HELPED + STEPS_PER_ROUND * rounds, np.int64)
 
     def take_part(number: int) -> None:
         try:

@@ -16,7 +16,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, load_row, whole_vectors
-from esom.kernels.jit import Array, call, kernel, part
+from esom.kernels.jit import Array, call, kernel, part, unsigned
 from esom.kernels.lanes import WIDTH, at_most, least, load, store, with_lane
 from esom.kernels.layout import Layout, fill, raised
 from esom.kernels.metric import Metric, all_costs, measure
@@ -144,8 +144,8 @@ class Tiles:
         return work
 
     def found(self, rows: int, count: int = 1) -> Found:
-        best = (np.empty((rows, count), kind) for kind in (np.int32, self.layout.tiles.dtype))
-        return Found(*best, np.empty((0, WIDTH), np.int64), np.inf)
+        neurons, costs = (np.empty((rows, count), t) for t in (np.int32, self.layout.tiles.dtype))
+        return Found(neurons, costs, np.empty((0, WIDTH), np.int64), np.inf)
 
     def by_home(self, probes: Array, rows: Array, block: int = 0) -> Array | slice:
         """An order, within blocks if given, in which the rows of a chunk need the same tiles."""
@@ -222,7 +222,7 @@ def search(
 def _pair_all(pairs: Pairs, count: int) -> int:
     for panel in range(len(pairs.panels)):
         for row in range(count):
-            at = np.uintp(panel * count + row)
+            at = unsigned(panel * count + row)
             pairs.rows[at], pairs.places[at] = row, panel
     return len(pairs.panels) * count
 
@@ -255,7 +255,7 @@ def _find_nearest(
     for row in range(count):
         lowest[row], out[row] = np.inf, 0
     for i in range(length):
-        row, cost = np.uintp(pairs.rows[i]), least(load(pairs.costs, i * WIDTH))
+        row, cost = unsigned(pairs.rows[i]), least(load(pairs.costs, i * WIDTH))
         # Here and below, a sum stands for a branch that would be a toss-up.
         out[row] += (i - out[row]) * (cost < lowest[row])
         lowest[row] = min(cost, lowest[row])
@@ -273,15 +273,15 @@ def _descend(
     (radii, factor, spans, order), first = test, above.places[begin] * WIDTH
     margins, visitors, wanted = load(radii, first) * factor, 0, 0
     for i in range(begin, end):
-        row = np.uintp(above.rows[np.uintp(i)])
+        row = unsigned(above.rows[unsigned(i)])
         mask = at_most(load(above.costs, i * WIDTH), raised(margins + spans[row], order))
-        lists[0, np.uintp(visitors)], lists[1, np.uintp(visitors)] = row, mask
+        lists[0, unsigned(visitors)], lists[1, unsigned(visitors)] = row, mask
         visitors, wanted = visitors + (mask != 0), wanted | mask
     wanted &= (1 << min(WIDTH, len(below.panels) - first)) - 1
     while wanted:
         place, wanted = trailing_zeros(wanted), wanted & (wanted - 1)
         for i in range(visitors):
-            at, length = np.uintp(length), length + (lists[1, i] >> place & 1)
+            at, length = unsigned(length), length + (lists[1, i] >> place & 1)
             below.rows[at], below.places[at] = lists[0, i], first + place
     return length
 
@@ -301,12 +301,12 @@ def _keep(
     neurons, best, counts, _ = found
     hits, ranks = 0, best.shape[1]
     for i in range(length):  # most tiles have nothing
-        hit[np.uintp(hits)] = i
-        hits += at_most(load(pairs.costs, i * WIDTH), limits[np.uintp(pairs.rows[i])]) != 0
+        hit[unsigned(hits)] = i
+        hits += at_most(load(pairs.costs, i * WIDTH), limits[unsigned(pairs.rows[i])]) != 0
     for number in range(hits):
-        i = np.uintp(hit[number])
-        row, tile = np.uintp(pairs.rows[i]), np.uintp(pairs.places[i])
-        costs, at = load(pairs.costs, np.intp(i) * WIDTH), np.uintp(first) + row
+        i = unsigned(hit[number])
+        row, tile = unsigned(pairs.rows[i]), unsigned(pairs.places[i])
+        costs, at = load(pairs.costs, np.intp(i) * WIDTH), unsigned(first) + row
         if len(counts):
             for place in range(WIDTH):
                 counts[tile, place] += pairs.costs[i, place] <= limits[row]
@@ -316,11 +316,11 @@ def _keep(
             if ranks > 1 and cost > limits[row]:
                 break
             place = _first_lane(costs, cost)
-            neuron, costs = members[tile, np.uintp(place)], with_lane(costs, place, np.inf)
+            neuron, costs = members[tile, unsigned(place)], with_lane(costs, place, np.inf)
             for rank in range(ranks if neuron != OUTSIDE else 0):  # ties go to the lower neuron
                 held, its_cost = neurons[at, rank], best[at, rank]
                 ahead = (cost < its_cost) | ((cost == its_cost) & (neuron < held))
                 change = (neuron - held) * ahead
                 neurons[at, rank], neuron = held + change, np.int32(neuron - change)
                 best[at, rank], cost = min(cost, its_cost), max(cost, its_cost)
-            limits[row] = min(limits[row], best[at, np.uintp(ranks - 1)])
+            limits[row] = min(limits[row], best[at, unsigned(ranks - 1)])

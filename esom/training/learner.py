@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from esom.kernels import learning, online
-from esom.kernels.arrays import aligned, padded
+from esom.kernels.arrays import aligned, contiguous, padded
 from esom.kernels.learning import Stencil, Windows
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.online import Steps
@@ -51,7 +51,7 @@ class Learner:
     """Holds the data and the working map in memory. `rows` are always indices into the data."""
 
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
-        self.data, self.probes, self.metric = data, metric.probes(data), metric
+        self.data, self.probes, self.metric = data, contiguous(metric.probes(data)), metric
         self.width = data.shape[1]
         self._counts = learning.count_columns(self.width, metric.gaps)
         self._audited, self._until_audit = audited_rows(len(data)), 0

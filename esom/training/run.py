@@ -65,7 +65,7 @@ class Run:
         # Once a wide radius has wiped out the start, all weights are mixtures of the rows.
         mixed = self._first_lasting > 0 and stage.grid != grid and not self._kernel.repels
         plain = learner is Learner and settings.distance == "euclidean" and not metric.gaps
-        self._span = Span(data, summary.mean) if mixed and plain and Span.pays(data, grid) else None
+        self._data, self._span = data, Span.of(summary, grid) if mixed and plain else None
         if self._span:
             data, start = self._span.rows, self._span.reduce(start)
         self.learner = learner(data, metric, stage, np.asarray(start, dtype))
@@ -109,8 +109,9 @@ class Run:
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self.done = int(state["done"])
+        self._leave_span(self.done - 1)
         vectors = state["vectors"]
-        if self._span and vectors.shape[1] > self.count:
+        if self._span and vectors.shape[1] > len(self._span.axes):
             vectors = self._span.reduce(vectors)
         self.learner.place(self._plan(self.done - 1).stage, vectors)
         if self._trail is not None:
@@ -119,6 +120,7 @@ class Run:
     def epoch(self) -> float:
         """Run the next epoch; return the mean distance from its rows to their winners."""
         settings, plan = self.settings, self._plan(self.done)
+        self._leave_span(self.done)
         if plan.stage.full != self.learner.stage.full:
             self.learner.place(plan.stage, _grown(self.weights(), *plan.stage.full.shape))
         self.learner.move_to(plan.stage)
@@ -139,6 +141,12 @@ class Run:
         means = (self.learner.metric.distances(each).sum(dtype=float) / len(each) for each in costs)
         lengths = list(map(len, rows))
         return float(sum(map(operator.mul, means, lengths)) / sum(lengths))
+
+    def _leave_span(self, epoch: int) -> None:
+        if self._span and not self._span.exact and epoch >= self._first_lasting:
+            metric, stage = self.learner.metric, self.learner.stage
+            vectors, self._span = self._span.expand(self.learner.vectors(stage)), None
+            self.learner = Learner(self._data, metric, stage, vectors)
 
     def _plan(self, epoch: int) -> Plan:
         return plan_epoch(

@@ -1,7 +1,8 @@
 """What training needs to know of the data before it starts."""
 
+from collections.abc import Callable
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from esom.storage.blocks import each_block, take
 
 SAMPLE = 5_000  # a start gains nothing from more rows
 LONGEST_SPAN = 1024  # rows; for more, changing coordinates costs what it saves
+LEADING, STEEP = 48, 3  # components suffice if the second is this many times as long as the last
 
 
 class Summary:
     def __init__(self, rows: np.ndarray, random: np.random.Generator, dtype: Any = None) -> None:
         self.rows, self.width, self.dtype = rows, rows.shape[1], dtype or rows.dtype
         count = len(rows)
-        self._some = self._take(
+        self.some = self._take(
             np.arange(count) if count <= SAMPLE else random.choice(count, SAMPLE, replace=False)
         )
 
@@ -27,7 +29,7 @@ class Summary:
 
     @cached_property
     def _moments(self) -> Moments:
-        return Moments.of(self._some)
+        return Moments.of(self.some)
 
     @property
     def mean(self) -> np.ndarray:
@@ -62,39 +64,52 @@ class Summary:
     def principal_axes(self) -> np.ndarray:
         """The first two components, each as long as its standard deviation."""
         with one_blas_thread():
-            return principal_axes(np.nan_to_num(self._some - self.mean), 2)
+            return principal_axes(np.nan_to_num(self.some - self.mean), 2)
 
 
-class Span:
-    """A few rows of many columns in coordinates of their own, one for each row.
+class Span(NamedTuple):
+    """Wide rows in fewer coordinates, where Euclidean distances and means are far cheaper."""
 
-    Euclidean distances and means are the same there, and far cheaper.
-    """
+    rows: np.ndarray
+    axes: np.ndarray
+    mean: np.ndarray
+    exact: bool  # or else it holds the leading components, which serve only rough epochs
 
-    def __init__(self, rows: np.ndarray, mean: np.ndarray) -> None:
-        centred, self._mean = rows - mean, mean.astype(rows.dtype)
+    @classmethod
+    def of(cls, data: Summary, grid: Grid) -> "Span | None":
+        """None unless it pays."""
+        rows, dtype = data.rows, data.dtype
+        exact = len(rows) <= min(data.width / 3, grid.size / 4, LONGEST_SPAN)
+        if not exact and min(data.width, len(rows), grid.size) < 6 * LEADING:
+            return None
+        mean = data.mean.astype(dtype)
         with one_blas_thread():
-            products = centred @ centred.T
-            # A trace on the diagonal lets rows repeat, or depend on each other.
-            products[np.diag_indices(len(rows))] += 1e-12 * products.trace() or 1
-            coordinates = np.linalg.cholesky(products)
-            self._axes = (np.linalg.inv(coordinates) @ centred).astype(rows.dtype)
-        self.rows = coordinates.astype(rows.dtype)
-
-    @staticmethod
-    def pays(rows: np.ndarray, grid: Grid) -> bool:
-        return len(rows) <= min(rows.shape[1] / 3, grid.size / 4, LONGEST_SPAN)
+            if exact:  # one coordinate for each row
+                products = (centred := rows - data.mean) @ centred.T
+                # A trace on the diagonal lets rows repeat, or depend on each other.
+                products[np.diag_indices(len(rows))] += 1e-12 * products.trace() or 1
+                reduced = np.linalg.cholesky(products)
+                axes = np.linalg.inv(reduced) @ centred
+                return cls(reduced.astype(dtype), axes.astype(dtype), mean, exact)
+            axes = principal_axes(
+                data.some[:: len(data.some) // LONGEST_SPAN + 1] - mean, LEADING, rough=True
+            )
+        sd = np.linalg.norm(axes, axis=1, keepdims=True)
+        if not 0 < sd[-1] < sd[1] / STEEP:
+            return None
+        span = cls(rows, (axes / sd).astype(dtype), mean, exact)
+        return span._replace(rows=span.reduce(rows))
 
     def reduce(self, vectors: np.ndarray) -> np.ndarray:
-        with one_blas_thread():
-            return (vectors - self._mean).astype(self._axes.dtype) @ self._axes.T
+        return self._mapped(lambda some: (some - self.mean) @ self.axes.T, vectors, len(self.axes))
 
     def expand(self, vectors: np.ndarray) -> np.ndarray:
-        expanded = np.empty((len(vectors), len(self._mean)), vectors.dtype)
+        return self._mapped(lambda some: some @ self.axes + self.mean, vectors, len(self.mean))
 
-        def expand_block(at: slice) -> None:
-            np.add(np.matmul(vectors[at], self._axes, expanded[at]), self._mean, expanded[at])
-
+    def _mapped(self, change: Callable, vectors: np.ndarray, width: int) -> np.ndarray:
+        out = np.empty((len(vectors), width), self.axes.dtype)
         with one_blas_thread():
-            in_blocks(expand_block, len(vectors), 512, self._axes.size / 4)
-        return expanded
+            in_blocks(
+                lambda at: np.copyto(out[at], change(vectors[at])), len(out), 256, self.axes.size
+            )
+        return out

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
+from esom.core import distances as records
 from esom.kernels.metric import all_costs, get_metric
 from esom.kernels.search import BLUR, count_within, cross_distances, nearest
 from esom.kernels.tiles import FEW_GROUPS, Tiles
@@ -33,7 +34,10 @@ def test_every_distance_agrees_with_scipy(distance, gaps):
     rows = vectors[random.integers(grid.size, size=300)] + random.normal(0, 0.2, (300, 6))
     if gaps:
         rows[np.arange(0, 300, 2), random.integers(6, size=150)] = np.nan
-    check(rows, vectors, grid, distance, 2)
+    table = check(rows, vectors, grid, distance, 2)
+    if not gaps:
+        found = records.get_distance(distance).between(rows, vectors[:300])
+        np.testing.assert_allclose(found, table.diagonal(), rtol=1e-9)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "correlation"])
@@ -101,6 +105,21 @@ def test_powers_by_series_keep_their_digits(power, dtype, digits):
     metric, panels = get_metric(f"l{power}", False), values.reshape(-1, 1, 16)
     costs = all_costs(metric, np.zeros((1, 1), dtype), np.array([0]), panels)[0]
     np.testing.assert_allclose(costs, values.astype(float) ** power, rtol=digits)
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_a_cost_has_the_same_bytes_whatever_is_measured_beside_it(distance):
+    """Threads cut the rows differently, and four rows with one panel take other code."""
+    random, metric = np.random.default_rng(0), get_metric(distance, False)
+    probes, panels = metric.probes(random.random((8, 9), "f4")), random.random((4, 9, 16), "f4")
+    alone = [all_costs(metric, probes, np.array([row]), panels)[0] for row in range(8)]
+    np.testing.assert_array_equal(all_costs(metric, probes, np.arange(8), panels), alone)
+
+
+def test_a_distance_with_an_unknown_term_is_refused(monkeypatch):
+    monkeypatch.setitem(records.DISTANCES, "new", records.Distance("canberra"))
+    with pytest.raises(KeyError, match="canberra"):
+        cross_distances(np.eye(2), np.eye(2), "new")
 
 
 def test_ties_go_to_the_lowest_neuron():

@@ -9,9 +9,8 @@ import esom
 from benchmarks.equal_quality import figures
 from benchmarks.java_maps import JAVA, errors_with_java_settings
 from benchmarks.workloads import WORKLOADS, like_fastersom, mixture, noise, swiss_roll
-from esom.core.statistics import Moments
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
-from esom.training.summary import Span
+from esom.training.summary import Span, Summary
 from tests.training.test_definitions import DISTANCES, GRIDS
 
 
@@ -116,7 +115,7 @@ def test_sampling_rough_epochs_keeps_the_quality(algorithm):
 def test_a_span_keeps_distances_and_mixtures_of_rows():
     data = (mixture(60, 400) * np.geomspace(1, 1e-4, 400)).astype(np.float32)
     data[7], data[:, 9] = data[3], 0.1
-    span = Span(data, Moments.of(data).mean)
+    span = Span.of(Summary(data, np.random.default_rng(0)), esom.Grid(20, 20))
     np.testing.assert_allclose(pdist(span.rows), pdist(data), rtol=1e-5, atol=1e-4)
     shares = np.random.default_rng(0).dirichlet(np.ones(60), 700).astype(np.float32)
     found = span.expand(shares @ span.rows)
@@ -124,11 +123,27 @@ def test_a_span_keeps_distances_and_mixtures_of_rows():
     assert (abs(found - shares @ data) <= 1e-3 * data.std(axis=0) + 1e-7).all()
 
 
-def test_few_long_rows_train_as_well_in_their_span(monkeypatch):
-    data, options = mixture(60, 200), {"rows": 16, "columns": 20, "start_radius": 8}
-    reduced = figures(data, 10, **options)
-    monkeypatch.setattr(Span, "pays", lambda *_: False)
-    plain = figures(data, 10, **options)
+@pytest.mark.parametrize("count", [60, 400])  # an exact span, and the leading components
+def test_wide_rows_train_as_well_in_a_span(monkeypatch, count):
+    data, options = mixture(count, 300), {"rows": 16, "columns": 20, "start_radius": 8}
+    reduced = figures(data, 6, **options)
+    monkeypatch.setattr(Span, "of", lambda *_: None)
+    plain = figures(data, 6, **options)
     assert reduced[0] != plain[0]
     assert reduced[0] == pytest.approx(plain[0], rel=0.01)
     assert reduced[1] == pytest.approx(plain[1], abs=0.02)
+
+
+def test_wide_noise_has_no_leading_components():
+    assert Span.of(Summary(noise(400, 300), np.random.default_rng(0)), esom.Grid(20, 20)) is None
+
+
+@pytest.mark.parametrize("count", [60, 400])
+def test_training_in_a_span_resumes_from_any_epoch_on_any_threads(count):
+    data, saved = mixture(count, 300), []
+    options = {"rows": 30, "columns": 30, "epochs": 7, "algorithm": "kohonen"}
+    whole = esom.train(data, on_epoch=lambda e: saved.append(e.checkpoint()), threads=1, **options)
+    assert saved[0]["vectors"].shape[1] < 300
+    for checkpoint in None, *saved:
+        resumed = esom.train(data, resume=checkpoint, threads=3, **options)
+        np.testing.assert_array_equal(resumed.weights, whole.weights)
