@@ -18,6 +18,7 @@ from esom.pictures.text import INK, WHITE, Font
 from esom.pictures.viewport import Viewport
 
 Entry = tuple[str, Colour, bool]  # a class, and whether it is drawn as dots or as a region
+Labels = tuple[NeuronCounts, list[str], Font, float | None]  # as `draw_labels` takes them
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,10 @@ class Overlay:
             raise SettingsError("a neuron is labelled by --names or by --majority, not both")
         if style.dot_size and (self.bestmatches is None or self.background == "hits"):
             raise SettingsError("--dot-size is for the dots of --bm, and this picture has none")
-        if self.bestmatches is not None:
-            if not len(self.bestmatches):
-                raise InputError("there are no bestmatches", self.bestmatches.origin)
-        elif classed or self.names is not None or style.path or self.background == "hits":
+        if self.bestmatches is not None and not len(self.bestmatches):
+            raise InputError("there are no bestmatches", self.bestmatches.origin)
+        on_rows = classed or self.names is not None or style.path or self.background == "hits"
+        if on_rows and self.bestmatches is None:
             raise SettingsError("rows are drawn at their bestmatches; give --bm or --data")
 
     @cached_property
@@ -100,27 +101,23 @@ class Overlay:
             blank = view.neurons == OUTSIDE
             layer.paste(WHITE, mask=Image.fromarray(blank))
             marks.draw_borders(layer, np.pad(blank, 1, constant_values=True), INK)
-        # Names lie over the dots, and those of regions have the first claim to room.
-        names, taken = Image.new("RGBA", view.size), np.zeros(view.size[::-1], bool)
+        labels: list[Labels] = []  # those of regions have the first claim to room
         if self.mask is not None and heading:
-            marks.draw_labels(
-                names, view, self._hearts(view), self.regions.names, heading, None, taken
-            )
+            labels.append((self._hearts(view), self.regions.names, heading, None))
         if self.bestmatches is not None:
-            chosen = slice(None) if kind is None else self.rows.kinds == kind
-            self._draw_rows(layer, names, view, font, chosen, taken)
-        return Image.alpha_composite(layer, names) if taken.any() else layer
+            labels += self._draw_rows(layer, view, font, kind)
+        taken = np.zeros(view.size[::-1], bool)
+        for each in labels:
+            marks.draw_labels(layer, view, *each, taken)
+        return layer
 
     def _hearts(self, view: Viewport) -> NeuronCounts:
         """Each region's neuron that lies farthest from its borders; deeper ones count for more."""
         from scipy import ndimage
 
         kinds = np.where(view.cells == OUTSIDE, -1, self.regions.kinds[view.cells])
-        highest, lowest = (
-            pick(kinds, 3, mode="constant", cval=-1)
-            for pick in (ndimage.maximum_filter, ndimage.minimum_filter)
-        )
-        depths = ndimage.distance_transform_edt(highest == lowest).ravel()
+        edges = ndimage.morphological_gradient(kinds, 3, mode="constant", cval=-1)
+        depths = ndimage.distance_transform_edt(edges == 0).ravel()
         order = np.argsort(-depths, kind="stable")
         found, first = np.unique(kinds.ravel()[order], return_index=True)
         named = (found >= 0) & np.not_equal(self.regions.numbers, NO_CLASS)[found]
@@ -136,22 +133,15 @@ class Overlay:
         marks.draw_borders(layer, np.where(view.neurons == OUTSIDE, -1, under), INK)
 
     def _draw_rows(
-        self,
-        layer: Image.Image,
-        names: Image.Image,
-        view: Viewport,
-        font: Font,
-        chosen: slice | np.ndarray,
-        taken: np.ndarray,
-    ) -> None:
+        self, layer: Image.Image, view: Viewport, font: Font, kind: int | None
+    ) -> list[Labels]:
         assert self.bestmatches is not None
+        chosen = slice(None) if kind is None else self.rows.kinds == kind
         neurons = self.bestmatches.neurons[chosen]
         counts = NeuronCounts.of(neurons, self.rows.kinds[chosen])
         size = self.style.dot_size
         if size is None:
-            size = marks.dot_size(view, len(self.bestmatches)) * (
-                0.7 if self.classes is None else 1
-            )
+            size = marks.dot_size(view, len(self.bestmatches)) * (1 if self.classes else 0.7)
         if self.style.path:
             marks.draw_path(layer, view, neurons)
         if self.background == "hits":
@@ -161,10 +151,10 @@ class Overlay:
             marks.draw_dots(layer, view, counts, self.rows.colours, size)
         if self.style.majority and self.classes is not None:
             texts = [self.classes.name(number) for number in self.rows.numbers]
-            marks.draw_labels(names, view, counts.majorities(), texts, font, size, taken)
-        if self.names is not None:
-            places = join_keys(self.bestmatches.keys, self.names.keys, self.names.origin)
-            named = places[chosen] != ABSENT
-            found, kinds = np.unique(self.names.names[places[chosen][named]], return_inverse=True)
-            counts = NeuronCounts.of(neurons[named], kinds)
-            marks.draw_labels(names, view, counts, list(map(str, found)), font, size, taken)
+            return [(counts.majorities(), texts, font, size)]
+        if self.names is None:
+            return []
+        places = join_keys(self.bestmatches.keys, self.names.keys, self.names.origin)[chosen]
+        found, kinds = np.unique(self.names.names[places[places != ABSENT]], return_inverse=True)
+        counts = NeuronCounts.of(neurons[places != ABSENT], kinds)
+        return [(counts, list(map(str, found)), font, size)]

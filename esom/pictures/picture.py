@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from itertools import repeat
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 import esom
 from esom.core.align import align, classes_for, ids_of, same_rows
@@ -21,7 +21,7 @@ from esom.errors import SettingsError
 from esom.pictures.layout import Planes, compose
 from esom.pictures.overlay import Overlay
 from esom.pictures.style import BACKGROUNDS, Style
-from esom.pictures.terrain import Plane, Units, column_units
+from esom.pictures.terrain import Plane, on_map_scale
 from esom.pictures.text import WHITE
 from esom.pictures.viewport import check_heights, choose_viewport, grid_of
 
@@ -60,6 +60,7 @@ def render(
         if data is not None or (entry.planes and background != "u"):
             raise SettingsError("ready heights take no data, kind or background; give the .wts")
         heights = source
+        align(bestmatches, grid)
     if heights is not None:
         check_heights(heights, grid)
 
@@ -70,8 +71,6 @@ def render(
         bestmatches, names = labels.as_rows()
         style = replace(style, dot_size=style.dot_size or 0)
 
-    if isinstance(source, Heights):
-        align(bestmatches, grid)
     table = None if data is None else as_table(data)
     # Given bestmatches may be of other rows than the data, and keyed classes then go with them.
     direct = bestmatches is not None and isinstance(classes, Classes)
@@ -126,9 +125,10 @@ def _planes(
         return {"Height": Plane(heights.values)}
     if not entry.planes:
         return {"": None}
-    found = entry.planes(source, **given).items()
-    units = column_units(source) if background == "component" else {}
-    return {title: Plane.of(each.values, units.get(title, Units())) for title, each in found}
+    found = entry.planes(source, **given)
+    if background == "component":
+        return {**on_map_scale(source, found)}
+    return {title: Plane(each.values) for title, each in found.items()}
 
 
 def animate(
@@ -155,10 +155,12 @@ def animate(
         frames.append(render(som, background, bestmatches=rows, **given))
     if not frames:
         raise SettingsError("an animation needs at least one map")
-    size = max(frame.width for frame in frames), max(frame.height for frame in frames)
-    frames = [_on_page(frame, size) for frame in frames]
-    for frame in frames:
-        frame.info["duration"] = round(1000 * seconds)
+    width, height = max(frame.width for frame in frames), max(frame.height for frame in frames)
+    for place, frame in enumerate(frames):  # a legend may grow, but a film has one size
+        frames[place] = ImageOps.expand(
+            frame, (0, 0, width - frame.width, height - frame.height), WHITE
+        )
+        frames[place].info["duration"] = round(1000 * seconds)
     frames[-1].info["duration"] += PAUSE
     return frames
 
@@ -167,12 +169,3 @@ def epoch_title(som: Map) -> str | None:
     named = som.origin and re.search(SNAPSHOT_NAME, som.origin.file)
     epoch = int(named[1]) if named else som.training.get("epochs")
     return None if epoch is None else f"Epoch {epoch}"
-
-
-def _on_page(frame: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """A legend may grow as training goes on, but a film has one size."""
-    if frame.size == size:
-        return frame
-    page = Image.new("RGB", size, WHITE)
-    page.paste(frame)
-    return page

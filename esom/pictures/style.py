@@ -19,13 +19,12 @@ class Background(NamedTuple):
     terrain: bool = True  # smooth, shaded and with contours, unless asked otherwise
 
 
+MOST_CONTOURS = 1000
+TERRAIN_CLIP = 1
 DENSITY = ("data", "radius", "percentile", "device")
 
 BACKGROUNDS = {
-    "u": Background(
-        HEIGHTS["u"],
-        lambda som: {"U-height": esom.umatrix(som)},
-    ),
+    "u": Background(HEIGHTS["u"], lambda som: {"U-height": esom.umatrix(som)}),
     "p": Background(
         HEIGHTS["p"],
         lambda som, **given: {"P-height (rows nearby)": esom.umatrix(som, "p", **given)},
@@ -71,10 +70,6 @@ BACKGROUNDS = {
     "hits": Background("cells whose area goes with their number of rows", None),
     "mask": Background("the regions of a class mask alone", None),
 }
-
-
-MOST_CONTOURS = 1000
-TERRAIN_CLIP = 1
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Values as colours, with hill shading and contour lines."""
 
 import math
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from esom.core.columns import distinct_names
-from esom.core.map import Map
+from esom.core.map import Heights
 from esom.pictures.palettes import STEPS, gradient
 from esom.pictures.style import Style
 from esom.pictures.viewport import Viewport
@@ -34,25 +35,20 @@ class Units(NamedTuple):
         return math.exp(value) if self.transform else value
 
 
-def column_units(som: Map) -> dict[str, Units]:
-    """By the titles of the map's component planes."""
-    units = [Units()] * som.dimensions
-    if scaler := som.scaler:
-        for place in scaler.log:
-            units[place] = Units("log")
-        cofactors = np.broadcast_to(scaler.cofactor, len(scaler.arcsinh)).tolist()
-        for place, cofactor in zip(scaler.arcsinh, cofactors, strict=True):
-            units[place] = Units("arcsinh", cofactor)
-    return dict(zip(distinct_names(som.names), units, strict=True))
-
-
 class Plane(NamedTuple):
     values: np.ndarray  # rows x columns, on the map's scale
     units: Units = Units()
 
-    @classmethod
-    def of(cls, raw: np.ndarray, units: Units) -> "Plane":
-        return cls(units.applied(raw), units)
+
+def on_map_scale(som: Any, components: dict[str, Heights]) -> dict[str, Plane]:
+    """Component planes as the map saw their columns."""
+    titles, scaler = distinct_names(som.names), som.scaler
+    units = dict.fromkeys(titles, Units())
+    if scaler:
+        units |= {titles[place]: Units("log") for place in scaler.log}
+        for place, cofactor in zip(scaler.arcsinh, cycle(np.ravel(scaler.cofactor).tolist())):
+            units[titles[place]] = Units("arcsinh", cofactor)
+    return {t: Plane(units[t].applied(each.values), units[t]) for t, each in components.items()}
 
 
 class ColourScale(NamedTuple):

@@ -11,7 +11,7 @@ from esom.core.table import Table
 from esom.parallel import in_order
 from esom.pictures.explorer.packing import Block, pack_plane
 from esom.pictures.style import BACKGROUNDS, TERRAIN_CLIP
-from esom.pictures.terrain import Plane, column_units, span
+from esom.pictures.terrain import Plane, on_map_scale, span
 
 HEIGHT_STEPS = 2**14
 PLANE_STEPS = (256, 128, 64)
@@ -19,9 +19,11 @@ FINE_STEPS, FINE_MB = 2**16, 4  # for planes that are small enough to have their
 PROBE = 20  # planes that tell how well all pack
 
 
-def terrain(heights: Heights, title: str = "U-height", kind: str = "u") -> dict[str, Any]:
+def terrain(
+    heights: Heights | np.ndarray, title: str = "U-height", kind: str = "u"
+) -> dict[str, Any]:
     """Clipped and coloured as `esom render` does it."""
-    values = np.asarray(heights.values, float)
+    values = np.asarray(heights, float)
     return {
         "title": title,
         "values": pack_plane(values, HEIGHT_STEPS),
@@ -36,19 +38,17 @@ def landscapes(
     from esom.analysis.heights import from_0_to_1, lowered, mean_neighbour_distance  # numba
 
     heights = mean_neighbour_distance(som)
-    found = {"u": terrain(Heights(from_0_to_1(heights)))}
+    found = {"u": terrain(from_0_to_1(heights))}
     if table is not None:
         near = esom.umatrix(som, "p", table, radius, percentile)
         found["p"] = terrain(near, "P-height (rows nearby)", "p")
-        found["ustar"] = terrain(Heights(from_0_to_1(lowered(heights, near.values))), "U*-height")
+        found["ustar"] = terrain(from_0_to_1(lowered(heights, near.values)), "U*-height")
     return found
 
 
 def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]:
     """Every component: in the finest steps that fit, and failing that on a coarser grid."""
-    units = column_units(som)
-    raw = esom.component_planes(som).items()
-    found = {title: Plane.of(plane.values, units[title]).values for title, plane in raw}
+    found = on_map_scale(som, esom.component_planes(som))
     probe = list(found.values())[:: len(found) // PROBE + 1]
     ladder = [(steps, 1) for steps in (FINE_STEPS, *PLANE_STEPS)]
     ladder += [(PLANE_STEPS[-1], stride) for stride in range(2, max(som.grid.shape))]
@@ -66,14 +66,14 @@ def planes(som: Map, megabytes: float, notes: list[str]) -> list[dict[str, Any]]
             "title": title,
             "values": block,
             "stride": stride,
-            **units[title]._asdict(),
+            **units._asdict(),
             "range": span(values, 0),
             "palette": BACKGROUNDS["component"].palette,
         }
-        for (title, values), block in zip(found.items(), blocks, strict=True)
+        for (title, (values, units)), block in zip(found.items(), blocks, strict=True)
     ]
 
 
-def _packed(each: Iterable[np.ndarray], steps: int, stride: int) -> list[Block]:
-    thinned = (values[::stride, ::stride].astype(float) for values in each)
+def _packed(each: Iterable[Plane], steps: int, stride: int) -> list[Block]:
+    thinned = (values[::stride, ::stride].astype(float) for values, _ in each)
     return list(in_order(lambda values: pack_plane(values, steps), thinned))

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +23,6 @@ from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.pictures.explorer import layers, rows, schemes
 from esom.pictures.explorer.packing import assemble, pack
-from esom.pictures.explorer.rows import RowPlacer, listed_rows
 from esom.pictures.picture import epoch_title
 from esom.pictures.viewport import check_heights, grid_of
 
@@ -80,12 +79,12 @@ def view(
 
     drawn = mask.mask(grid) if isinstance(mask, Regions) else mask
     notes: list[str] = []
-    table, bestmatches = listed_rows(data, bestmatches, [classes, names], notes)
+    table, bestmatches = rows.listed_rows(data, bestmatches, [classes, names], notes)
     if classes is None and table.label:
         classes = classes_of(table)
         classes = classes.numbered_like(drawn) if drawn else classes  # for like colours
     classes = None if classes is None else classes_for(classes, table)
-    facts = _frame(som, grid, palette) | {
+    facts: dict[str, Any] = _frame(som, grid, palette) | {
         "title": title,
         "summary": _summary(grid, rows=len(table), new=len(new or ())),
         "checksum": getattr(som or bestmatches or mask, "checksum", None),
@@ -99,14 +98,21 @@ def view(
         facts["sets"].append(rows.row_set(rows.aligned(new, table), None, values_mb, remarks))
         notes += [f"New rows: {remark}" for remark in remarks]
 
-    placer = RowPlacer(grid, table, new)
-    neurons = placer.neurons(som, bestmatches)
+    def places(ground: Map | Grid, known: Bestmatches | None) -> np.ndarray:
+        added = [rows.neurons_of(new, ground)] if new else []
+        return np.concatenate([rows.neurons_of(table, ground, known), *added])
+
+    neurons = places(som or grid, bestmatches)
     if unplaced := np.count_nonzero(neurons == OUTSIDE):
         notes.append(f"Rows without a bestmatch, in the table but not on the map: {unplaced:,}.")
-    facts |= {
-        "neurons": pack(neurons),
-        "epochs": list(_epochs(snapshots, som, placer, bool(bestmatches))),
-    }
+    facts["neurons"] = pack(neurons)
+    for count, snapshot in enumerate(snapshots, 1):  # one is held at a time
+        early, saved = (snapshot, None) if isinstance(snapshot, Map) else snapshot
+        early = replace(align(early, som or grid), grid=grid)  # its weights tell no topology
+        name, layer = epoch_title(early) or f"Snapshot {count}", layers.terrain(esom.umatrix(early))
+        # Its bestmatches count only if the map's own did.
+        at = pack(places(early, saved if bestmatches else None))
+        facts["epochs"].append({"title": name, "layer": layer, "neurons": at})
     if som:
         used = sum(len(column["values"].text) for column in facts["sets"][0]["columns"]) / 1e6
         facts["layers"] = layers.landscapes(som, data, radius, percentile)
@@ -138,21 +144,19 @@ def draw_bins(windows: "Windows", found: "Binning", heights: Heights) -> tuple[I
     headers[windows.contigs] = windows.names.fields["description"]
     files[windows.contigs] = windows.classes.numbers
     names |= {"header": headers} if (headers != windows.contig_names).any() else {}
-    sources = windows.classes.styles | {NO_CLASS: ClassStyle("not on the map")}
+    sources = Classes(keys, files, windows.classes.styles | {0: ClassStyle("not on the map")})
     bins = {n: ClassStyle(found.classes.name(n)) for n in np.unique(contigs["bin"]).tolist()}
     bins |= found.classes.styles | {NO_CLASS: ClassStyle("unbinned")}
     notes: list[str] = []
-    facts = _frame(som, som.grid, None) | {
+    facts: dict[str, Any] = _frame(som, som.grid, None) | {
         "summary": _summary(som.grid, contigs=len(keys), windows=len(windows)),
         "bins": schemes.of_rows(Classes(keys, contigs["bin"], bins), keys),
-        "labels": schemes.of_rows(
-            Classes(keys, files, sources) if len(sources) > 2 else None, keys
-        ),
+        "labels": schemes.of_rows(sources if len(windows.classes.styles) > 1 else None, keys),
         "sets": [rows.row_set(table, Names(keys, names), ALL_MB, notes)],
         "baseline": rows.baseline(table),
         "knownBases": pack(windows.contig_bases.sum(axis=1)),
         "owners": pack(windows.contigs),
-        "neurons": pack(RowPlacer(som.grid, windows.table, None).neurons(None, placed)),
+        "neurons": pack(placed.neurons),
         "layers": layers.landscapes(som, windows.table, None, None),
         "planes": layers.planes(som, PLANES_MB, notes),
         "notes": notes,
@@ -180,21 +184,6 @@ def _frame(som: Map | None, grid: Grid, palette: Any) -> dict[str, Any]:
         "planes": [],
         "epochs": [],
     }
-
-
-def _epochs(
-    snapshots: Iterable[Snapshot], finished: Map | None, placer: RowPlacer, trusted: bool
-) -> Iterator[dict[str, Any]]:
-    """One snapshot is held at a time. Its bestmatches count only if the map's own did."""
-    for count, snapshot in enumerate(snapshots, 1):
-        som, known = (snapshot, None) if isinstance(snapshot, Map) else snapshot
-        align(som, finished or placer.grid)
-        som = replace(som, grid=placer.grid)  # early weights do not tell the topology
-        yield {
-            "title": epoch_title(som) or f"Snapshot {count}",
-            "layer": layers.terrain(esom.umatrix(som)),
-            "neurons": pack(placer.neurons(som, known if trusted else None)),
-        }
 
 
 def _summary(grid: Grid, **counts: int) -> str:

@@ -1,6 +1,6 @@
 """The rows of a page: which they are, where they lie, and how much of their values fits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -149,24 +149,14 @@ def listed_rows(
     return data, None
 
 
-@dataclass(frozen=True)
-class RowPlacer:
-    grid: Grid
-    rows: Table
-    new: Table | None
-
-    def neurons(self, som: Map | None, known: Bestmatches | None) -> np.ndarray:
-        """Of the rows, then of the new rows; OUTSIDE for one that has no bestmatch."""
-        parts = [self._of(self.rows, som, known)]
-        return np.concatenate(parts + ([self._of(self.new, som, None)] if self.new else []))
-
-    def _of(self, table: Table, som: Map | None, known: Bestmatches | None) -> np.ndarray:
-        if not len(table) or (known is None and not (table.values.size or table.categories)):
-            return np.full(len(table), OUTSIDE)
-        if known is None:
-            if som is None:
-                raise SettingsError("heights cannot place these rows; give their .bm, or the .wts")
-            known = esom.project(som, table)
-        known = align(known, som or self.grid, table)
-        places = join_keys(table.keys, known.keys, known.origin)
-        return np.where(places == ABSENT, OUTSIDE, known.neurons[places])
+def neurons_of(table: Table, ground: Map | Grid, known: Bestmatches | None = None) -> np.ndarray:
+    """Where each row lies; OUTSIDE for one that has no bestmatch."""
+    if not len(table) or (known is None and not (table.values.size or table.categories)):
+        return np.full(len(table), OUTSIDE)
+    if known is None:
+        if isinstance(ground, Grid):
+            raise SettingsError("heights cannot place these rows; give their .bm, or the .wts")
+        known = esom.project(ground, table)
+    known = align(known, ground, table)
+    places = join_keys(table.keys, known.keys, known.origin)
+    return np.where(places == ABSENT, OUTSIDE, known.neurons[places])

@@ -15,26 +15,21 @@ from esom.pictures.palettes import PALETTES, gradient
 
 
 def of_rows(classes: Classes | None, keys: np.ndarray) -> dict[str, Any]:
-    if classes is None:
-        return {"values": pack(np.full(len(keys), NO_CLASS)), "styles": []}
-    numbers = classes.of(keys)
-    return {"values": pack(numbers), "styles": _styles({*np.unique(numbers)}, classes)}
+    return _scheme(classes.of(keys) if classes else np.full(len(keys), NO_CLASS), classes, set())
 
 
 def of_neurons(mask: Classes | None, grid: Grid) -> dict[str, Any]:
     """Among rows 0 may be a class like any other; in a mask it is one only if it has a name."""
-    if mask is None:
-        return {"values": pack(np.full(grid.size, NO_CLASS)), "styles": []}
-    numbers = mask.as_mask(grid.shape).ravel()
-    return {"values": pack(numbers), "styles": _styles({*np.unique(numbers)} - {NO_CLASS}, mask)}
+    numbers = mask.as_mask(grid.shape) if mask else np.full(grid.size, NO_CLASS)
+    return _scheme(numbers.ravel(), mask, {NO_CLASS})
 
 
-def _styles(used: set[int], classes: Classes) -> list[Any]:
+def _scheme(numbers: np.ndarray, classes: Classes | None, unnamed: set[int]) -> dict[str, Any]:
     """As `esom render` names and colours them. A class without members is kept too."""
-    if not (numbers := [*used, *classes.styles]):
-        return []
-    codes = ClassCodes.of(np.array(numbers), classes)
-    return list(map(_style, codes.numbers, codes.names, codes.colours))
+    styles = []
+    if classes and (listed := [*{*np.unique(numbers)} - unnamed, *classes.styles]):
+        styles = list(map(_style, *ClassCodes.of(np.array(listed), classes)[1:]))
+    return {"values": pack(numbers), "styles": styles}
 
 
 def colours(palette: str | Sequence[Sequence[int]] | None) -> dict[str, Any]:
