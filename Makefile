@@ -49,7 +49,7 @@ samples: .venv/installed
 	$(BIN)/python sample_data/make.py
 	$(BIN)/python sample_data/studies.py
 
-gallery: .venv/installed
+gallery: .venv/installed-dev
 	$(BIN)/python docs/gallery/build.py
 
 reference: .venv/installed

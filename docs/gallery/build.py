@@ -1,4 +1,7 @@
-"""Run the `sh` blocks of gallery.md, and keep a small copy of each picture that it shows."""
+"""Run the `sh` blocks of gallery.md, and keep a small copy of each picture that it shows.
+
+The picture of the explorer takes `chromium`.
+"""
 
 import os
 import re
@@ -9,10 +12,14 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import esom
 
 HERE = Path(__file__).resolve().parent
 WIDTH = 640
-AS_DRAWN = ("umatrix.png", "training.webp")
+AS_DRAWN = ("umatrix.png", "training.webp", "profile.png")
+FLOOD = "async (neuron) => (await import('esom/selection.js')).startFlood(neuron, 'replace')"
 
 
 def main(folder: Path) -> None:
@@ -28,6 +35,27 @@ def main(folder: Path) -> None:
         with Image.open(folder / name) as picture:
             picture.thumbnail((WIDTH, WIDTH))
             picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(HERE / name, optimize=True)
+    photograph_explorer(folder)
+
+
+def photograph_explorer(folder: Path) -> None:
+    """With two regions, and a third valley flooded."""
+    model, data, classes = (
+        esom.read(folder / name) for name in ("map.wts", "data.lrn", "data.cls")
+    )
+    esom.write(esom.view(model, data, classes=classes, title="Sample data"), folder / "map.html")
+    neurons = esom.project(model, data).neurons
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1400, "height": 860})
+        page.goto((folder / "map.html").as_uri())
+        page.click("[data-tool=flood]")
+        for number, key in (4, "n"), (5, "n"), (2, "f"):
+            page.evaluate(FLOOD, int(neurons[classes.of(data.keys) == number][0]))
+            page.keyboard.press(key)
+        page.wait_for_selector("#profile button")
+        page.wait_for_selector("#map[aria-busy=false]")
+        page.screenshot(path=HERE.parent / "explorer.png")
 
 
 if __name__ == "__main__":
