@@ -21,18 +21,15 @@ LEVELS = (0.4, 0.6, 1)  # of gaps; the surest unions come first
 # Distances between the groups' centres, in the scatter of windows:
 NEAR = 3  # regions of one genome often differ by this much
 REACH = 12  # and hardly ever by more than this
+MIXED = 6.5  # short contigs that lie this far from their centre are of several genomes
 CLEAR = 4.5  # a separation, in the groups' own scatter; the halves of a bell curve reach 2.65
 VALLEY = 1.5  # below it, the density between the groups must dip by this many standard errors
-SLOPE = 0.3
 DOUBT = 3  # the contigs that an expected scatter is worth beside the observed
 SURE = 0.7  # the least probability with which a contig joins a genome
 SLACK = 1.3  # short contigs are noisier than their length alone explains
 TYPICAL = 5  # the most that a typical window lies from its genome, beyond noise
 STRAY = 50  # in squared distance: how much nearer another genome must be to claim a window
-FLOOR = 0.7
-HOST = 5
-MIXED = 6.5
-FAR = 12
+HOST = 5  # how many times as large as its plasmids and phages a genome is
 
 
 def genomes(windows: Windows, min_size: int) -> np.ndarray:
@@ -117,7 +114,8 @@ class Side(NamedTuple):
         shares = precisions / (total := precisions.sum())
         mean, count, expected = shares @ places, 1 / (shares @ shares), len(rows) / total
         variance = (count * shares @ (places - mean) ** 2 + DOUBT * expected) / (count - 1 + DOUBT)
-        return cls(places, precisions, mean, max(variance, FLOOR * expected) ** 0.5, in_depth)
+        # The floor keeps contigs with no read from parting from those with one.
+        return cls(places, precisions, mean, max(variance, 0.7 * expected) ** 0.5, in_depth)
 
     def has_valley(self, other: "Side") -> bool:
         """Whether the contigs thin out between the two groups, by more than chance."""
@@ -147,7 +145,8 @@ def _unite(space: Space, groups: np.ndarray, level: float) -> np.ndarray:
         square = max(line @ line - errors[a] - errors[b], 0) + (ours.in_depth + theirs.in_depth) / 2
         if NEAR < (distance := max(square, 0) ** 0.5) < REACH:
             separation = 2 * (ours.mean + theirs.mean) / (ours.spread + theirs.spread)
-            gaps.append((separation / CLEAR * (distance / 5) ** SLOPE, a, b, (ours, theirs)))
+            # Nearer groups need a clearer separation; close species lie about 5 apart.
+            gaps.append((separation / CLEAR * (distance / 5) ** 0.3, a, b, (ours, theirs)))
         else:
             gaps.append((distance / REACH, a, b, None))
     united, met = np.arange(len(centres)), set[int]()
@@ -185,7 +184,7 @@ def _place_windows(space: Space, groups: np.ndarray, sure: np.ndarray) -> np.nda
         return np.einsum("ij,ij->i", offsets, offsets) - SLACK * space.width / sizes
 
     centres = space.contigs.pooled(groups).values[:, : space.width]
-    sure = sure & (excess(space.contigs.values, space.sizes, groups) < FAR**2)
+    sure = sure & (excess(space.contigs.values, space.sizes, groups) < REACH**2)
     own, other = groups[space.owners], nearest(space.windows.values, centres)[:, 0]
     there = excess(*space.windows, other)
     stray = (excess(*space.windows, own) - there > STRAY) & (there < TYPICAL**2)
