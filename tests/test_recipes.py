@@ -95,6 +95,7 @@ def agreement(community, folder):
 def test_binning(follow):
     follow("binning")
     assert agreement("community", "bins") > 0.95
+    assert len(list(Path("corrected").glob("bin_*.fa"))) == 5
     assert agreement("community", "from-classes") > 0.6  # without depth, the twins are one
 
 

@@ -21,16 +21,21 @@ from esom.ingest.source import SAMPLE, Text, name_of, open_bytes, unpacked_name
 ALIGNMENTS = (b"BAM\1", b"CRAM\2", b"CRAM\3", b"@HD\tVN", b"@SQ\tSN")
 # Titles, in lower case and with one blank between words.
 NAME = re.compile(r"(contig|scaffold|sequence) ?(name|id)?|rname")
-LENGTH = re.compile(r"((contig|seq|sequence) ?)?(len|length|size)( bp)?")
+LENGTH = re.compile(r"((contig|seq|sequence) ?)?(len|length|size)( bp)?|endpos")
+TOTAL = r"(total|sum|mean|average)( ?(avg|depth|coverage|cov))*"
+RATE = r"reads per base|rpkm|tpm"  # depths in another unit
+NO_DEPTH = (
+    r"var|variance|sd|stdev|std( dev)?|len|length|gc( ?content)?|(mean)?(mapq|baseq)|quality|count"
+    r"|(num)?reads|(cov)?bases|fraction|percent|breadth|anir|(start|end)(pos)?"
+)
 # The depths are the columns that match the first of these that any column matches.
 DEPTHS = (
     r"meandepth|avg fold",  # samtools coverage and BBMap
     r".+(?<! trimmed) mean",  # CoverM
     r".+ trimmed mean",
-    r"(?!(.* )?(var|variance|sd|std|stdev|dev|len|length|gc|mapq|baseq|quality|count|bases|reads"
-    r"|fraction|percent|breadth|anir|rpkm|tpm|per base)$|(total|sum|mean|average|gc )"
-    r"( ?(avg|depth|coverage|content))*$|(start|end)(pos)?$|mean(mapq|baseq)$|numreads$).+",
-    r"(total|sum|mean|average)( ?(avg|depth|coverage))*",
+    rf"(?!({TOTAL}|(.* )?({RATE}|{NO_DEPTH}))$).+",  # the samples' own names
+    *(rf"(.* )?{rate}" for rate in RATE.split("|")),
+    TOTAL,
 )
 # A lone column with such a title does not say which sample it is of.
 ANY_SAMPLE = re.compile(r"meandepth|avg fold|")
@@ -54,7 +59,8 @@ def read_depths(path: AnyPath, lengths: Mapping[str, int]) -> Depths:
         places = [j for j in numeric if j not in length]
         if head.titles:
             matches = ([j for j in places if re.fullmatch(each, words[j])] for each in DEPTHS)
-            places = next(filter(None, matches), [])
+            paired = [j for j in places if f"{words[j]} var" in words]  # as by MetaBAT
+            places = paired or next(filter(None, matches), [])
         if not places:
             raise head.fault("expected a contig's name, then its mean depth in each sample")
         rows = head.read(numbers=places + length)
@@ -107,6 +113,8 @@ def read_bins(path: AnyPath, contigs: Iterable[str], zero: str | None = None) ->
         if contig not in names:
             raise rows.fault(row, f"contig {contig!r} is not in the FASTA files")
     labels = [re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell.strip()) for cell in rows.others[places[0]]]
+    if head.titles and head.titles[places[0]] in labels:  # so these were no titles
+        raise InputError(f"contig {head.titles[name]!r} is not in the FASTA files", rows.origin)
     if zero is None and "0" in labels:
         zero = _meaning_of_zero(head.words, labels, len(listed) == len(names), rows.origin)
     return {
@@ -148,7 +156,7 @@ class Head:
         data = [
             index
             for index, row in rows.items()
-            if not row[0].lstrip().startswith("#")
+            if not row[0].lstrip().startswith("#") and not NAME.fullmatch(row[0].lower())
             if any(name in contigs for name in _names(row)) or _mostly_numbers(row[1:])
         ]
         if not data:

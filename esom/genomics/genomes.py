@@ -171,7 +171,7 @@ def _hosts(space: Space, groups: np.ndarray) -> np.ndarray:
 def _is_mixture(space: Space, rows: np.ndarray) -> bool:
     """Scraps of many rare genomes are too short to show their gaps, but are unlike each other."""
     short = rows[space.lengths[rows] < MIN_LENGTH]
-    mostly = space.lengths[short].sum() > space.lengths[rows].sum() / 2
+    mostly = space.lengths[short].sum() > 0.8 * space.lengths[rows].sum()
     return bool(mostly and space.diversity(short) > MIXED)
 
 

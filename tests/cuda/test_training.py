@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import esom
-from benchmarks.binning import scores
 from benchmarks.workloads import mixture
 from esom.training.choices import KERNELS
 from sample_data import community
@@ -165,5 +164,9 @@ def test_bins(run, tmp_path):
     community.write(tmp_path, contigs)
     run("bins", "contigs.fa", "-o", "out", "--device", "cuda")
     found = np.loadtxt("out/bins.tsv", int, skiprows=1, usecols=1)
-    count, figures = scores(contigs, {f"contig_{n}": bin for n, bin in enumerate(found, 1)})
-    assert count == 2 and figures.min() > 0.95
+    assert (
+        len(set(zip(found, (contig.genome for contig in contigs), strict=True)))
+        == len({*found})
+        == 2
+    )
+    assert esom.read("out/map.wts").training["algorithm"] == "kohonen"

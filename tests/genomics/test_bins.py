@@ -1,173 +1,126 @@
-"""Bins against the known origin of contigs, and the folder that `esom bins` keeps."""
+"""Automatic bins against the known origin of contigs."""
 
-import json
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import esom
-from benchmarks.binning import CASES, our_bins, scores
+from benchmarks.binning import assemble, scores
 from esom.formats.fasta import read_fasta
 from sample_data import community
-
-ROOT = Path(__file__).parents[2]
-
-
-def lines(path):
-    return [line.split("\t") for line in Path(path).read_text().splitlines()]
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
-
-
-def judged(folder, contigs, depth=None):
-    community.write(folder, contigs, depth)
-    return scores(contigs, our_bins(folder, depth is not None))
-
-
-@pytest.fixture(scope="module")
-def genomes():
-    return community.genomes(np.random.default_rng(0), 3, 400_000)
+from sample_data.community import Contig
 
 
 @pytest.fixture
-def assembly(genomes, tmp_path):
-    contigs = community.cut(np.random.default_rng(0), genomes)
-    community.write(tmp_path, contigs, np.array([[5.0 * contig.genome] for contig in contigs]))
-    return contigs
+def windows_of(tmp_path):
+    def windows_of(contigs, depth=None):
+        community.write(tmp_path, contigs, depth)
+        table = None if depth is None else tmp_path / "depth.tsv"
+        return esom.kmers(tmp_path / "contigs.fa", min_length=1000, depth=table)
+
+    return windows_of
 
 
-@pytest.mark.parametrize("case", ["even", "short", "single"])
-def test_real_genomes(corpus, tmp_path, case):
-    real = [next(read_fasta([path])).bases for path in sorted(corpus.glob("genomes/*"))]
-    for contigs, _ in CASES[case](np.random.default_rng(0), real):
-        count, figures = judged(tmp_path, contigs)
-        assert count == len(figures) and figures.min() >= 0.95
+@pytest.fixture
+def judged(windows_of):
+    def judged(contigs, depth=None):
+        found = esom.bins(windows_of(contigs, depth), with_map=False).bins
+        origins = ((contig.genome, len(contig.bases)) for contig in contigs)
+        return scores(dict(zip(found, origins, strict=True)), found)
+
+    return judged
 
 
-def test_thirty_genomes(tmp_path):
+@pytest.fixture(scope="module")
+def real(corpus):
+    return [next(read_fasta([path])).bases for path in sorted(corpus.glob("genomes/*"))]
+
+
+@pytest.fixture(scope="module")
+def twins():
+    return community.genomes(np.random.default_rng(1), 2, 700_000, twins=1)
+
+
+def test_scores_by_hand():
+    truth = {"a": ("x", 95), "b": ("x", 5), "c": ("y", 60), "d": ("y", 40)}
+    found = scores(truth, {"a": 1, "b": 2, "c": 2, "d": 0})
+    assert (found["bins"], found["near-complete"], found["medium"]) == (2, 1, 2)
+    assert (found["purity"], found["F1"]) == pytest.approx((155 / 160, 2 * 155 / 360))
+
+
+@pytest.mark.parametrize("median", [1500, 3000, 8000, 60_000])
+def test_real_genomes_without_depth(judged, real, median):
+    found = judged(community.cut(np.random.default_rng(0), real, median, least=1000))
+    assert found["bins"] == found["near-complete"] == 4 and found["F1"] > 0.97
+
+
+@pytest.mark.parametrize("case", ["usual", "long"])
+@pytest.mark.parametrize("samples", [1, 40])
+def test_replication_and_repeats_split_no_genome(judged, real, case, samples):
+    found = judged(*assemble(np.random.default_rng(0), [[each] for each in real], case, samples))
+    assert found["bins"] == found["near-complete"] == 4
+
+
+def test_a_lone_genome_is_one_bin(judged, real):
+    for genome in real:
+        found = judged(community.cut(np.random.default_rng(0), [genome]))
+        assert found["bins"] == 1 and found["F1"] > 0.975
+
+
+def test_thirty_genomes(judged):
     random = np.random.default_rng(0)
-    contigs = community.cut(random, community.genomes(random, 30, 400_000))
-    _, figures = judged(tmp_path, contigs)
-    assert np.sum(figures.min(axis=1) >= 0.9) >= 27
+    found = judged(community.cut(random, community.genomes(random, 30, 400_000)))
+    assert found["medium"] >= 27 and found["F1"] > 0.97
 
 
-@pytest.mark.parametrize("samples", [0, 1, 60])
-def test_only_depth_parts_twins(tmp_path, samples):
+@pytest.mark.parametrize(
+    "levels",
+    [[[24], [67]], [[2], [20]], [[12, 4, 4], [4, 4, 12]], [[0, 9], [9, 0]], [[2] * 60, [20] * 60]],
+)
+def test_only_depth_parts_twins(judged, twins, levels):
     random = np.random.default_rng(1)
-    contigs = community.cut(random, community.genomes(random, 2, 700_000, twins=1))
-    levels = np.array([[2], [20]]) * random.uniform(0.5, 2, (2, samples))
-    depth = community.depths(random, contigs, levels) if samples else None
-    count, figures = judged(tmp_path, contigs, depth)
-    assert count == (2 if samples else 1) and (not samples or figures.min() >= 0.95)
+    contigs = community.cut(random, twins, least=1000)
+    found = judged(contigs, community.depths(random, contigs, np.array(levels)))
+    assert found["bins"] == found["near-complete"] == 2
 
 
-def test_a_chimera_is_reported(genomes, assembly, tmp_path):
-    chimera = genomes[0][:40_000] + genomes[1][:20_000]
-    community.write(tmp_path, [*assembly, community.Contig(1, chimera)])
-    found = esom.bins(esom.kmers(tmp_path / "contigs.fa")).contigs
-    origins = np.array([contig.genome for contig in assembly])
+@pytest.mark.parametrize("level", [None, [0], [5, 0.1]])
+def test_twins_at_one_depth_are_one_bin(judged, twins, level):
+    """Nor do contigs with no read in a shallow sample part from those with one."""
+    random = np.random.default_rng(1)
+    contigs = community.cut(random, twins, 1500, least=1000)
+    depth = level and community.depths(random, contigs, np.array([level, level]))
+    assert judged(contigs, depth)["bins"] == 1
+
+
+def test_the_unit_of_depth_plays_no_part(windows_of, twins):
+    random = np.random.default_rng(3)
+    contigs = community.cut(random, twins, 3000, least=1000)
+    windows = windows_of(contigs, community.depths(random, contigs, np.array([[3, 1], [4, 3]])))
+    first, *others = (
+        esom.bins(replace(windows, contig_depths=windows.contig_depths * units), with_map=False)
+        for units in (1, 1e-6, 1e4, [1000, 0.01])
+    )
+    assert len(first.summary) == 2 and all(other.bins == first.bins for other in others)
+
+
+def test_scraps_of_many_genomes_make_no_bin(judged):
+    random = np.random.default_rng(0)
+    contigs = community.cut(random, community.genomes(random, 2, 600_000))
+    for number, bases in enumerate(community.genomes(random, 150, 9000), 3):
+        contigs += [Contig(number, bases[at : at + 1100]) for at in range(0, len(bases), 1100)]
+    found = judged(contigs)
+    assert found["bins"] == found["medium"] == 2
+
+
+def test_a_chimera_is_reported(windows_of):
+    random = np.random.default_rng(0)
+    genomes = community.genomes(random, 3, 400_000)
+    contigs = community.cut(random, genomes)
+    chimera = Contig(1, genomes[0][:40_000] + genomes[1][:20_000])
+    found = esom.bins(windows_of([*contigs, chimera]), with_map=False).contigs
+    origins = np.array([contig.genome for contig in contigs])
     first, second = (np.bincount(found["bin"][:-1][origins == n]).argmax() for n in (1, 2))
     assert (found["bin"][-1], found["rival_bin"][-1]) == (first, second)
     assert found["vote_share"][-1] == pytest.approx(2 / 3, abs=0.1)
-
-
-def test_the_vote_and_the_files(run):
-    records = {
-        "a caf\xe9  >x": "acgtN" * 8,
-        'b,"c"': "GGCC" * 5,
-        "tie": "AT" * 10,
-        "few": "AT" * 15,
-        "d": "GC" * 5,
-        "short": "ACGT",
-    }
-    text = "".join(f">{header}\r\n{bases}\r\n" for header, bases in records.items())
-    Path("a.fa").write_bytes(text.encode("latin-1"))
-    numbers = np.array([7, 7, 7, 2, 7, 7, 7, 2, 2, 0, 0, 2])
-    esom.write(esom.Classes(np.arange(12) + 1, numbers), "edited.cls")
-    command = "bins", "a.fa", "--window=10", "--min-length=10", "--cls=edited.cls", "-o", "out"
-    report = json.loads(run(*command, "--json").stdout)["bins"]
-    names = ["contig", *(header.split()[0] for header in records)]
-    assert lines("out/bins.tsv") == [*map(list, zip(names, ["bin", *"770020"], strict=True))]
-    assert lines("out/contigs2bin.tsv") == [["a", "bin_7"], ['b,"c"', "bin_7"], ["d", "bin_2"]]
-    expected = text[: text.index(">tie")].replace("\r", "")
-    assert Path("out/bin_7.fa").read_bytes() == expected.encode("latin-1")
-    figures = {"size": 60, "contigs": 2, "n50": 40, "gc": 36 / 52, "vote_share": 5 / 6}
-    assert report[1] == pytest.approx({"bin": 7, "name": "7", "disagreeing": 1} | figures, abs=1e-4)
-    assert lines("out/summary.tsv")[2] == [str(value) for value in report[1].values()]
-    run(*command, "--min-share=0.3")
-    assert lines("out/bins.tsv")[4] == ["few", "2"]
-    run(*command, "--min-bin-size=11")
-    assert [path.name for path in Path("out").glob("*.fa")] == ["bin_7.fa"]
-
-
-def test_edits_need_no_training_and_leave_no_stale_bins(run, assembly):
-    run("bins", "contigs.fa", "--depth", "depth.tsv", "-o", "out")
-    first = contents("out")
-    assert [name for name in sorted(first) if ".fa" in name] == [f"bin_{n}.fa" for n in (1, 2, 3)]
-    run("bins", "contigs.fa", "--depth", "depth.tsv", "--threads", 1, "-o", "again")
-    assert contents("again") == first
-    for unedited in "out/bins.mask.cls", "out/bins.cls":
-        assert "Epoch" not in run("bins", "contigs.fa", "--cls", unedited, "-o", "out").stderr
-        same = {name for name, content in contents("out").items() if content == first[name]}
-        assert same >= first.keys() - {"map.html"}
-
-    rows, columns = esom.read("out/map.wts").grid.shape
-    whole = [[-0.5, -0.5], [-0.5, columns - 0.5], [rows - 0.5, columns - 0.5], [rows - 0.5, -0.5]]
-    regions = esom.Regions((rows, columns), (esom.Region(9, np.fliplr(whole)),))
-    esom.write(regions, "all.json")
-    Path("out/notes.fa").write_text("mine")
-    run("bins", "contigs.fa", "--regions", "all.json", "-o", "out")
-    assert sorted(path.name for path in Path("out").glob("*.fa")) == ["bin_9.fa", "notes.fa"]
-    assert len(list(read_fasta(["out/bin_9.fa"]))) == len(assembly)
-    assert contents("out")["map.wts"] == first["map.wts"]
-
-    before = contents("out")
-    for arguments, status, message in [
-        (["contigs.fa", "--cls", "out/bins.cls", "--window", 3000], 1, "of other windows"),
-        (["contigs.fa", "--cls", "out/bins.cls", "-k", 3], 1, "other k-mers"),
-        (["contigs.fa", "--cls", "out/bins.cls", "--regions", "all.json"], 2, "not both"),
-        (["out/bin_9.fa"], 2, "is an input"),
-        (["-"], 1, "read twice"),
-    ]:
-        assert message in run("bins", *arguments, "-o", "out", status=status).stderr
-    assert contents("out") == before
-    assert (
-        "need the map" in run("bins", "contigs.fa", "--regions=all.json", "-onew", status=1).stderr
-    )
-    assert not Path("new").exists()
-
-
-def test_a_map_or_classes_of_other_windows_are_refused(run, assembly):
-    run("kmers", "contigs.fa", "-o", "tetra")
-    run("normalize", "tetra.lrn", "-o", "z.lrn")
-    scaled = esom.read("z.lrn")  # and as another program would write it, with no record:
-    esom.write(esom.Table(scaled.keys, scaled.values, scaled.names), "z.lrn")
-    for scaling in [], ["--normalize=z"]:
-        run("train", "z.lrn", "--epochs=2", *scaling, "-o", "z")
-        refusal = run("bins", "contigs.fa", "--map", "z.wts", "-o", "out", status=1)
-        assert "z.wts" in refusal.stderr and "no k-mer frequencies" in refusal.stderr
-        run("train", "tetra.lrn", *scaling, "-o", "raw")
-        assert "Bins: 3," in run("bins", "contigs.fa", "--map", "raw.wts", "-o", "out").stderr
-
-    wide = esom.kmers("contigs.fa", window=8000)
-    esom.write(esom.Classes(keys := wide.table.keys, wide.contigs % 2 + 1), "wide.cls")
-    command = "bins", "contigs.fa", "--cls", "wide.cls", "-o", "edited"
-    assert f"lists {len(keys)} windows" in run(*command, status=1).stderr
-    run(*command, "--window=8000")
-
-
-def test_another_tools_bins_are_not_replaced(run, assembly):
-    Path("bin_1.fa").write_text("mine")
-    assert "would be lost" in run("bins", "contigs.fa", "-o", ".", status=1).stderr
-
-
-@pytest.mark.parametrize("copies", [1, 3])
-def test_the_least_of_assemblies(run, copies):
-    Path("a.fa").write_text("".join(f">c{n}\n{'ACGTT' * 600}\n" for n in range(copies)))
-    run("bins", "a.fa", "-o", "out")
-    assert [number for _, number in lines("out/bins.tsv")[1:]] == ["1"] * copies
-    run("bins", "a.fa", "--map", "out/map.wts", "--min-bin-size", 10_000, "-o", "out")
-    assert not list(Path("out").glob("*.fa"))

@@ -2,8 +2,10 @@
 
 import gzip
 import tempfile
+import textwrap
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
+from esom.formats import fasta
 from esom.genomics import windows
 
 DEPTHS = "contigName\tcontigLen\ttotalAvgDepth\ta.bam\ta.bam-var\tb.bam\tb.bam-var\n"
@@ -143,3 +146,24 @@ def test_nothing_to_count_and_bad_settings(run):
     assert "no contig has 2,500 bases" in run("kmers", "a.fa", "-o", "t", status=1).stderr
     for option in "--k=0", "--k=9", "--window=3", "--min-length=0":
         run("kmers", "a.fa", option, "-o", "t", status=2)
+
+
+@given(st.lists(st.text("ACGT", max_size=30), min_size=1, max_size=6), st.integers(1, 40))
+def test_records_and_their_lines_across_blocks(contigs, block):
+    text = "".join(
+        f">c{n} a>b\n" + "\n".join(textwrap.wrap(c, 7)) + "\n" for n, c in enumerate(contigs)
+    )
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(fasta, "BLOCK", block):
+        (path := Path(folder, "a.fa")).write_text(text)
+        found = [(contig.header, contig.bases.decode()) for contig in fasta.read_fasta([path])]
+        assert found == [(f"c{n} a>b", bases) for n, bases in enumerate(contigs)]
+        path.write_text(text + ">c0")
+        with pytest.raises(esom.InputError, match=f"line {len(text.splitlines()) + 1}: the contig"):
+            list(fasta.read_fasta([path]))
+
+
+def test_names_have_whole_headers_and_no_comments(run):
+    Path("a.fa").write_text(f">k141_7 flag=1 multi=3.0\n{dna(3000)}\n")
+    run("kmers", "a.fa", "-o", "t")
+    assert Path("t.names").read_text().splitlines()[1:] == ["1\tk141_7_1\tk141_7 flag=1 multi=3.0"]
+    assert not any("#" in path.read_text() for path in Path().glob("t.*"))
