@@ -35,6 +35,12 @@ class Clustering:
     mask: Classes
     report: dict[str, Any]  # as `esom cluster --json` prints it
 
+    def __repr__(self) -> str:
+        return f"<Clustering: {self.report['clusters']} clusters of {len(self.classes):,} rows>"
+
+    def to_frame(self) -> Any:
+        return self.classes.to_frame()
+
 
 def cluster(
     map: Map,
