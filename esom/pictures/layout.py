@@ -10,7 +10,7 @@ from esom.pictures.marks import antialiased
 from esom.pictures.overlay import Entry, Overlay
 from esom.pictures.style import Style
 from esom.pictures.terrain import ColourScale, Plane, Units, paint
-from esom.pictures.text import INK, WHITE, Font
+from esom.pictures.text import INK, WHITE, WIDEST, Font
 from esom.pictures.viewport import Viewport, columns_for
 
 MANY_ENTRIES = 40
@@ -33,6 +33,8 @@ def stack(parts: Sequence[Image.Image], gap: int, across: bool = False) -> Image
 def sheet(panels: Sequence[tuple[str, Image.Image]], font: Font) -> Image.Image:
     """Pictures of one size in reading order, each under its title."""
     widest = max(panels[0][1].width, 12 * font.size)
+    if len({font.fit(title, widest) for title, _ in panels}) < len(panels):
+        widest = WIDEST  # rather than cut two names alike
     parts = [stack([font.line(title, widest), panel], font.size // 4) for title, panel in panels]
     columns = columns_for(len(parts))
     return stack([stack(parts[at::columns], font.size) for at in range(columns)], font.size, True)

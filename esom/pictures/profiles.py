@@ -34,12 +34,13 @@ def profile_chart(report: dict[str, Any], heat_map: str = "medians") -> Image.Im
     centred = -low > high / 10  # as z-scores and test values are
     ends = (-max(-low, high), max(-low, high)) if centred else (low, high or 1)
     form = "{:z.0f}" if max(-low, high) >= 100 else "{:z.1f}"
-    with chart(4 + 0.36 * len(names), max(1.7 + 0.26 * len(shown), 2.8)) as figure:
+    columns, rows = _labels(names), _labels([each["name"] for each in shown])
+    left, below = 0.07 * max(map(len, rows)), 0.05 * max(map(len, columns))
+    with chart(3.4 + left + 0.36 * len(names), 1.5 + below + 0.26 * max(len(shown), 4)) as figure:
         axes, sizes = figure.subplots(1, 2, sharey=True, width_ratios=[0.36 * len(names), 1.5])
         mesh = draw_grid(axes, cells, form, "RdBu_r" if centred else "viridis", *ends)
-        titles = [shortened(name, 28) for name in names]
-        axes.set_xticks(range(len(names)), titles, rotation=45, ha="right", rotation_mode="anchor")
-        axes.set_yticks(range(len(shown)), [shortened(each["name"], 28) for each in shown])
+        axes.set_xticks(range(len(names)), columns, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(shown)), rows)
         counts = [each["count"] for each in shown]
         labels = [f"{each['count']:,} ({each['share']:.0%})" for each in shown]
         sizes.bar_label(
@@ -50,3 +51,9 @@ def profile_chart(report: dict[str, Any], heat_map: str = "medians") -> Image.Im
         figure.colorbar(mesh, ax=axes, location="top", label=scale, aspect=6 + len(names))
         figure.suptitle(title, size=9)
         return to_image(figure)
+
+
+def _labels(names: list[str]) -> list[str]:
+    """Short, unless that makes two of them alike."""
+    cut = [shortened(name, 28) for name in names]
+    return cut if len(set(cut)) == len(set(names)) else [shortened(name, 150) for name in names]

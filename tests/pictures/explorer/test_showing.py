@@ -93,7 +93,7 @@ def test_a_newcomer_is_told_and_can_reach_everything(files, view, run):
     model = files()
     esom.write(esom.read("data.lrn").take(np.arange(20, 50)), "new.lrn")
     esom.write(model, "map.e0001.wts")
-    explorer = view("map.e0001.wts", "--new", "new.lrn", "--no-clusters", "--values-mb", "0.001")
+    explorer = view("map.e0001.wts", "--new", "new.lrn", "--values-mb", "0.001")
     told = explorer.page.inner_text("#guide")
     assert all(word in told for word in ("dot", "diamond", "ridge", "repeats"))
     explorer.click("#new-list .pick:has-text('30')")
@@ -109,17 +109,19 @@ def test_a_newcomer_is_told_and_can_reach_everything(files, view, run):
     ring = model.grid.points[lone] + beside * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
     assert max(min(explorer.colour(at)) for at in ring) > 225
 
+    explorer.press("n")
     explorer.press("f")
     explorer.tap((5, 5))
-    astray = """() => [...document.querySelectorAll("body > :not(aside) :is(button, select)")]
+    astray = """() => [...document.querySelectorAll("button, select")]
         .filter((control) => {
             if (!control.offsetParent) return false;
             control.scrollIntoView({block: "nearest"});
             const { left, right, top, bottom } = control.getBoundingClientRect();
             const map = document.getElementById("stage").getBoundingClientRect();
             const covers = left < map.right && top < map.bottom - 1 && bottom > map.top + 1;
+            if (right > innerWidth) return true;
             const found = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-            return covers || scrollX || right > innerWidth || !control.contains(found);
+            return covers || scrollX || document.querySelector("aside").scrollLeft || !control.contains(found);
         }).map((control) => control.outerHTML)"""
     explorer.page.dispatch_event("#toast", "click")
     for width in 1100, 1000, 800, 500:

@@ -92,7 +92,7 @@ const ofData = () => [
   ),
 ];
 
-export const KEYS = "scene mask labels bins names";
+export const KEYS = "epoch mask labels bins names";
 export const columns = derived(KEYS, () =>
   [...(MAIN === "bins" ? ofContigs() : ofData()), ...FURTHER]
     .map((column, id) => column && { ...column, id })

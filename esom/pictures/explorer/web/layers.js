@@ -27,7 +27,7 @@ export async function show(name, epoch = LAST) {
   );
   const terrain = name in facts.layers;
   const scene = { ...layer, name, epoch, neurons, levels, terrain, raw: inverse(layer) };
-  if (wanted === request) set({ scene });
+  if (wanted === request) set({ scene, epoch });
 }
 
 /** Planes hold what the map saw of a column. This leads back to the table's own units. */

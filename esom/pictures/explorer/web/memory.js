@@ -88,11 +88,14 @@ function recall(part) {
   if (!record) return null;
   const { store, restore } = PARTS[part];
   const value = restore(record.value, original[part]);
-  if (JSON.stringify(store(value)) === JSON.stringify(store(state[part]))) return null;
   // A page that was made after the download is the last word, whether it holds those edits or not.
   const isPast =
     record.built !== BUILT && Date.parse(BUILT) + 1000 > (record.downloaded ?? Infinity);
-  if (isPast && digest(part, value) === digest(part, original[part])) return null;
+  if (isPast && digest(part, value) === digest(part, original[part])) {
+    localStorage.removeItem(keyOf(part));
+    return null;
+  }
+  if (JSON.stringify(store(value)) === JSON.stringify(store(state[part]))) return null;
   if (isPast || !record.ancestors.some((each) => ancestorsOf(part).has(each))) {
     offered[part] = value;
     return null;
@@ -114,7 +117,8 @@ function remember(part) {
     downloaded: value === download ? Date.now() : undefined,
   };
   try {
-    localStorage.setItem(keyOf(part), JSON.stringify(record));
+    if (value === original[part] && !download) localStorage.removeItem(keyOf(part));
+    else localStorage.setItem(keyOf(part), JSON.stringify(record));
     stored[part] = [value, download];
   } catch {
     if (part in EDITS)

@@ -45,9 +45,11 @@ function groups() {
       .map((number) => [shape, styleOf(kind, number).colour, styleOf(kind, number).name]);
   const kind = state.colourBy;
   const used = [...tally(kind, rows.all).keys()].sort((a, b) => a - b);
-  const plain = [["dot", styleOf(kind, 0).colour, `One ${facts.bins ? "window" : "row"} or more`]];
+  const inRegions = kind === "mask" && state.mask.styles.size; // whose colours are listed below
+  const colour = inRegions ? "#ffffff" : styleOf(kind, 0).colour;
+  const plain = used.length ? [["dot", colour, "One row or more"]] : [];
   const dots = [
-    ...(state[kind].styles.size || !used.length ? classes(kind, "dot", used) : plain),
+    ...(state[kind].styles.size && !inRegions ? classes(kind, "dot", used) : plain),
     rows.added && state.showNew && ["diamond", "#ffffff", "New rows"],
     lit() && ["ring", "#ffffff", state.matches ? "Found by the search" : "Selected"],
   ];

@@ -28,6 +28,7 @@ export const state = {
   hidden: { mask: new Set(), labels: new Set(), bins: new Set() },
   showNew: true,
   scene: null, // the layer and the bestmatches on show: see layers.js
+  epoch: null, // the scene's, for those who need not hear of each layer
   camera: null, // see camera.js
   flood: null,
   tool: "pan",
