@@ -27,6 +27,7 @@ PLAIN = [
     "shuffle data.lrn -o out.lrn",
     "select data.lrn --cls series.cls --class 1 -o out.lrn",
     f"umatrix map.umx {ROWS} --names data.names --path -o out.png",
+    f"umatrix map.wts {ROWS} -o out.png",
     f"render map.wts --background hits {ROWS} -o out.png",
     "render map.wts --background mask --mask mask.cls -o out.png",
     "mask map.wts --regions regions.json -o out.cls",

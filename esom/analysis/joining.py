@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.analysis.projection import project
 from esom.core.align import align, table_about, texts_of
 from esom.core.classes import Classes
 from esom.core.columns import distinct_names
@@ -173,8 +174,6 @@ def fill_gaps(table: Table, model: Map, bestmatches: Bestmatches | None) -> Tabl
     """Each gap takes the value of its row's bestmatch, in the table's own units."""
     model.prepare(table)  # refuses data without the map's columns
     if bestmatches is None:
-        from esom.analysis.projection import project
-
         bestmatches = project(model, table)
     bestmatches = align(bestmatches, model, table)
     places = join_keys(table.keys, bestmatches.keys, bestmatches.origin)

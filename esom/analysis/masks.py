@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.analysis.projection import project
 from esom.core.align import align, classes_for
 from esom.core.choices import ZERO_MEANINGS, check_choice
 from esom.core.classes import NO_CLASS, Classes, ClassStyle
@@ -107,12 +108,7 @@ def _in_step(
 
 
 def placed(map: Map, rows: Bestmatches | Table) -> Bestmatches:
-    if isinstance(rows, Bestmatches):
-        return align(rows, map)
-
-    from esom.analysis.projection import project
-
-    return project(map, rows)
+    return align(rows, map) if isinstance(rows, Bestmatches) else project(map, rows)
 
 
 def labelled(

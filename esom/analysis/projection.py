@@ -22,15 +22,8 @@ def project(map: Map, data: Any, *, threads: int | None = None, device: str = "c
     table = map.placeable(data)
     with limit_threads(threads):
         found = piled(search_blocks(map, table, 1, device), like(table.values), len(table))
-    neurons, distances = found["neurons"][:, 0], found["distances"][:, 0]
-    return Bestmatches(
-        found["keys"],
-        neurons,
-        map.grid.shape,
-        distances,
-        numbering=table.numbering,
-        checksum=map.checksum,
-    )
+    places = found["keys"], found["neurons"][:, 0], map.shape, found["distances"][:, 0]
+    return Bestmatches(*places, numbering=table.numbering, checksum=map.checksum)
 
 
 def search_blocks(

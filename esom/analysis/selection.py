@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.analysis.masks import classify
 from esom.core.align import align, classes_for
 from esom.core.arguments import checked
 from esom.core.classes import Classes, ClassStyle
@@ -67,8 +68,6 @@ def selection(
     if keys is not None:
         meets &= among_keys(table, np.array(list(keys)))
     if regions is not None and map is not None:
-        from esom.analysis.masks import classify
-
         drawn = align(regions, map).mask(map.grid)
         numbers = classify(table, drawn, map).numbers
         meets &= np.isin(numbers, numbers_named(wanted, drawn)) if wanted else numbers != 0

@@ -67,15 +67,6 @@ def extremes(rows: Any) -> np.ndarray:
     return np.array([np.fmin.reduce(ends), np.fmax.reduce(ends)])
 
 
-def robust_statistics(values: np.ndarray) -> tuple[float, float]:
-    """The Java tool's Robust ZT; where ties defeat it, the median and the standard deviation."""
-    values.sort()  # faster than a partition for each quantile
-    low, lower, median, upper, high = quantiles(values, [0.1, 0.25, 0.5, 0.75, 0.9])
-    inner = values[values.searchsorted(low, "right") : values.searchsorted(high, "left")]
-    spread = min(values.std(), (upper - lower) / IQR_PER_SD or np.inf)
-    return inner.mean() if inner.size else median, spread
-
-
 def quantiles(ordered: np.ndarray, shares: list[float]) -> np.ndarray:
     """`numpy.quantile` of values that are already sorted."""
     below, fraction = np.divmod(np.multiply(shares, len(ordered) - 1), 1)
@@ -94,19 +85,20 @@ def unit_of(low: Any, high: Any) -> Any:
 
 
 def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
-    """A constant column has the spread 1, so that scaling only centres it."""
+    """A constant column has the spread 1, so that scaling only centres it.
+
+    Robust is the Java tool's Robust ZT; where ties defeat it, the median and the deviation.
+    """
     if method != "robust":
         return Moments.of(column[:, None]).scaling(method)[0]
-    values = known(column)
-    if not values.size:
-        return 0.0, 1.0
-    low, high = values.min(), values.max()
-    if low == high:
-        return float(low), 1.0
-    unit = float(unit_of(low, high))
-    values /= unit
-    centre, spread = robust_statistics(values)
-    return float(centre) * unit, float(spread) * unit
+    (values := known(column)).sort()  # faster than a partition for each quantile
+    if not values.size or values[0] == values[-1]:
+        return float(values[:1].sum()), 1.0
+    values /= (unit := float(unit_of(values[0], values[-1])))
+    low, lower, median, upper, high = quantiles(values, [0.1, 0.25, 0.5, 0.75, 0.9])
+    inner = values[values.searchsorted(low, "right") : values.searchsorted(high, "left")]
+    spread = min(values.std(), (upper - lower) / IQR_PER_SD or np.inf)
+    return float(inner.mean() if inner.size else median) * unit, float(spread) * unit
 
 
 def principal_axes(centred: np.ndarray, count: int, rough: bool = False) -> np.ndarray:
@@ -120,9 +112,8 @@ def principal_axes(centred: np.ndarray, count: int, rough: bool = False) -> np.n
             basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
         axes = principal_axes(centred @ basis, count) @ basis.T
     elif len(centred) < centred.shape[1]:
-        axes = (
-            np.linalg.eigh(centred @ centred.T)[1].T[::-1][:count] @ centred / len(centred) ** 0.5
-        )
+        mixtures = np.linalg.eigh(centred @ centred.T)[1].T[::-1][:count]
+        axes = mixtures @ centred / len(centred) ** 0.5
     else:
         variances, vectors = np.linalg.eigh(centred.T @ centred / len(centred))
         axes = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:count]

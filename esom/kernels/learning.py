@@ -76,13 +76,7 @@ def _pull_columns(given: Any, width: int) -> None:
 
 @kernel
 def pull(
-    weights: Array,
-    stencil: Stencil,
-    targets: Array,
-    rows: Array,
-    winners: Array,
-    rate: float,
-    own: tuple[int, int],
+    weights: Array, stencil: Stencil, targets: Any, rows: Any, winners: Any, rate: float, own: Any
 ) -> None:
     """One row after another, move its winner's neighbourhood toward it.
 
@@ -206,18 +200,19 @@ def add_up(values: Array, rows: Array, groups: Array, sums: Array, gaps: bool) -
 
 @kernel
 def spread(
-    totals: Array, stencil: Stencil, sums: Array, winners: Array, own: tuple[int, int]
+    totals: Array, stencil: Stencil, sums: Array, rows: Array, winners: Array, own: Any
 ) -> None:
     """Add each winner's sums to its neighbourhood's totals, weighted by strength."""
     cells, shifts, width = stencil.cells, stencil.shifts, totals.shape[1]
     for i in range(len(winners)):
         place, parity = stencil.places[winners[i]], winners[i] // stencil.columns & 1
+        start = rows[i] * width
         for entry in range(len(shifts)):
             neuron = cells[unsigned(place + shifts[entry])]
             if own[0] <= neuron < own[1]:
                 strength = stencil.strengths[parity, entry]
                 for at in range(0, width, WIDTH):
-                    added = load(sums, i * width + at) * strength
+                    added = load(sums, start + at) * strength
                     store(totals, neuron * width + at, load(totals, neuron * width + at) + added)
 
 

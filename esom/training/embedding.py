@@ -21,7 +21,7 @@ from esom.core.statistics import Moments, principal_scores
 from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.kernels.search import cross_distances, nearest
-from esom.parallel import in_parallel, one_blas_thread
+from esom.parallel import in_blocks, one_blas_thread
 from esom.storage.limits import check_memory
 from esom.training.settings import without_idle
 from esom.training.train import Epoch, train
@@ -56,17 +56,14 @@ class Layout:
             0, JITTER * (np.ptp(points, axis=0).max() or 1), points.shape
         )
 
-        def place_some(part: slice) -> None:
-            for piece in range(part.start, part.stop):
-                some = rest[piece * PLACED_AT_ONCE : (piece + 1) * PLACED_AT_ONCE]
-                distances = cross_distances(vectors[some], anchors, self.distance)
-                points[some] = place(distances, points[chosen], self.method)
+        def place_some(at: slice) -> None:
+            distances = cross_distances(vectors[rest[at]], anchors, self.distance)
+            points[rest[at]] = place(distances, points[chosen], self.method)
 
         anchors = vectors[chosen]
         with one_blas_thread():
             points[chosen] = lay_out(self._between(anchors), points[chosen], self.method)
-            pieces = math.ceil(len(rest) / PLACED_AT_ONCE)
-            in_parallel(place_some, pieces, 1000 * len(rest) * len(chosen))
+            in_blocks(place_some, len(rest), PLACED_AT_ONCE, 1000 * len(chosen))
         return np.asarray(points[copies])
 
     def judge(self, vectors: np.ndarray, points: np.ndarray) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -144,7 +145,7 @@ class Learner:
     def pull_to_rows(
         self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float
     ) -> None:
-        self._pull(self.data, rows, winners, stencil, rate)
+        self._update(learning.pull, self.weights, self.data, rows, winners, stencil, rate)
 
     def pull_to_means(
         self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float, order: StepOrder
@@ -155,26 +156,21 @@ class Learner:
         with np.errstate(invalid="ignore"):
             np.divide(sums[:, : self.width], sums[:, self._counts], out=means)
         steps = order(winners)
-        self._pull(means, steps, winners[steps], stencil, rate)
+        self._update(learning.pull, self.weights, means, steps, winners[steps], stencil, rate)
 
     def average(self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float) -> None:
         """Move each neuron toward the mean of the rows that reach it, weighted by strength."""
         winners, sums = self._add_up(rows, winners)
         order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
-        winners, sums = winners[order], sums.astype(self.data.dtype)[order]
+        sums = sums.astype(self.data.dtype)
         totals = aligned((len(self.weights), sums.shape[1]), sums.dtype)
-        self._update(
-            lambda at, own: learning.spread(totals, stencil, sums[at], winners[at], own),
-            len(winners),
-            stencil,
-        )
+        self._update(learning.spread, totals, sums, order, winners[order], stencil)
 
         def move(at: slice) -> None:
             reach, weights = totals[at, self._counts], self.weights[at, : self.width]
             means = weights if rate == 1 else weights.copy()
-            np.divide(
-                totals[at, : self.width], reach, out=means, where=bool(reach.all()) or reach != 0
-            )
+            reached = bool(reach.all()) or reach != 0  # a mask is slow
+            np.divide(totals[at, : self.width], reach, out=means, where=reached)
             if rate != 1:
                 weights += rate * (means - weights)
 
@@ -187,33 +183,18 @@ class Learner:
         learning.add_up(self.data, rows, groups, sums, self.metric.gaps)
         return distinct, sums
 
-    def _pull(
-        self,
-        targets: np.ndarray,
-        rows: np.ndarray,
-        winners: np.ndarray,
-        stencil: Stencil,
-        rate: float,
-    ) -> None:
-        self._update(
-            lambda at, own: learning.pull(
-                self.weights, stencil, targets, rows[at], winners[at], rate, own
-            ),
-            len(rows),
-            stencil,
-        )
+    def _update(self, kernel: Any, out: np.ndarray, values: np.ndarray, *steps: Any) -> None:
+        """Each thread has its own neurons, and takes the steps that can reach them, in order."""
+        rows, winners, stencil, *rate = steps
+        margin, work = (stencil.reach + 1) * stencil.columns, self._update_work(len(rows), stencil)
 
-    def _update(
-        self, task: Callable[[slice, tuple[int, int]], None], count: int, stencil: Stencil
-    ) -> None:
-        """Each thread takes all updates in order, and applies them to its own neurons."""
-        work = self._update_work(count, stencil)
-        for at in short_slices(count, work):
-            in_parallel(
-                lambda own, at=at: task(at, (own.start, own.stop)),  # type: ignore[misc]
-                len(self.weights),
-                work * (at.stop - at.start) / count,
-            )
+        def take(at: slice, own: slice) -> None:
+            near = (winners[at] - own.start + margin) % len(out) < own.stop - own.start + 2 * margin
+            some = rows[at][near], winners[at][near]
+            kernel(out, stencil, values, *some, *rate, (own.start, own.stop))
+
+        for at in short_slices(len(rows), work):
+            in_parallel(partial(take, at), len(out), work * (at.stop - at.start) / len(rows))
         self._tiles_are_current = False
 
     def _update_work(self, count: int, stencil: Stencil) -> int:

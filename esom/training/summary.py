@@ -1,15 +1,15 @@
 """What training needs to know of the data before it starts."""
 
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.core.statistics import Moments, principal_axes
+from esom.core.statistics import Moments, extremes, principal_axes
 from esom.parallel import in_blocks, one_blas_thread
-from esom.storage.blocks import each_block, take
+from esom.storage.blocks import take
 
 SAMPLE = 5_000  # a start gains nothing from more rows
 LONGEST_SPAN = 1024  # rows; for more, changing coordinates costs what it saves
@@ -27,26 +27,16 @@ class Summary:
     def _take(self, wanted: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(take(self.rows, wanted), self.dtype)
 
-    @cached_property
-    def _moments(self) -> Moments:
-        return Moments.of(self.some)
+    _moments = cached_property(lambda self: Moments.of(self.some))
+    _extremes = cached_property(lambda self: extremes(self.rows).astype(self.dtype))
+    low = property(lambda self: self._extremes[0])
+    high = property(lambda self: self._extremes[1])
+    sd = property(lambda self: self._moments.sd)
 
     @property
     def mean(self) -> np.ndarray:
         known, _, _, mean, _ = self._moments
         return mean if known.all() else np.where(known, mean, self.low)
-
-    @property
-    def sd(self) -> np.ndarray:
-        return self._moments.sd
-
-    @cached_property
-    def low(self) -> np.ndarray:
-        return reduce(np.fmin, each_block(np.fmin.reduce, self.rows)).astype(self.dtype)
-
-    @cached_property
-    def high(self) -> np.ndarray:
-        return reduce(np.fmax, each_block(np.fmax.reduce, self.rows)).astype(self.dtype)
 
     def sample(self, count: int, random: np.random.Generator) -> np.ndarray:
         rows = self._take(random.choice(len(self.rows), count, replace=count > len(self.rows)))
