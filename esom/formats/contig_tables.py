@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from esom.ingest.cells import Spelling, find_decimal, looks_numeric
 from esom.ingest.layout import BLANKS, Kind, Layout, split, trimmed
 from esom.ingest.rows import read_rows
 from esom.ingest.source import SAMPLE, Text, name_of, open_bytes, unpacked_name
+from esom.storage.arrays import each_distinct
 
 ALIGNMENTS = (b"BAM\1", b"CRAM\2", b"CRAM\3", b"@HD\tVN", b"@SQ\tSN")
 # Titles, in lower case and with one blank between words.
@@ -40,7 +41,7 @@ DEPTHS = (
 # A lone column with such a title does not say which sample it is of.
 ANY_SAMPLE = re.compile(r"meandepth|avg fold|")
 BIN = re.compile(r"(bin|cluster) ?(id|name|number)?")
-NO_BIN = re.compile(r"|-\d+|na|nan|none|un(binned|assigned|classified)", re.IGNORECASE)
+NO_BIN = re.compile(r"|-\d+|none|un(binned|assigned|classified)", re.IGNORECASE)
 
 
 class Depths(NamedTuple):
@@ -52,8 +53,7 @@ def read_depths(path: AnyPath, lengths: Mapping[str, int]) -> Depths:
     """The depths of the contigs of these names and lengths, in their order."""
     with _open(path, lengths) as head:
         titles, words = head.titles or ("",) * head.width, head.words or [""] * head.width
-        name = next((j for j, word in enumerate(words) if NAME.fullmatch(word)), 0)
-        others = [j for j in range(head.width) if j != name]
+        name, others = head.name, head.others
         numeric = [j for j in others if any(map(looks_numeric, head.columns[j]))] or others
         length = [j for j in numeric if LENGTH.fullmatch(words[j])][:1]
         places = [j for j in numeric if j not in length]
@@ -69,8 +69,7 @@ def read_depths(path: AnyPath, lengths: Mapping[str, int]) -> Depths:
     listed = np.array([found.get(name, -1) for name in lengths])
     known = listed[listed >= 0]
     if not known.size:
-        cause = f"it lists none of the contigs, such as {next(iter(lengths))!r}"
-        raise InputError(cause, rows.origin)
+        raise _none_of(lengths, rows.origin)
     bases = np.fromiter(lengths.values(), int)[listed >= 0]
     for j in length:
         # MetaBAT writes six digits. Assemblers reuse names, so this catches another run's table.
@@ -98,21 +97,19 @@ def read_bins(path: AnyPath, contigs: Iterable[str], zero: str | None = None) ->
     """The bin of each binned contig, as the table spells it. `zero` is "unbinned" or "bin"."""
     names = set(contigs)
     with _open(path, names) as head:
-        hits = [len(names.intersection(_names(column))) for column in head.columns]
-        if not any(hits):
-            raise head.fault(f"it lists none of the contigs, such as {min(names)!r}")
-        name = int(np.argmax(hits))
-        places = [j for j in range(head.width) if j != name]
+        name, places = head.name, head.others
         if len(places) > 1:
             places = [j for j in places if head.words and BIN.fullmatch(head.words[j])]
         if len(places) != 1:
             raise head.fault("expected two columns, contig and bin, or one with the title 'bin'")
         rows = head.read(numbers=[])
     listed = rows.check_keys(_names(rows.others[name])).tolist()
+    if names.isdisjoint(listed):
+        raise _none_of(names, rows.origin)
     for row, contig in enumerate(listed):
         if contig not in names:
             raise rows.fault(row, f"contig {contig!r} is not in the FASTA files")
-    labels = [re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell.strip()) for cell in rows.others[places[0]]]
+    labels = each_distinct(_label, rows.others[places[0]].tolist()).tolist()
     if head.titles and head.titles[places[0]] in labels:  # so these were no titles
         raise InputError(f"contig {head.titles[name]!r} is not in the FASTA files", rows.origin)
     if zero is None and "0" in labels:
@@ -122,6 +119,17 @@ def read_bins(path: AnyPath, contigs: Iterable[str], zero: str | None = None) ->
         for contig, label in zip(listed, labels, strict=True)
         if not NO_BIN.fullmatch(label) and (label != "0" or zero == "bin")
     }
+
+
+def _label(cell: str) -> str:
+    """A whole number has one spelling, whatever a spreadsheet made of it."""
+    with suppress(ValueError):
+        return "" if Spelling().is_missing(cell) else str(Spelling().whole(cell))
+    return cell.strip()
+
+
+def _none_of(contigs: Iterable[str], origin: Origin | None) -> InputError:
+    return InputError(f"it lists none of the contigs, such as {min(contigs)!r}", origin)
 
 
 def _meaning_of_zero(titles: list[str], labels: list[str], whole: bool, origin: Any) -> str:
@@ -171,6 +179,11 @@ class Head:
         titles = max(reversed(fitting), key=lambda row: len(set(row)), default=None)
         self.titles = titles and ("",) * (self.width - len(titles)) + tuple(map(str.strip, titles))
         self.words = [" ".join(re.findall(r"[^\W_]+", t.lower())) for t in self.titles or ()]
+        # The column of the names: by its title, or else the first with the most contigs.
+        merits = [sum(name in contigs for name in {*_names(column)}) for column in self.columns]
+        titled = (j for j, word in enumerate(self.words) if NAME.fullmatch(word))
+        self.name = next(titled, merits.index(max(merits)))
+        self.others = [j for j in range(self.width) if j != self.name]
         text.skip(data[0])
 
     def fault(self, cause: str) -> InputError:

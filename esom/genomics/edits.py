@@ -1,5 +1,6 @@
 """Bins that the user gives: by contig, by window or by neuron."""
 
+import itertools
 import re
 import zlib
 from collections.abc import Mapping
@@ -21,7 +22,7 @@ from esom.genomics.windows import Windows
 UNBINNED = ClassStyle("unbinned")
 # The Perl scripts allow no comments, so a checksum of the windows ends the name of class 0.
 STAMP = re.compile(r"(.*)\(windows:([0-9a-f]{8})\)")
-NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
+NUMBERED = re.compile(r"(?:.*\D)?(\d{1,9})\D*")
 ADVICE = "give the FASTA files, in their order, and the window and least length that it is of"
 
 
@@ -32,12 +33,11 @@ def of_contigs(
     if strays := bins.keys() - set(names):
         raise InputError(f"contig {min(strays)!r} is not in the FASTA files")
     labels = sorted({str(label) for label in bins.values() if label != NO_CLASS})
-    parts = [NUMBERED.fullmatch(label) for label in labels]
-    numbers = [int(part[2]) for part in parts if part]
-    if len(set(numbers)) < len(labels):
-        numbers = list(range(1, len(labels) + 1))
-    # Number 0 is taken, so a bin of that name comes last.
-    known = {label: n or max(numbers) + 1 for label, n in zip(labels, numbers, strict=True)}
+    known = {label: int(part[1]) for label in labels if (part := NUMBERED.fullmatch(label))}
+    if len({*known.values()}) < len(known):
+        known = {label: number for label, number in known.items() if label == str(number)}
+    unused = itertools.count(max(known.values(), default=0) + 1)
+    known = {label: known.get(label) or next(unused) for label in labels}
     styles = {n: ClassStyle(f"{prefix}_{n}" if t == str(n) else t) for t, n in known.items()}
     given = (bins.get(name, NO_CLASS) for name in names)
     found = [NO_CLASS if label == NO_CLASS else known[str(label)] for label in given]

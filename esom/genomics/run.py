@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from esom.analysis.heights import umatrix
-from esom.core.classes import NO_CLASS
+from esom.core.classes import NO_CLASS, Classes
 from esom.core.map import Heights
 from esom.errors import InputError, Origin, SettingsError
 from esom.formats import atomic
@@ -26,7 +26,6 @@ from esom.genomics.folder import OF_MAP, OF_WINDOWS, PICTURES, TABLES, Folder
 from esom.genomics.votes import SUMMARY
 from esom.genomics.windows import (
     DEPTH,
-    Counts,
     Paths,
     Windows,
     as_windows,
@@ -71,6 +70,8 @@ def bins_to_folder(
     map_file = map or (own if (cls or regions or (bins and with_map)) and own.exists() else None)
     if (topology := options.pop("topology", None)) and not map_file:
         raise SettingsError("--topology is for the map of --map")
+    if map and not (with_map or cls or regions):
+        raise SettingsError("give --map or --no-map, not both")
     inputs = [Path(path).resolve() for path in (*given, map_file) if path]
     kept = {name for name in REUSABLE if (place.path / name).resolve() in inputs}
     names = {*TABLES, *OF_WINDOWS * with_map, *[CAMI] * bool(cami)}
@@ -80,14 +81,12 @@ def bins_to_folder(
         place.check(names := names - kept)
         classes = read_classes(cls) if cls else read_regions(regions) if regions else None
         model = read_map(map_file, topology) if map_file else None
-        # The map's folder knows the windows and depths that it was trained on.
         run = Path(map_file).parent if map_file and Path(map_file).name == own.name else None
-        earlier = run if run and (run / "windows.names").exists() else None
-        windows = _windows(fasta, classes, earlier, **take("k", "window", "min_length", "depth"))
+        counting = take("k", "window", "min_length", "depth")
+        windows, earlier = _windows(fasta, classes, run, map_file == own, **counting)
         if bins:
             options["bins"] = read_bins(bins, windows.contig_names, **take("zero"))
-        elif classes is not None and earlier and edits.of_neurons(classes, windows, model):
-            options["earlier"] = edits.of_windows(read_classes(earlier / "bins.cls"), windows)
+        options["earlier"] = earlier
         found = find_bins(windows, classes=classes, map=model, with_map=with_map, **options)
         files = _tables(windows, found, place.prefix, cami)
         values = (
@@ -108,42 +107,50 @@ def bins_to_folder(
 def _windows(
     fasta: Paths,
     classes: Any,
-    earlier: Path | None,
+    run: Path | None,
+    in_place: bool,
     k: int = K,
     window: int = WINDOW,
     min_length: int | None = None,
     depth: Paths | None = None,
-) -> Windows:
-    """Unless told, with the least length that the classes or the earlier run are of."""
+) -> tuple[Windows, Classes | None]:
+    """The windows, as in the run that made the map, and their classes in that run."""
     found = count(fasta, k, window, MIN_BINNED_LENGTH if min_length is None else min_length)
-    names = read_names(earlier / "windows.names").names if earlier else None
-    if min_length is None:
+    names = depths = earlier = None
+    if run and all((run / name).exists() for name in (*OF_WINDOWS, "contigs.tsv")):
+        with (run / "contigs.tsv").open(encoding="utf-8") as file:
+            titles, *rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        if {(*row[:3:2],) for row in rows} == {
+            *zip(found.names, map(str, found.lengths), strict=True)
+        }:
+            names = read_names(run / "windows.names").names
+            depths = None if depth else _earlier_depths(run, titles, rows, names, found.names)
+        elif in_place:
+            cause = "it lists other contigs; give that run's FASTA files, or another folder"
+            raise InputError(cause, Origin(file.name))
+    if min_length is None:  # that of `bins` or of `kmers`, whichever gives as many windows
         lengths = {int(found.usable(n).sum()): n for n in (MIN_BINNED_LENGTH, MIN_LENGTH)}
-        fitting = (lengths.get(len(e)) for e in (classes, names) if isinstance(e, Sized))
-        min_length = next(
-            filter(None, fitting), MIN_BINNED_LENGTH if classes is None else MIN_LENGTH
-        )
-    depths = _earlier_depths(earlier, found) if earlier and not depth else None
-    return as_windows(found, fasta, k, min_length, depths or sample_depths(depth, found))
+        fitting = (lengths.get(len(each)) for each in (classes, names) if isinstance(each, Sized))
+        usual = MIN_BINNED_LENGTH if classes is None else MIN_LENGTH
+        min_length = next(filter(None, fitting), usual)
+    windows = as_windows(found, fasta, k, min_length, depths or sample_depths(depth, found))
+    if run and classes is not None and np.array_equal(np.asarray(names), windows.names.names):
+        earlier = read_classes(run / "bins.cls")
+    return windows, earlier
 
 
-def _earlier_depths(folder: Path, found: Counts) -> Depths:
-    with (folder / "contigs.tsv").open(encoding="utf-8") as file:
-        titles, *rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-    if {row[0]: row[2] for row in rows} != {
-        n: str(size) for n, size in found.length_by_name().items()
-    }:
-        cause = "it lists other contigs; give that run's FASTA files, or another folder"
-        raise InputError(cause, Origin(file.name))
-    start = titles.index("rival_bin") + 1
-    known = {row[0]: [float(cell or "nan") for cell in row[start:]] for row in rows}
-    if not (titles := titles[start:]):  # version 0.1 had them only for the windows
-        table = read_table(folder / "windows.lrn")
-        titles = [name for name in table.names if name.startswith(DEPTH)]
-        names = [name.rpartition("_")[0] for name in read_names(folder / "windows.names").names]
-        known = dict(zip(names, table.values[:, len(table.names) - len(titles) :], strict=True))
-    values = np.array([known.get(name, [np.nan] * len(titles)) for name in found.names])
-    return Depths([title.removeprefix(DEPTH) for title in titles], values)
+def _earlier_depths(
+    run: Path, titles: list[str], rows: list[list[str]], windows: np.ndarray, contigs: np.ndarray
+) -> Depths:
+    samples = [title for title in titles if title.startswith(DEPTH)]
+    known = {row[0]: [float(c or "nan") for c in row[len(row) - len(samples) :]] for row in rows}
+    if not samples:  # version 0.1 kept them only for the windows
+        table = read_table(run / "windows.lrn")
+        samples = [name for name in table.names if name.startswith(DEPTH)]
+        parents = (name.rpartition("_")[0] for name in windows)
+        known = dict(zip(parents, table.values[:, len(table.names) - len(samples) :], strict=True))
+    values = np.array([known.get(name, [np.nan] * len(samples)) for name in contigs])
+    return Depths([name.removeprefix(DEPTH) for name in samples], values)
 
 
 def _tables(windows: Windows, found: Binning, prefix: str, cami: str | None) -> dict[str, Any]:

@@ -116,6 +116,7 @@ def test_a_table_for_each_sample_and_no_bam(run):
         ("contig|bin\nc|0\n1.1|1\n", "unbinned", [1, 0, 0]),
         ("clustername|contigname\nS1C8|c\nS1C3|1.1\n", None, [3, 0, 8]),  # VAMB
         ("c|maxbin.007\n1.1|unbinned\n1.10 text|maxbin.012.fa\n", None, [0, 12, 7]),
+        ("c|7\n1.1|phage\n1.10|0E+00\n", None, [8, 0, 7]),
         ("c|a.1\n1.1|b.1\n1.10|E. coli\n", None, [3, 1, 2]),
         ("@Version:0.9.1\n@SampleID:x\n\n@@SEQUENCEID|TAXID|BINID\nc|562|4\n", None, [0, 0, 4]),
         ("My bins;\n\nContig;Bin\nc;2,0\n1.1;\n1.10;NA\n", None, [0, 0, 2]),

@@ -266,3 +266,20 @@ def test_the_snakemake_rule_of_the_recipe(run, assembly):
     environment = os.environ | {"PATH": PATH, "XDG_CACHE_HOME": str(Path("cache").resolve())}
     subprocess.run(["snakemake", "--cores=1", "bins/gut"], check=True, env=environment)
     assert len(list(Path("bins/gut").glob("gut_*.fa.gz"))) == 3
+
+
+def test_a_map_serves_another_assembly_but_not_in_its_folder(run, assembly):
+    run("bins", "contigs.fa", "--epochs=3", "-o", "out")
+    community.write(Path("part"), assembly[50:])
+    command = "bins", "part/contigs.fa", "--map=out/map.wts", "--cls=out/bins.mask.cls"
+    assert "Bins: 3," in run(*command, "-o", "new").stderr
+    assert "other contigs" in run(*command, "-o", "out", status=1).stderr
+
+
+@pytest.mark.parametrize("k", [1, 4, 5])
+def test_a_reference_genome_has_no_depth(run, genomes, assembly, k):
+    Path("reference.fa").write_bytes(b">reference\n" + genomes[0][:100_000])
+    run("bins", "contigs.fa", "reference.fa", "--depth=depth.tsv", "-k", k, "--no-map", "-o", "out")
+    *found, reference = (number for _, number in lines("out/bins.tsv")[1:])
+    alike = [number for number, c in zip(found, assembly, strict=True) if c.genome == 1]
+    assert reference == max(alike, key=alike.count) != "0"
