@@ -221,7 +221,9 @@ def _mended_by(factor: float, map: Any, ranges: Ranges, rows: np.ndarray, some: 
     for chosen in [places, *([place] for place in places[:8] if places[1:])] if places else ():
         mended = np.where(np.isin(range(map.dimensions), chosen), rival, rows)
         after, unlike = _squares(map, mended).min(axis=1), ranges.unlikeness(mended)
-        if len(rows) >= MANY and max(unlike[chosen].mean(), ranges.overall(mended)) < ALIKE:
+        # With rare large values, as in counts, a sample's deviation is a matter of luck.
+        steady = len(rows) >= MANY and (ranges.high - ranges.low < 10 * ranges.sd)[chosen].all()
+        if steady and unlike.max() < 1 and max(unlike[chosen].mean(), unlike.mean()) < ALIKE:
             return chosen
         if np.median(before - 1.2 * after) > 0.25 * np.mean(ranges.sd[chosen] ** 2):
             return chosen

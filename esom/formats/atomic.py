@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import IO
 
 from esom.errors import InputError, Origin, SettingsError
 from esom.ingest import STANDARD_STREAM, AnyPath
@@ -117,32 +116,37 @@ def _folder_of(target: Path) -> Path | None:
 @contextmanager
 def _stage(folder: Path | None) -> Iterator[Path]:
     """A hidden folder beside the targets, so that a rename can put a file in place."""
-    with (
-        tempfile.TemporaryDirectory(prefix=STAGE, dir=folder) as name,
-        Path(name, LOCK).open("wb", buffering=0) as lock,
-    ):
-        with suppress(OSError):
-            _lock(lock)
-            lock.write(b"held")
-        yield Path(name)
-        _sweep(Path(name))
+    while True:
+        with (
+            tempfile.TemporaryDirectory(
+                prefix=STAGE, dir=folder, ignore_cleanup_errors=True
+            ) as name,
+            ExitStack() as stack,
+        ):
+            try:
+                stack.enter_context(_locked(Path(name)))
+            except (BlockingIOError, FileNotFoundError):
+                continue  # another run took it for a killed one's
+            except OSError:
+                pass  # without locks, nothing is swept either
+            yield Path(name)
+            for other in set(Path(name).parent.glob(STAGE + "?" * 8)) - {Path(name)}:
+                with suppress(OSError), _locked(other):
+                    shutil.rmtree(other)
+            return
 
 
-def _sweep(stage: Path) -> None:
-    """Remove the folders of killed runs. A lock ends with its run, in whichever container."""
-    for other in set(stage.parent.glob(f"{STAGE}*")) - {stage}:
-        with suppress(OSError), (other / LOCK).open("r+b") as lock:
-            if lock.read():  # or else its run has yet to lock it
-                _lock(lock)
-                shutil.rmtree(other)
-
-
-def _lock(file: IO[bytes]) -> None:
+@contextmanager
+def _locked(stage: Path) -> Iterator[None]:
+    """A lock ends with its run, in whichever container, so a free folder is a killed run's."""
     if os.name != "posix":
         raise OSError(errno.ENOTSUP, "no locks")
     import fcntl
 
-    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    with (stage / LOCK).open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        (stage / LOCK).stat()  # it may have been swept meanwhile
+        yield
 
 
 def _commit(staged: dict[Path, Path]) -> None:

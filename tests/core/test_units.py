@@ -123,3 +123,15 @@ def test_a_map_checks_itself(parts):
 def test_bestmatches_check_themselves(neurons):
     with pytest.raises(esom.InputError, match="from 0 to 5"):
         esom.Bestmatches(np.array([1, 2]), np.array(neurons), (2, 3))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_among_many_sparse_or_skewed_columns_none_is_suspected_by_chance(seed):
+    random = np.random.default_rng(seed)
+    sparse = random.poisson(30, (1500, 400)) * (
+        random.random((1500, 400)) < random.random(400) ** 5
+    )
+    for rows in sparse[:, sparse[:1000].any(axis=0)], random.lognormal(0, 2, (1500, 400)):
+        model = esom.train(rows[:1000], normalize=[None, "z"][seed % 2], **SMALL)
+        for some in rows[:500], rows[1000:], rows[1000:1025], rows[1000:1006]:
+            assert len(places(model, some)) == len(some)

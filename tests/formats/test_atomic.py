@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -180,3 +181,18 @@ def test_every_input_may_be_a_pipe(run):
 )
 def test_a_bad_suffix_is_refused_before_the_work(run, line):
     assert "not as .jpg" in run(*line.split(), "-o", "out.jpg", status=2).stderr
+
+
+@posix
+def test_many_runs_share_a_folder():
+    def write(number):
+        for _ in range(30):
+            esom.write([[number + 0.5]], f"{number}.csv")
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(write, range(6)))
+    Path(".esom-partial-12345678").mkdir()  # of a run that was killed at once
+    write(0)
+    assert listing() == {"out.csv": "earlier"} | {
+        f"{n}.csv": f"key,C1\n1,{n}.5\n" for n in range(6)
+    }
