@@ -112,16 +112,16 @@ def test_a_newcomer_is_told_and_can_reach_everything(files, view, run):
     explorer.press("n")
     explorer.press("f")
     explorer.tap((5, 5))
-    astray = """() => [...document.querySelectorAll("button, select")]
+    astray = """() => [...document.querySelectorAll("button:enabled, select")]
         .filter((control) => {
             if (!control.offsetParent) return false;
             control.scrollIntoView({block: "nearest"});
             const { left, right, top, bottom } = control.getBoundingClientRect();
             const map = document.getElementById("stage").getBoundingClientRect();
             const covers = left < map.right && top < map.bottom - 1 && bottom > map.top + 1;
-            if (right > innerWidth) return true;
+            if (right > innerWidth || document.querySelector("aside").scrollLeft) return true;
             const found = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-            return covers || scrollX || document.querySelector("aside").scrollLeft || !control.contains(found);
+            return covers || scrollX || !control.contains(found);
         }).map((control) => control.outerHTML)"""
     explorer.page.dispatch_event("#toast", "click")
     for width in 1100, 1000, 800, 500:
