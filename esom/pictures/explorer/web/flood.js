@@ -4,8 +4,10 @@ import * as grid from "./grid.js";
 
 export const STEPS = 500;
 const MINOR = 0.2; // of the greatest spill: what holds less is a dip in rough ground
-const DEEP = STEPS / 6; // but two lakes of this mean depth are two valleys, however small
-const PUDDLE = grid.size / 100; // neurons that are too few for such a lake
+// But two lakes are two valleys, however little they hold, if they exceed these:
+const PUDDLE = grid.size / 100; // neurons
+const SHALLOW = 40; // steps of mean depth
+const DEEP = 0.6; // the deeper one's mean depth, for the height of the pass
 
 /** The neuron where water from this one comes to rest. */
 export function bottom(neuron, heights) {
@@ -51,7 +53,8 @@ export function shore(reached, heights) {
   for (let step = 0, area = 0, water = 0; step <= STEPS && area <= 0.8 * grid.size; step++) {
     water += area;
     const [more, beyond] = [gained[step], depths[step]];
-    const isDeep = Math.min(area, more) > PUDDLE && Math.min(water / area, beyond / more) > DEEP;
+    const [less, most] = [water / area, beyond / more].sort((a, b) => a - b);
+    const isDeep = Math.min(area, more) > PUDDLE && less > SHALLOW && most > DEEP * step;
     spills.push({ size: Math.min(water, beyond - more / 2), isDeep });
     [area, water] = [area + more, water + beyond];
   }
