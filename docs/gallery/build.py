@@ -50,7 +50,7 @@ def photograph_explorer(folder: Path) -> None:
         page = browser.new_page(viewport={"width": 1400, "height": 860})
         page.goto((folder / "map.html").as_uri())
         page.click("[data-tool=flood]")
-        for number, key in (4, "n"), (5, "n"), (2, "f"):
+        for number, key in (1, "n"), (6, "n"), (2, "f"):
             page.evaluate(FLOOD, int(neurons[classes.of(data.keys) == number][0]))
             page.keyboard.press(key)
         page.wait_for_selector("#profile button")
