@@ -103,13 +103,18 @@ FAMILIES = {
         "both, 16-D": lambda r: gaussians(r, 16, 12, [900, 60, 300, 120], [2, 0.4, 1, 1.5]),
         "both, 50-D": lambda r: gaussians(r, 50, 14, [50, 700, 200, 400], [0.5, 1.5, 1, 0.7]),
     },
-    "structureless": {
-        "disc, 2-D": lambda r: labelled(ball(r, 800, 2)),
-        "S-sheet, 3-D": lambda r: labelled(sheet(r, 1500)),
-        "skewed, 7-D": lambda r: labelled(r.gamma(2, size=(1000, 7))),
-        "correlated Gaussian, 20-D": lambda r: labelled(
-            r.normal(size=(1200, 20)) @ r.normal(size=(20, 20))
-        ),
-        "cube, 50-D": lambda r: labelled(r.random((1000, 50))),
-    },
+}
+
+# Each takes a random generator, the number of rows and, where it has a choice, that of columns.
+STRUCTURELESS = {
+    "cube": lambda r, n, d: r.random((n, d)),
+    "ball": ball,
+    "Gaussian": lambda r, n, d: r.normal(size=(n, d)),
+    "correlated Gaussian": lambda r, n, d: r.normal(size=(n, d)) @ r.normal(size=(d, d)),
+    "skewed": lambda r, n, d: r.gamma(2, size=(n, d)),
+    "heavy tails": lambda r, n, d: r.standard_t(4, (n, d)),
+    "ratings from 1 to 5": lambda r, n, d: r.integers(1, 6, (n, d)),
+    "plane under noise": lambda r, n, d: turned(r, labelled(ball(r, n, 2)), d, 0.05)[0],
+    "S-sheet": lambda r, n, d: sheet(r, n),
+    "thin ring": lambda r, n, d: directions(r, n, 2) + r.normal(0, 0.08, (n, 2)),
 }

@@ -108,9 +108,10 @@ class Tree:
         """How well each of those levels suits the data; the best has 1."""
         # Among many groups even a narrow gap is rare, and past some width a wider says no more.
         clear = -np.expm1(-(self.gaps + 0.5 / np.arange(2, len(self.gaps) + 2)) / 3)
-        # Gaps narrow down the tree, and sooner in many dimensions.
-        dimensions = min(self.graph.dimensions, 2 * self.graph.breadth)
-        fine = 0.25 * np.log(dimensions) * self.gaps.cumsum()
+        # Gaps narrow down the tree, the sooner the more dimensions. With many rows they are surer.
+        dimensions = min(self.graph.dimensions, 1.5 * self.graph.breadth)
+        crowding = min(np.log(self.groups[-1, ROWS] / (len(self.pairs) + 1)), 2)
+        fine = (0.17 + (0.3 + 0.1 * crowding) * np.log(dimensions / 2)) * self.gaps.cumsum()
         # A strong border within a group speaks against the level; a valley less than a neck.
         later = np.r_[(self.strengths[1:] * [1, 0.7]).max(axis=1), 0].clip(1)
         missed = np.maximum.accumulate(later[::-1])[::-1][: len(self.gaps)]
