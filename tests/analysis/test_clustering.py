@@ -200,6 +200,25 @@ def test_a_gradient_under_noise_is_one_cluster():
     assert cluster(rows + random.normal(size=rows.shape), {}).report["clusters"] == 1
 
 
+def test_chance_gaps_along_one_column_are_seldom_borders():
+    random = np.random.default_rng(0)
+    found = [cluster(random.normal(size=(600, 1)), {}).report["structure"] for _ in range(10)]
+    assert sum(found) <= 2
+
+
+def test_lone_rows_among_many_noisy_columns_join_their_own_cluster():
+    truth = np.arange(3000) % 3
+    rows = np.random.default_rng(0).normal(size=(3000, 300)) + 0.7 * truth[:, None]
+    assert_finds(truth, cluster(rows, {}), 0.99)
+
+
+def test_one_cluster_takes_in_its_outliers_and_a_cut_wastes_no_class_on_them():
+    rows = np.vstack([blobs((500,))[0], 60 * np.eye(4)[:2]])
+    assert cluster(rows, {}).report["sizes"] == [502]
+    assert cluster(rows, {}, min_strength=0.0).report["outliers"] >= 2
+    assert min(cluster(rows, {}, clusters=2).report["sizes"]) > 20
+
+
 def test_levels_are_reported_and_each_lies_within_the_last():
     rows, truth = blobs((100,) * 4, apart=4)
     rows[truth >= 2] += 9

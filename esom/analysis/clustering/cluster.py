@@ -102,8 +102,8 @@ def cluster(
         if clusters > counts[-1]:
             raise SettingsError(f"{clusters} clusters are too many: at most {counts[-1]} are found")
         groups = tree.level(int(counts.searchsorted(clusters)) + 1)
-    elif not structure and min_size == 1:
-        kept[:] = True
+    elif not structure and (min_size == 1 or np.ptp(groups) == 0):
+        groups, kept = tree.level(1), np.ones_like(kept)
     labels = ranked(groups, points.rows * kept) * kept
     masked = labels[owners]
 
@@ -165,8 +165,10 @@ def ranked(groups: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def list_levels(tree: Tree, counts: np.ndarray) -> list[dict[str, Any]]:
     """The numbers of clusters that suit the data best, the fewest first."""
     scores, good = tree.scores, dict[int, float]()
-    for level in np.argsort(-scores, kind="stable")[:MOST_LEVELS]:
-        if scores[level] >= LEAST_SCORE and counts[level + 1] > 1:
+    # A level whose last split has little evidence owes its gap to chance.
+    credible = (tree.strengths[: len(scores)].max(axis=1) >= 0.5) | (scores == 1)
+    for level in np.argsort(-scores * credible, kind="stable")[:MOST_LEVELS]:
+        if credible[level] and scores[level] >= LEAST_SCORE and counts[level + 1] > 1:
             good.setdefault(int(counts[level + 1]), round(float(scores[level]), 2))
     return [{"clusters": count, "score": good[count]} for count in sorted(good)]
 

@@ -26,7 +26,7 @@ class Graph(NamedTuple):
     radii: np.ndarray  # from each point to the last of its near neighbours
     dimensions: float  # in how many directions the points spread, seen from close by
     breadth: float  # the same, seen from afar
-    evenness: float  # 1 for rows that fell at random, more for those on a lattice
+    chance: float  # how much false gaps matter: 1, but more on a curve and less on a lattice
 
 
 def link(points: Points, grid: Grid, owners: np.ndarray, parts: list[np.ndarray]) -> Graph:
@@ -40,7 +40,7 @@ def link(points: Points, grid: Grid, owners: np.ndarray, parts: list[np.ndarray]
     found, lengths = nearest_points(values, values, points.neurons, grid, points.distance, far + 1)
     found, lengths = found[:, 1:], lengths[:, 1:].clip(1e-9)  # the first is the point, or a copy
     radii, reach = lengths[:, near - 1], lengths[:, -1]
-    dimensions, breadth, evenness = spacing(points, lengths)
+    dimensions, breadth, chance = spacing(points, lengths)
 
     beside = touching(owners[np.array(grid.edges())], parts)
     first, second = np.c_[[np.arange(count).repeat(far), found.ravel()], beside]
@@ -73,7 +73,7 @@ def link(points: Points, grid: Grid, owners: np.ndarray, parts: list[np.ndarray]
     counts = wide / np.sqrt(rows[a] * rows[b])
     links = np.column_stack([close, close * middle, wide, wide * middle, counts, wide * least])
     nodes = np.column_stack([rows, rows * density, volumes])
-    return Graph(ends, links, nodes, radii, dimensions, breadth, evenness)
+    return Graph(ends, links, nodes, radii, dimensions, breadth, chance)
 
 
 def touching(pairs: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
@@ -122,10 +122,12 @@ def spacing(points: Points, lengths: np.ndarray) -> tuple[float, float, float]:
     far = lengths.shape[1]
     inner, third = max(far // 4, 1), min(far, 3)
     growth = np.log(lengths[:, -1] / lengths[:, inner - 1]).mean()
-    dimensions = max(math.log(far / inner) / growth, 2) if growth > 1e-3 else 2
+    found = max(math.log(far / inner) / growth, 1) if growth > 1e-3 else 2
+    dimensions = max(found, 2)
     some = sample(points.values, 1000).astype(float)
     products = some.T @ some if len(some) > some.shape[1] else some @ some.T
     breadth = np.trace(products) ** 2 / ((products**2).sum() or 1)  # the participation ratio
     alone = lengths[points.rows == 1]
     evenness = third * ((alone[:, 0] / alone[:, third - 1]) ** dimensions).sum() / points.rows.sum()
-    return dimensions, max(min(dimensions, breadth), 2), max(evenness, 1)
+    chance = (dimensions / found) ** 0.5 / max(evenness, 1) ** 0.75
+    return dimensions, max(min(dimensions, breadth), 2), chance

@@ -9,10 +9,12 @@ from scipy.sparse import csc_array
 from esom.analysis.density import sample
 from esom.core.distances import get_distance
 from esom.core.map import Map
+from esom.core.statistics import Moments
 from esom.storage.blocks import blocks, take
 
 FEW_NEURONS = 1000  # fewer crowded neurons outline no shapes, so some of their rows must
 DRAWN_ROWS = 4000
+WIDE = 50  # with more columns, a neuron's weights count as half a row
 FEWEST_DISTINCT = 25  # with fewer distinct rows, their copies are the clusters
 
 
@@ -26,14 +28,17 @@ class Points(NamedTuple):
 def summarize(map: Map, rows: np.ndarray, neurons: np.ndarray) -> Points:
     """The mean of each neuron's rows or, if the neurons are few, some of these rows."""
     hits, distance = np.bincount(neurons, minlength=map.grid.size), get_distance(map.distance)
-    steps, levels = np.array([rounding(column) for column in sample(rows, 2000).T]).T
+    steps, levels = rounding(sample(rows, 2000))
     if np.count_nonzero(hits) < min(FEW_NEURONS, len(rows) / 2):
         # Among this many possible rows two would hardly be equal by chance.
         copies = np.log(levels).sum() > 2 * math.log(len(rows))
         values, places = drawn(map, rows, neurons, hits, copies)
     else:
         places = np.flatnonzero(hits)
-        values = sums(map, rows, neurons)[places] / hits[places, None]
+        # In wide rows, noise would put a lone row nearer to every mean than to any other row.
+        share = 0.5 if rows.shape[1] > WIDE else 0
+        values = (sums(map, rows, neurons) + share * map.vectors)[places]
+        values /= hits[places, None] + share
     if steps.any():  # the gaps between a rating's levels are no borders
         values = values + np.random.default_rng(0).uniform(-0.5, 0.5, values.shape) * steps
     values = distance.probes(values.astype(float))
@@ -69,14 +74,13 @@ def drawn(
     return values, places
 
 
-def rounding(column: np.ndarray) -> tuple[float, float]:
-    """The step that a column was rounded to, or 0, and how many values it can take."""
-    known = column[~np.isnan(column)]
-    gaps = np.diff(np.unique(known))
-    if len(gaps) < 2:
-        return 0, len(gaps) + 1
-    step = float(np.median(gaps))
-    if np.mean(abs(gaps - step) < 0.01 * step) < 0.5:
-        return 0, math.inf
+def rounding(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The step that each column was rounded to, or 0, and how many values it can take."""
+    gaps = np.diff(np.sort(rows, axis=0), axis=0)
+    gaps = np.sort(np.where(gaps > 0, gaps, np.nan), axis=0)
+    counts = np.count_nonzero(gaps > 0, axis=0)
+    steps = np.nan_to_num(gaps[counts // 2, np.arange(len(counts))])
+    even = 2 * (abs(gaps - steps) < 0.01 * steps).sum(axis=0) > counts
     # A column that seldom leaves one value marks a category, and spreading it would bury that.
-    return step * (known.std() > step / 2), len(gaps) + 1
+    spread = even & (counts > 1) & (Moments.of(rows).sd > steps / 2)
+    return steps * spread, np.where(even | (counts < 2), counts + 1, np.inf)

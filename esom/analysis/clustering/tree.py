@@ -78,11 +78,12 @@ class Tree:
         inner = self.widest[pairs[np.arange(len(pairs)), self.widest[pairs, FLOW].argmin(axis=1)]]
         usual = 1.25 * 2 ** (1 - 2 / self.graph.breadth)
         shortfall = usual - np.sqrt(borders[:, FLOW] / inner[:, FLOW].clip(1e-100))
-        neck = shortfall * inner[:, COUNT] ** 0.25 * self.graph.evenness**0.75
+        neck = shortfall * inner[:, COUNT] ** 0.25
         # Without the allowance, enough links would make the slightest dip a valley.
         inside = (self.groups[pairs, DENSE_ROWS] / self.groups[pairs, ROWS]).min(axis=1)
         depth = np.log(inside * borders[:, WIDE] / borders[:, DENSE_WIDE]) - 0.1
-        return np.column_stack([neck, depth * np.sqrt(borders[:, COUNT])]).clip(0) / CHANCE
+        valley = depth * np.sqrt(borders[:, COUNT])
+        return np.column_stack([neck, valley]).clip(0) / (CHANCE * self.graph.chance)
 
     @cached_property
     def strengths(self) -> np.ndarray:
