@@ -130,7 +130,7 @@ class JavaRun(Run):
         steps = ALGORITHMS[self.settings.algorithm].update in ("rows", "means")
         if not (steps and self.grid.wraps and self._kernel.bounded) or self.grid.hexagonal:
             return super()._neighbourhood(plan)
-        return plan.stage.stencil(self._kernel, plan.radius, True, self._bounds, _overlapping)
+        return plan.stage.stencil(self._kernel, plan.radius, math.inf, self._bounds, _overlapping)
 
     def _search_windows(self, plan: Plan) -> Windows | None:
         settings, constant = self.settings, self.settings.search_constant

@@ -19,7 +19,7 @@ from esom.training.stage import Stage
 TURNS_TO_FORGET = 4
 NEURONS_PER_ROW = 4
 CROWD = 16  # rows of a batch for each neuron
-ROWS_PER_MEAN = 200  # that a rough epoch of kohonen leaves in each neighbourhood
+ROWS_PER_MEAN = 200  # that a rough epoch needs, of a neighbourhood or of one winner
 SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
 GENTLE_FALL = 2.5
 UNSHUFFLED_CROWDING = 8
@@ -78,6 +78,7 @@ def plan_epoch(
     share = 1.0
     if sampled and update == "means":  # as many rows for each neuron as the full map has
         share = stage.grid.size * max(1 / grid.size, 1 / NEURONS_PER_ROW / block)
+        share = min(share, ROWS_PER_MEAN * stage.grid.size / block)
     elif sampled and update == "average":
         share = ROWS_PER_MEAN * grid.size / min(max(_area(settings, epoch), 1), grid.size) / count
     share = min(max(share, SHORTEST_EPOCH / count), 1)

@@ -1,5 +1,6 @@
 """One epoch after another, for every algorithm."""
 
+import math
 import operator
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -16,7 +17,7 @@ from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorit
 from esom.training.learner import BatchLearner, Learner, StepOrder
 from esom.training.plan import SHORTEST_EPOCH, Plan, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
-from esom.training.stage import Stage
+from esom.training.stage import CUTOFF, Stage
 from esom.training.streamed_learner import StreamedLearner, batches
 from esom.training.summary import Span, Summary
 
@@ -154,7 +155,10 @@ class Run:
         )
 
     def _neighbourhood(self, plan: Plan) -> Stencil:
-        return plan.stage.stencil(self._kernel, plan.radius, self.settings.exact, self._bounds)
+        # Where rows are few, a neuron hangs on the faint tails from the winners around it.
+        apart = min(math.sqrt(self.grid.size / self.count), 2 * CUTOFF * plan.radius)
+        spare = math.inf if self.settings.exact else apart
+        return plan.stage.stencil(self._kernel, plan.radius, spare, self._bounds)
 
     def _search_windows(self, plan: Plan) -> Windows | None:
         """Where to search in this epoch, or None for everywhere."""

@@ -60,13 +60,13 @@ class Stage:
         self,
         kernel: Kernel,
         radius: float,
-        exact: bool,
+        spare: float,
         bounds: np.ndarray,
         around: Callable[[Grid, float, float], tuple[np.ndarray, ...]] = Grid.around,
     ) -> Stencil:
-        """The kernel at this radius, measured in cells of the full map."""
+        """The kernel at this radius, in cells of the full map; `spare` cells delay its cutoff."""
         grid, (width, height) = self.grid, self.scale
-        reach = radius if kernel.bounded else 1e9 if exact else CUTOFF * radius
+        reach = radius if kernel.bounded else min(CUTOFF * radius + spare, 1e9)
         down, across, dx, dy = around(grid, reach / width, reach / height)
         distance = grid.length(dx * width, dy * height)
         if not kernel.bounded:

@@ -22,7 +22,7 @@ from tests import naive
 
 
 def steps_on(grid, radius, look_again, rate=0.3):
-    stencil = Stage(grid, grid).stencil(KERNELS["gauss"], radius, False, np.zeros((2, 16)))
+    stencil = Stage(grid, grid).stencil(KERNELS["gauss"], radius, 0, np.zeros((2, 16)))
     return Steps.on(grid, stencil, rate, look_again)
 
 

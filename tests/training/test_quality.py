@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 import esom
 from benchmarks.equal_quality import figures
 from benchmarks.java_maps import JAVA, errors_with_java_settings
-from benchmarks.workloads import WORKLOADS, like_fastersom, mixture, noise, swiss_roll
+from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, mixture, noise, swiss_roll
 from esom.training.choices import ALGORITHMS, COOLINGS, KERNELS, SEARCHES, STARTS
 from esom.training.summary import Span, Summary
 from tests.training.test_definitions import DISTANCES, GRIDS
@@ -147,3 +147,10 @@ def test_training_in_a_span_resumes_from_any_epoch_on_any_threads(count):
     for checkpoint in None, *saved:
         resumed = esom.train(data, resume=checkpoint, threads=3, **options)
         np.testing.assert_array_equal(resumed.weights, whole.weights)
+
+
+def test_an_unbounded_kernel_reaches_across_the_gaps_between_few_rows():
+    work = Workload(70, 60, 24, 40, 20, 12)
+    with like_fastersom(work) as options:
+        fast, exact = (figures(work.data(), 4, exact=each, **options) for each in (False, True))
+    assert fast[1] <= exact[1] + 0.02
