@@ -33,7 +33,7 @@ def main() -> None:
     for name in given.names or jobs:
         work, data = jobs[name]
         # Maps of few columns differ most between seeds, and cost least.
-        seeds = 20 if work.width <= 3 else 8 if work.width <= 10 else 3 if work.count < 1e5 else 1
+        seeds = 100 if work.width <= 3 else 8 if work.width <= 10 else 3 if work.count < 1e5 else 1
         options = work.settings | {"algorithm": given.algorithm}
         fast, exact = (figures(data, seeds, exact=exact, **options) for exact in (False, True))
         gaps = fast - exact

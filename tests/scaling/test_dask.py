@@ -85,7 +85,7 @@ def test_refusals(run, frame, folder, parts, client):
 
 def test_a_missing_extra_is_named(run, folder, monkeypatch):
     monkeypatch.delattr(esom, "scatter")
-    for name in "esom.formats.scattered", "esom.formats.workers":
+    for name in "esom.formats.scattered", "esom.storage.workers":
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = run("train", folder, *FLAGS, "--scheduler", "local", "-o", "map", status=2)
