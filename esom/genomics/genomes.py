@@ -145,6 +145,8 @@ def _unite(space: Space, groups: np.ndarray, level: float) -> np.ndarray:
         square = max(line @ line - errors[a] - errors[b], 0) + (ours.in_depth + theirs.in_depth) / 2
         if NEAR < (distance := max(square, 0) ** 0.5) < REACH:
             separation = 2 * (ours.mean + theirs.mean) / (ours.spread + theirs.spread)
+            # A few contigs that sample one gradient, as of replication, can seem far apart.
+            separation /= 1 + 1 / (len(members[a]) + len(members[b]))
             # Nearer groups need a clearer separation; close species lie about 5 apart.
             gaps.append((separation / CLEAR * (distance / 5) ** 0.3, a, b, (ours, theirs)))
         else:
