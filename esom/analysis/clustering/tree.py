@@ -107,16 +107,20 @@ class Tree:
     @cached_property
     def scores(self) -> np.ndarray:
         """How well each of those levels suits the data; the best has 1."""
-        # Among many groups even a narrow gap is rare, and past some width a wider says no more.
-        clear = -np.expm1(-(self.gaps + 0.5 / np.arange(2, len(self.gaps) + 2)) / 3)
-        # Gaps narrow down the tree, the sooner the more dimensions. With many rows they are surer.
-        dimensions = min(self.graph.dimensions, 1.5 * self.graph.breadth)
+        counts, strong = np.arange(len(self.gaps)) + 2, (self.strengths.max(axis=1) >= 1).sum()
+        spread = np.log(min(self.graph.dimensions, 1.5 * self.graph.breadth) / 2)  # 0 in a plane
         crowding = min(np.log(self.groups[-1, ROWS] / (len(self.pairs) + 1)), 2)
-        fine = (0.17 + (0.3 + 0.1 * crowding) * np.log(dimensions / 2)) * self.gaps.cumsum()
+        # Past some width a wider gap says no more; with many rows and dimensions a narrow one
+        # says as much. Among many groups, even a narrow one is rare.
+        clear = -np.expm1(-(self.gaps + 0.5 / counts) * (1 / 3 + 2 * crowding * spread))
+        # Gaps narrow down the tree, and sooner in many dimensions.
+        fine = (0.17 + 0.28 * spread) * self.gaps.cumsum()
         # A strong border within a group speaks against the level; a valley less than a neck.
-        later = np.r_[(self.strengths[1:] * [1, 0.7]).max(axis=1), 0].clip(1)
+        later = np.r_[(self.strengths[1:] * [1, 0.6]).max(axis=1), 0].clip(1)
         missed = np.maximum.accumulate(later[::-1])[::-1][: len(self.gaps)]
         scores = np.log(clear) + fine - 1.3 * missed
+        # Far below the last evidence, a narrow gap is chance.
+        scores[(counts > 2.5 * strong + 6.5) & (self.gaps < 1)] = -np.inf
         return np.exp(scores - scores.max(initial=-np.inf))
 
     def best(self) -> int:
