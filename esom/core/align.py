@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from esom.core.arguments import wrong_kind
-from esom.core.choices import SNAPSHOT_NAME
+from esom.core.choices import PACKED, SNAPSHOT_NAME
 from esom.core.classes import Classes
 from esom.core.grid import Grid
 from esom.core.labels import classes_of
@@ -138,7 +138,7 @@ def _check_map(value: Any, map: Any) -> None:
 
 def _run_name(map: Map) -> str:
     """Maps under other names may be shown together on purpose."""
-    return re.sub(rf"{SNAPSHOT_NAME}|\.wts(\.gz)?$", "", map.origin.file) if map.origin else ""
+    return re.sub(rf"{SNAPSHOT_NAME}|\.wts{PACKED}", "", map.origin.file) if map.origin else ""
 
 
 def _run(map: Map) -> Any:
@@ -150,7 +150,7 @@ def _check_fingerprint(bestmatches: Any, map: Map) -> None:
     if not (map.fingerprint and map.origin and bestmatches.origin):
         return
     found, files = fingerprint(bestmatches), (map.origin.file, bestmatches.origin.file)
-    stems = {PurePath(file.removesuffix(".gz")).with_suffix("") for file in files}
+    stems = {PurePath(re.sub(PACKED, "", file)).with_suffix("") for file in files}
     if found != map.fingerprint and (len(stems) == 1 or found[0] == map.fingerprint[0]):
         cause = f"not written with {files[0]}, and it names no map; {ON_THIS_MAP[Bestmatches]}"
         raise InputError(cause, bestmatches.origin._replace(line=None))

@@ -36,7 +36,8 @@ EMBEDDINGS = {"sammon": 1, "mds": 0}  # a pair's error is divided by its distanc
 EMBEDDING_STARTS = ("pca", "variance", "line", "random")
 LANDMARKS = 1000
 
-SNAPSHOT_NAME = r"\.e(\d+)\.wts(\.gz)?$"  # the group is its epoch
+PACKED = r"(?i:\.gz|\.bz2|\.xz|\.zst)?$"  # the end of a name, with any suffix of compression
+SNAPSHOT_NAME = rf"\.e(\d+)\.wts{PACKED}"  # the group is its epoch
 
 # Time series: the smoother's window, the comparison of counts, and the control.
 WINDOW, MOST_STATES, SHUFFLES, BLOCK = 0.2, 8, 15, 15

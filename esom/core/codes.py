@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 NO_CODES = "none"  # among the words for a missing value, it says that every number is real
 _NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(4)]
-_OTHERS = [7777, 8888, 32767, 32768, 65535, 1e20, 1e30, 3.4e38, 3.4028235e38, 9.96921e36]
+_OTHERS = [888.8, 7777, 8888, 32767, 32768, 65535, 1e20, 1e30, 3.4e38, 3.4028235e38, 9.96921e36]
 USUAL = np.outer([*_NINES, *_OTHERS], [-1, 1]).ravel()
 
 
@@ -72,13 +72,16 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
     few = every(len(table) // 30 | 1, values)
     for end in ends:
         low, high = extremes(np.where(few == end, np.nan, few))
-        near = np.maximum(low - end, end - high) <= 3 * (high - low)
+        near = np.maximum(low - end, end - high) <= np.where(end * low < 0, 1, 3) * (high - low)
         end[(near | (end != np.round(end)) | (end == 0)) & ~np.isin(end, usual)] = np.nan
     distinct, shared = np.unique_counts(ends[ends == ends])
-    for value in distinct[(shared > 1) | np.isin(distinct, usual)]:
+    narrow = used.sum() < 100  # so that a negative value in a single column is worth a look
+    for value in distinct[(shared > 1) | np.isin(distinct, usual) | (narrow & (distinct < 0))]:
         is_usual, places = value in usual, np.flatnonzero((ends == value).any(axis=0))
         far = [j for j in places if _lies_apart(value, values[:, j], usual)]
-        if len(far) < (1 if is_usual else 2):
+        # A column's only negative value needs less to stand out.
+        lone = [j for j in far if value < 0 and np.ptp(values[:, j][values[:, j] < 0]) == 0]
+        if len(far) < (1 if is_usual or lone else 2):
             continue
         counts = np.sum([(values[at] == value).sum(axis=0) for at in blocks(values)], axis=0)
         # Among many columns, some outliers are equal by chance.
@@ -86,6 +89,7 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
             repeats = value < 0 or counts[far].sum() >= 2 + used.sum() // 100
         else:
             repeats = np.sum(counts[far] > 1) > 1 and counts[far].sum() >= 5 + used.sum() // 10
+            repeats |= counts[lone].sum() >= 2 + used.sum() // 10
         if not repeats:
             continue
         if not is_usual or (value > 0 and counts[used].sum() > counts[far].sum()):
@@ -105,10 +109,15 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
 def _lies_apart(value: float, column: np.ndarray, usual: np.ndarray) -> bool:
     """Whether the gap to the column's other values is wider than their range."""
     others = column[(column == column) & (column != value) & ~np.isin(column, usual)]
+    kin = (abs(others - value) < abs(value) / 8) & (others % 1 == 0)  # as -998 is to -999
+    if value in usual and not 0 < value < 999 and len(np.unique(others[kin])) < 4:
+        others = others[~kin]
     if not others.size:
         return False
     low, high = others.min(), others.max()
     gap = max(low - value, value - high)
     if value in usual:
         return bool(gap > max(high - low, abs(value) / 3) or value < 0 <= low)
+    if value < 0 <= low:
+        return bool(gap > high - low and ((others > low) & (others < high)).any())
     return bool(gap > 3 * (high - low) and np.sum((others > low) & (others < high)) >= 5)

@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from esom.errors import InputError, Origin, SettingsError
-from esom.storage.arrays import (
-    all_distinct,
-)
+from esom.storage.arrays import all_distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +22,10 @@ class Columns:
     origin: Origin | None = None
     indexes: int = 0  # how many of the first columns were a data frame's index
     comments: Sequence[Any] = ()  # in which a file of ours says what its table was made from
-    decimals: dict[int, int] = field(
-        default_factory=dict
-    )  # the least that a column is spelled with
+    # What a text file's columns need for the role that they will get:
+    decimals: dict[int, int] = field(default_factory=dict)  # the least that each is spelled with
+    spelled: dict[int, np.ndarray] = field(default_factory=dict)  # the cells, if 1.10 is not 1.1
+    faults: dict[int, tuple[int, str]] = field(default_factory=dict)  # a word's row, and the cause
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -1,9 +1,8 @@
-"""The roles that columns' structure and titles suggest."""
+"""The one place where columns get their roles: as stated, or else by titles and structure."""
 
 import re
-from collections.abc import Mapping
-from functools import lru_cache
-from itertools import product, takewhile
+from collections.abc import Mapping, Sequence
+from itertools import product, starmap, takewhile
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,12 @@ import numpy as np
 from esom.core.columns import Columns
 from esom.core.numbering import are_ids
 from esom.storage.arrays import all_distinct, as_integers, as_levels, is_text
-from esom.storage.blocks import blocks, each_block, in_memory
-from esom.storage.limits import MAX_COLUMNS
+from esom.storage.blocks import blocks, each_block, first_where, in_memory
 from esom.storage.piles import ALWAYS, stacked
 
 KEY, LABEL, DATA, IGNORED = "key", "label", "data", "ignored"
 DOUBTFUL = "doubtful"  # ids or measurements
+Places = dict[int, str]  # the roles of columns
 MOST_LEVELS = 50  # text with more distinct values is a category only on request
 FEWEST_ROWS, MOST_ROWS = 10, 20_000  # in which the structure of a column is looked for
 
@@ -53,7 +52,6 @@ _HINT = re.compile("|".join(f"(?P<r{rank}>{rule})" for rank, (_, rule) in enumer
 _WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")  # also in camelCase
 
 
-@lru_cache(MAX_COLUMNS)
 def hint(title: str, place: int) -> tuple[int, str]:
     """The role that a title suggests, after the rank of that suggestion."""
     if title in ("No", "No.", "no", "#") or (not title and not place):  # NO is a gas
@@ -65,56 +63,87 @@ def hint(title: str, place: int) -> tuple[int, str]:
     return rank, HINTS[rank][0]
 
 
-def guess_roles(source: Columns, settled: dict[int, str]) -> dict[int, str]:
-    """Add the columns that should not be trained on to those whose roles are settled."""
-    roles, columns = dict(settled), source.separate()
-    free = [place for place in range(source.width) if place not in roles]
+def decide_roles(
+    source: Columns, chosen: Places, declared: Places, used: Places, rest: str, guess: bool
+) -> Places:
+    """The role of every column, in their order. Each step takes those that are still free.
 
-    def give(place: int, role: str) -> None:
-        roles[place] = IGNORED if role in roles.values() else role
+    The user has `chosen`, the file has `declared`, and a map has `used` some. `rest` is the role
+    of those that are left.
+    """
+    roles = dict(chosen)
+    for place, role in declared.items():
+        _give(roles, place, rest if role == DATA else role)
+    if guess:
+        _by_title(source, roles)
+        _by_structure(source, roles)
+    for place, column in enumerate(source.separate()):
+        role = roles.setdefault(place, rest)
+        if role == IGNORED and place in used and place not in chosen:
+            roles[place] = rest
+        spare = used and place not in used and role == DATA and not is_text(column)
+        if spare and first_where(np.isinf, column):
+            roles[place] = IGNORED
+    return dict(sorted(roles.items()))
 
-    hints = [(*hint(source.titles[place], place), place) for place in free if source.titles]
-    hints = [
-        (ROW_NUMBER, KEY, place) if place < source.indexes and role == DATA else (rank, role, place)
-        for rank, role, place in hints
-    ]
-    for rank, role, place in sorted(hints):
-        column = columns[place]
-        doubtful = place >= source.indexes and (role == KEY or rank == WEAK_LABEL)
-        if role == DATA or (doubtful and _has_fractions(column)):
+
+def _give(roles: Places, place: int, role: str) -> None:
+    """There is only one key, and one label."""
+    roles.setdefault(place, IGNORED if role in (KEY, LABEL) and role in roles.values() else role)
+
+
+def _by_title(source: Columns, roles: Places) -> None:
+    columns, hints = source.separate(), []
+    for place, title in enumerate(source.titles or ()):
+        rank, role = hint(title, place)
+        if place not in roles and (role != DATA or place < source.indexes):
+            hints.append(
+                (ROW_NUMBER, KEY, place, title) if role == DATA else (rank, role, place, title)
+            )
+    for rank, role, place, title in sorted(hints):
+        column, indexed = columns[place], place < source.indexes
+        weak = (role == KEY or rank == WEAK_LABEL) and not indexed and place not in source.spelled
+        if weak and _has_fractions(column):
             continue
         # pandas counts rows from 0; without its index the same rows have the keys 1 to n.
-        named = place < source.indexes and source.titles and source.titles[place]
-        index = rank == ROW_NUMBER and not named and counts_rows(column, 0)
+        index = rank == ROW_NUMBER and not (indexed and title) and counts_rows(column, 0)
         unfit = role == KEY and rank != OWN_KEY and (index or not are_keys(column))
-        give(place, IGNORED if unfit else role)
-    if (
-        0 not in roles
-        and len(free) > 1
-        and len(source) >= FEWEST_ROWS
-        and counts_rows(columns[0], 1)
-    ):
-        give(0, KEY)
-    texts = [place for place in free if place not in roles and is_text(columns[place])]
-    roles |= {place: IGNORED for place in texts if not _is_category(columns[place])}
-    found = dict.fromkeys(calendar(dict(zip(source.names, columns, strict=True))).values(), IGNORED)
-    dated = {place: IGNORED for place, name in enumerate(source.names) if name in found} | roles
-    guessed = _ids(columns, dated) | dated
-    if any(place not in guessed and not is_text(columns[place]) for place in free):
-        roles = guessed  # but a table's only numbers are its data
+        _give(roles, place, IGNORED if unfit else role)
+
+
+def _by_structure(source: Columns, roles: Places) -> None:
+    columns = source.separate()
+    free = [place for place in range(source.width) if place not in roles]
+    texts = {place for place in free if is_text(columns[place]) and place not in source.faults}
+    if source.width > 1 and len(source) >= FEWEST_ROWS and counts_rows(columns[0], 1):
+        _give(roles, 0, KEY)
+    roles |= {j: IGNORED for j in texts if j not in roles and not _is_category(columns[j])}
+    parts = calendar(dict(zip(source.names, columns, strict=True))).values()
+    dates = [j for j in outer(free) if source.names[j] in parts or holds_days(columns[j])]
+    guessed = dict.fromkeys(dates, IGNORED) | roles
+    guessed |= _ids(columns, guessed)
+    if any(place not in guessed and place not in texts for place in free):
+        roles |= guessed  # but a table's only numbers are its data
     left = [place for place in free if roles.get(place, DOUBTFUL) == DOUBTFUL]
-    levelled = [place for place in texts if place not in roles]
-    lone = len(levelled) == 1 < len(left) and levelled[0] in (left[0], left[-1])
+    levelled = texts - roles.keys()
+    lone = len(levelled) == 1 < len(left) and levelled & {left[0], left[-1]}
     if lone and not {LABEL, DATA} & set(roles.values()):
-        roles[levelled[0]] = LABEL
-    return roles
+        roles[levelled.pop()] = LABEL
+
+
+def holds_days(column: np.ndarray) -> bool:
+    """Whether each value is a date as 20240301 is, and they are enough to rule chance out."""
+    if is_text(column) or not 17e6 < column[0] < 22e6 or (some := _whole(column)) is None:
+        return False
+    parts = zip(ORDERS[0], (some // 10_000, some // 100 % 100, some % 100), strict=True)
+    return len(set(some.tolist())) > 2 and all(starmap(_fits, parts))
 
 
 def calendar(columns: Mapping[str, np.ndarray]) -> dict[str, str]:
     """The names of the columns that hold the year, the month and so on, of one time."""
-    names, found = _outer(list(columns)), dict[str, str]()
+    names, found = outer(list(columns)), dict[str, str]()
     for part, (*_, pattern) in CALENDAR.items():
-        titled = filter(re.compile(pattern, re.IGNORECASE).fullmatch, names)
+        titled = filter(re.compile(f"(?i)(# ?)?({pattern})").fullmatch, names)
         fit = (name for name in titled if name not in found.values() and _fits(part, columns[name]))
         if name := next(fit, None):
             found[part] = name
@@ -126,10 +155,10 @@ def calendar(columns: Mapping[str, np.ndarray]) -> dict[str, str]:
             *coarser, _ = parts = list(run.items())[:count]
             steps = _steps(columns, dict(parts))
             months = _steps(columns, {part: run[part] for part in ("year", "month")})
-            counts = np.sum(steps > 0) >= FEWEST_ROWS + 4 * np.sum(months != 0) + 19 * np.sum(
-                steps < 0
-            )
-            if counts and (count == 3 or not _steps(columns, dict(coarser)).all()):
+            needed = FEWEST_ROWS + 4 * np.sum(months != 0) + 19 * np.sum(steps < 0)
+            if np.sum(steps > 0) >= needed and (
+                count == 3 or not _steps(columns, dict(coarser)).all()
+            ):
                 return dict(parts)
     dated = any(is_text(column) and DATE.match(str(column[0])) for column in columns.values())
     return found if dated or "year" in found or {"month", "day"} <= found.keys() else {}
@@ -148,14 +177,13 @@ def _steps(columns: Mapping[str, np.ndarray], parts: dict[str, str]) -> np.ndarr
     return np.diff(time)
 
 
-def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
+def _ids(columns: list[np.ndarray], roles: Places) -> Places:
     """The columns of whole numbers that name the rows, or their subjects."""
     count = min(len(columns[0]), MOST_ROWS)
-    free = [j for j, column in enumerate(columns) if j not in roles and not is_text(column)]
-    free = _outer(free)
+    free = outer([j for j, column in enumerate(columns) if j not in roles and not is_text(column)])
     texts = (c[:count] for c in columns if is_text(c) and not DATE.match(str(c[0])))
     named = KEY in roles.values() or any(map(are_ids, texts))
-    found: dict[int, str] = {}
+    found: Places = {}
     for at, place in enumerate(free if count >= FEWEST_ROWS else ()):
         leads, alone = at == len(found), not (named or found)
         start = columns[place][: 2 * FEWEST_ROWS].tolist()
@@ -178,18 +206,24 @@ def _ids(columns: list[np.ndarray], roles: dict[int, str]) -> dict[int, str]:
         ]
         totals = any(_whole(c) is not None and np.mean(np.diff(c) > 0) > 0.9 for c in beside)
         large = some.min() >= max([1000, *(30 * np.median(abs(np.nan_to_num(c))) for c in beside)])
-        even = len(str(some.min())) == len(str(some.max())) >= 6  # as record numbers are
-        ascends = (steps > 0).all() and not totals
-        if (close and (leads or count >= 20)) or (ascends and (alone or leads)):
+        # Record numbers are of one length and not round. With six digits, so are many prices.
+        digits = len(str(some.min()))
+        even = digits == len(str(some.max())) >= 6 and (some % 10).any()
+        ascends = (steps > 0).all() and not totals and (alone or leads)
+        # A table may be sorted by a measurement, but that spreads widely and seldom steps by 1.
+        serial = 10 * np.ptp(some) < some.min() or np.mean(steps == 1) >= 0.5
+        if (close and (leads or count >= 20)) or (ascends and serial):
             found[place] = IGNORED
         elif alone and large and count >= 20 and (leads or even):
-            found[place] = IGNORED if leads and even else DOUBTFUL
+            found[place] = IGNORED if leads and even and digits > 6 else DOUBTFUL
+        elif ascends:
+            found[place] = DOUBTFUL
     return found
 
 
-def _outer(columns: list[Any]) -> list[Any]:
+def outer(columns: Sequence[Any]) -> list[Any]:
     """Ids and dates stand at either side of a wide table."""
-    return columns[:50] + columns[50:][-50:]
+    return [*columns[:50], *columns[50:][-50:]]
 
 
 def _whole(column: np.ndarray) -> np.ndarray | None:

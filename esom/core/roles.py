@@ -1,4 +1,4 @@
-"""Which column is the key, which the label, and which are to be trained on."""
+"""What the user says of the columns, and the table that they make in their roles."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -18,9 +18,10 @@ from esom.core.guessing import (
     KEY,
     LABEL,
     ROW_NUMBER,
+    Places,
     as_keys,
     counts_rows,
-    guess_roles,
+    decide_roles,
     hint,
     may_be_classes,
 )
@@ -28,13 +29,12 @@ from esom.core.numbering import Numbering, are_ids, digests_of
 from esom.core.table import Table, numbered
 from esom.errors import InputError, NoRows, SettingsError
 from esom.storage.arrays import as_levels, as_text, is_missing, is_text, one_line
-from esom.storage.blocks import each_block, first_where
+from esom.storage.blocks import blocks, each_block, first_where, in_memory
 from esom.storage.piles import counted, like, side_by_side, stacked
 
 log = logging.getLogger(__name__)
 
 Pattern = str | int
-Places = dict[int, str]  # the roles of columns
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ class Roles:
         given = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
         return tuple(dict.fromkeys(map(str, [*self.remembered.get("missing", ()), *given])))
 
-    def used(self, names: Sequence[str]) -> dict[int, str]:
+    def used(self, names: Sequence[str]) -> Places:
         """The columns of numbers that `like` was made from, as far as their names tell."""
         makers = [getattr(self.like, part, None) for part in ("scaler", "preparation")]
         each = (getattr(maker, "columns", None) or () for maker in (self.like, *makers))
         wanted = set(map(one_line, chain.from_iterable(each)))
-        return {place: DATA for place, name in enumerate(names) if one_line(name) in wanted}
+        return {j: DATA for j, name in enumerate(names) if wanted and one_line(name) in wanted}
 
-    def chosen(self, names: Sequence[str]) -> dict[int, str]:
+    def chosen(self, names: Sequence[str]) -> Places:
         roles = dict.fromkeys(find_columns(self.use, names), DATA)
         roles |= dict.fromkeys(find_columns(self.ignore, names), IGNORED)
         for role, pattern in (KEY, self.key), (LABEL, self.label):
@@ -81,10 +81,16 @@ class Roles:
             roles = {j: earlier[name] for j, name in enumerate(names) if name in earlier} | roles
         return roles
 
+    def stated(self, names: Sequence[str], declared: Places) -> Places:
+        """What a parser may count on before it has seen a row. None of it is guessed."""
+        used = self.used(names)
+        rest = dict.fromkeys(range(len(names)), IGNORED) if self.use or used else declared
+        return rest | used | self.chosen(names)
+
     def assign(
         self,
         source: Columns,
-        declared: dict[int, str] | None = None,
+        declared: Places | None = None,
         guess: bool = True,
         train: bool = True,
         quiet: bool = False,
@@ -92,11 +98,26 @@ class Roles:
         """Without `train` the table is only passed on, so that its text stays as it is."""
         if not len(source):
             raise NoRows("no rows of data", source.origin)
-        chosen = self.chosen(source.names)
-        roles = self._decided(source, chosen, declared or {}, guess, train)
-        table = assembled(source, roles, train, guess and 0 not in chosen | (declared or {}))
-        if not quiet and (guess or set(roles.values()) - {DATA, KEY} or self.key is not None):
-            _report(source, roles, train, unsure=guess and not self.use)
+        chosen, declared = self.chosen(source.names), declared or {}
+        rest = IGNORED if self.use else DATA
+        roles = decide_roles(source, chosen, declared, self.used(source.names), rest, guess)
+        if faults := [fault for j, fault in source.faults.items() if roles[j] == DATA]:
+            raise source.fault(*min(faults))
+        for place in [place for place, role in roles.items() if role == DOUBTFUL]:
+            if train and not self.use and self.like is None:
+                raise InputError(
+                    f"column {source.names[place]!r} may hold ids, as its whole numbers never "
+                    f"repeat; say --ignore {place + 1} if so, or name the data with --use",
+                    source.origin,
+                )
+            roles[place] = rest
+        spelled = {j: cells for j, cells in source.spelled.items() if roles[j] != DATA}
+        source = replace(source, others=source.others | spelled) if spelled else source
+        unusual = guess or set(roles.values()) - {DATA, KEY} or self.key is not None
+        report = _report(source, roles, train, guess and not self.use) if unusual else ""
+        table = _assembled(source, roles, train, guess and 0 not in chosen | declared)
+        if report and not quiet:
+            log.info("%s", report)
         if train and not table.values.shape[1] and not table.categories:
             raise InputError("no column to train on; name some with --use", source.origin)
         search = train and bool(source.origin or source.titles)  # an array marks gaps with NaN
@@ -109,36 +130,13 @@ class Roles:
         if source.titles is None and reading.keys() - {"missing"}:
             reading["width"] = source.width
         unasked = tuple(table.categories) if table.values.shape[1] and not self.use else ()
-        decimals = {source.names[j]: least for j, least in source.decimals.items() if least}
+        decimals = {
+            source.names[j]: n for j, n in source.decimals.items() if n and roles[j] != DATA
+        }
         return replace(table, reading=reading, unasked=unasked, decimals=decimals)
 
-    def _decided(
-        self, source: Columns, chosen: Places, declared: Places, guess: bool, train: bool
-    ) -> Places:
-        """The role of every column, in their order."""
-        roles, used = dict(chosen), self.used(source.names)
-        for place, role in declared.items():
-            taken = role in (KEY, LABEL) and role in roles.values()
-            roles.setdefault(place, IGNORED if taken or (role == DATA and self.use) else role)
-        roles = guess_roles(source, roles) if guess else roles
-        usual = IGNORED if self.use else DATA
-        for place, column in enumerate(source.separate()):
-            role = roles.setdefault(place, usual)
-            if role == DOUBTFUL and train and not self.use and self.like is None:
-                raise InputError(
-                    f"column {source.names[place]!r} may hold ids, as its whole numbers never "
-                    f"repeat; say --ignore {place + 1} if so, or name the data with --use",
-                    source.origin,
-                )
-            if role == DOUBTFUL or (role == IGNORED and place in used and place not in chosen):
-                roles[place] = usual
-            spare = used and place not in used and role == DATA and not is_text(column)
-            if spare and first_where(np.isinf, column):
-                roles[place] = IGNORED
-        return dict(sorted(roles.items()))
 
-
-def _report(source: Columns, roles: dict[int, str], train: bool, unsure: bool) -> None:
+def _report(source: Columns, roles: Places, train: bool, unsure: bool) -> str:
     columns = source.separate()
     groups: dict[str, list[str]] = {KEY: [], LABEL: [], DATA: [], "categories": [], IGNORED: []}
     for place, role in roles.items():
@@ -159,10 +157,10 @@ def _report(source: Columns, roles: dict[int, str], train: bool, unsure: bool) -
         parts.append(f"if the last holds classes, add --label {source.width}")
     where = f"{source.origin.file}: " if source.origin else ""
     rows = f"{len(source):,} row{'s' * (len(source) > 1)}"
-    log.info("%s%s; %s.", where, rows, "; ".join(parts))
+    return f"{where}{rows}; {'; '.join(parts)}."
 
 
-def assembled(source: Columns, roles: dict[int, str], train: bool, guessed: bool) -> Table:
+def _assembled(source: Columns, roles: Places, train: bool, guessed: bool) -> Table:
     """`guessed` says that nobody stated the role of the first column, which may be an index."""
     names, columns = source.names, source.separate()
     keys, key, label = None, "key", None
@@ -189,18 +187,12 @@ def assembled(source: Columns, roles: dict[int, str], train: bool, guessed: bool
             or role == LABEL
             or not (_is_blank(column) or (source.titles and counts_rows(column, 0)))
         ):
-            extras[name] = column if place in source.others else _copy(column, limit)
+            whole = (
+                as_keys(column) if source.decimals.get(place) == 0 and not is_text(column) else None
+            )
+            own = column if place in source.others else stacked(each_block(np.copy, column), limit)
+            extras[name] = own if whole is None else whole
             label = name if role == LABEL else label
-    if numeric == [place for place in range(source.width) if place not in source.others]:
-        values = source.numbers
-    else:
-        kinds = {columns[place].dtype for place in numeric}
-        dtype = np.float32 if kinds == {np.dtype(np.float32)} else np.float64
-        chosen = [columns[place] for place in numeric]
-        values = side_by_side(chosen, len(source), dtype, limit)
-    if infinite := first_where(np.isinf, values):
-        row, j = infinite
-        raise source.fault(row, f"column {names[numeric[j]]!r} is infinite")
     titles = tuple(names[place] for place in numeric) if source.titles else None
     renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
     order = tuple(renamed.get(place, name) for place, name in enumerate(names))
@@ -215,12 +207,33 @@ def assembled(source: Columns, roles: dict[int, str], train: bool, guessed: bool
         numbering = _numbering(source, roles, index, keys)
         ours = source.titles and "key" in source.titles  # as esom titles it, except in a .lrn
         numbering = numbering if ours or not numbering else replace(numbering, ids={}, plain=True)
+    values = _values(source, numeric, limit)
+    if infinite := first_where(np.isinf, values):
+        row, j = infinite
+        raise source.fault(row, f"column {names[numeric[j]]!r} is infinite")
     return Table(
         keys, values, titles, categories, extras, label, source.origin, key, order, numbering
     )
 
 
-def _index(source: Columns, roles: dict[int, str]) -> int | None:
+def _values(source: Columns, places: list[int], limit: float) -> np.ndarray:
+    """These columns side by side. The numbers of a file are used up, to spare a copy."""
+    numbers = source.numbers
+    held = [place for place in range(source.width) if place not in source.others]
+    if places == held:
+        return numbers
+    own = source.origin and in_memory(numbers) and numbers.flags.carray
+    if own and 2 * len(places) > len(held) and {*places} < {*held}:
+        values = numbers.ravel()[: len(source) * len(places)].reshape(len(source), -1)
+        for at in blocks(numbers):
+            values[at] = numbers[at].take(np.searchsorted(held, places), axis=1)
+        return values
+    columns = list(map(source.separate().__getitem__, places))
+    single = {column.dtype for column in columns} == {np.dtype(np.float32)}
+    return side_by_side(columns, len(source), np.float32 if single else np.float64, limit)
+
+
+def _index(source: Columns, roles: Places) -> int | None:
     """What the keys exceed a first column of row numbers by, unless they are plainly its own."""
     title, first = source.titles[0] if source.titles else None, source.separate()[0]
     if title is None or hint(title, 0)[0] != ROW_NUMBER or (source.indexes and title):
@@ -232,7 +245,7 @@ def _index(source: Columns, roles: dict[int, str]) -> int | None:
 
 
 def _numbering(
-    source: Columns, roles: dict[int, str], index: int | None, keys: np.ndarray | None = None
+    source: Columns, roles: Places, index: int | None, keys: np.ndarray | None = None
 ) -> Numbering | None:
     """With `keys`, the table may be the copy of one that has none, and meet its results."""
     names, columns = source.names, source.separate()
@@ -257,7 +270,3 @@ def _outgrows_float(column: np.ndarray) -> bool:
 
 def _is_blank(column: np.ndarray) -> bool:
     return all(each_block(lambda block: is_missing(block).all(), column))
-
-
-def _copy(column: np.ndarray, limit: float) -> np.ndarray:
-    return stacked(each_block(np.copy, column), limit, len(column))

@@ -7,6 +7,7 @@ import numpy as np
 
 from esom.core.columns import Columns
 from esom.core.frames import from_arrow, with_range_index
+from esom.core.guessing import DATA
 from esom.core.table import Table
 from esom.errors import Origin
 from esom.formats.comments import table_comments
@@ -34,12 +35,11 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
             whole = from_arrow(source.read(use_threads=threaded), origin)
             return with_range_index(replace(whole, comments=comments), source.schema_arrow)
         empty = from_arrow(source.schema_arrow.empty_table(), origin)
-        # The columns to train on go to disk side by side. The first two may yet prove to be keys.
-        places = [
-            place
-            for place in sorted(options.data_columns(empty.titles, empty.width, {}))
-            if empty.others[place].dtype.kind in ("f" if place < 2 else "fiu")
-        ]
+        # Likely data goes to disk side by side. A few whole columns may yet prove to be ids.
+        stated = options.stated(empty.titles, empty.width, {})
+        kinds = {j: c.dtype.kind for j, c in empty.others.items() if stated.get(j, DATA) == DATA}
+        whole = [j for j, kind in kinds.items() if kind in "iu"]
+        places = sorted([j for j, kind in kinds.items() if kind == "f"] + whole[16:-16])
         dtype = (
             np.float32 if all(empty.others[j].dtype == np.float32 for j in places) else np.float64
         )

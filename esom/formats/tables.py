@@ -47,10 +47,15 @@ FOREIGN = {
     "a Matrix Market file": (rb"%%MatrixMarket", "scipy.io.mmread reads it; save that as .npy"),
     "sparse rows of index:value, as for LIBSVM": (
         rb"(?=(.*\n){0,9}?.*\d:(?!\d\d\s))"
-        rb"(([-+.,\d]++(?=[ \t]))?( qid:\d+)?([ \t]*\d++:[-+.\deE]++)++ *\r?\n){2}",
+        rb"(([-+.,\d]++(?=[ \t]))?( qid:\d+)?([ \t]*\d++:[-+.\deE]++)++ *(#.*)?\r?\n){2}",
         "sklearn.datasets.load_svmlight_file reads them; save that as .npy",
     ),
     "an HDF5 file (or h5ad, loom, netCDF)": (rb"\x89HDF|CDF[\1\2]", "export a table as CSV"),
+    "a Feather or Arrow file": (rb"ARROW1\0|FEA1\0", "save it as Parquet"),
+    "JSON, HTML or XML": (
+        rb'(?i)\s*(\[\s*[\[{]|\{\s*"|<(html|table|!doctype|\?xml)\b)',
+        "open it in a spreadsheet or in pandas, and save it as CSV",
+    ),
     "an SPSS file": (rb"\$FL[23]", "save it as CSV in SPSS, or with haven::read_sav in R"),
     "an RData or RDS file": (rb"RD[ABX][23]\n|X\n\0\0\0", "load it in R and use write.csv"),
     "a MATLAB file": (rb"MATLAB \d\.\d MAT-file", "load it in MATLAB and use writematrix"),

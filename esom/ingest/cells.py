@@ -27,7 +27,7 @@ _NUMERIC = re.compile(
 
 
 def looks_numeric(cell: str) -> bool:
-    plain = cell.replace(".", "", 1).isdecimal()  # as most are, which saves the pattern
+    plain = cell.removeprefix("-").replace(".", "", 1).isdecimal()  # this saves the pattern
     return len(cell) < 400 and (plain or bool(_NUMERIC.fullmatch(cell.strip())))
 
 

@@ -51,8 +51,8 @@ def read_delimited(text: Text, options: Options) -> Columns:
     if delimiter == ";" and not options.decimal:
         _check_points(sample, first, text)
     text.skip(sample.lines[first])
-    layout = options.layout(sample.rows[first:], sample.width, delimiter, titles)
-    rows = options.settle(without_footer(read_rows(text, layout, origin)), layout, {})
+    layout = options.layout(sample.rows[first:], sample.width, delimiter, titles, {})
+    rows = without_footer(read_rows(text, layout, origin), lambda r: options.settle(r, layout, {}))
     return replace(rows, others={j: each_formula(_unguard, c) for j, c in rows.others.items()})
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
@@ -14,7 +15,7 @@ from esom.ingest.layout import Kind, convert
 from esom.ingest.sniffing import stands_out
 from esom.ingest.source import SAMPLE
 from esom.storage.arrays import is_text
-from esom.storage.blocks import each_block
+from esom.storage.blocks import each_block, in_memory
 
 log = logging.getLogger(__name__)
 
@@ -25,14 +26,17 @@ STATISTIC = re.compile(
 )
 
 
-def without_footer(rows: Columns) -> Columns:
-    """Drop last rows that are named unlike the others, if one of them sums the others up."""
-    texts = [column for column in rows.others.values() if is_text(column)]
+def without_footer(rows: Columns, settle: Callable[[Columns], Columns]) -> Columns:
+    """Settle the columns, less last rows that are named unlike the others and sum them up."""
+    whole = settle(rows)
+    texts = [c for j, c in rows.others.items() if is_text(c) and j not in whole.spelled]
+    more = [whole.others[place] for place in whole.spelled] if in_memory(rows.numbers) else []
+    numbers = np.column_stack([rows.numbers, *more]) if more else rows.numbers
     last = range(max(len(rows) - LONGEST, 2), len(rows))
     last = last if last and _is_odd(texts, last[-1], last[0]) else last[-1:]
-    cuts = (cut for cut in last if _is_footer(rows.numbers, texts, cut))
+    cuts = (cut for cut in last if _is_footer(numbers, texts, cut))
     if (cut := next(cuts, None)) is None or rows.lines is None or rows.origin is None:
-        return rows
+        return whole
     log.info("%s: skipped the footer, from line %d.", rows.origin.file, rows.lines[cut])
     others = {
         place: convert(column[:cut].tolist(), Kind.CODE, Spelling())
@@ -40,7 +44,7 @@ def without_footer(rows: Columns) -> Columns:
         else column[:cut]
         for place, column in rows.others.items()
     }
-    return replace(rows, numbers=rows.numbers[:cut], others=others, lines=rows.lines[:cut])
+    return settle(replace(rows, numbers=rows.numbers[:cut], others=others, lines=rows.lines[:cut]))
 
 
 def _is_called(words: re.Pattern[str], texts: list[np.ndarray], row: int, cut: int) -> bool:
@@ -68,7 +72,8 @@ def _is_footer(numbers: np.ndarray, texts: list[np.ndarray], cut: int) -> bool:
     large = (
         len(last) == 1 and 2 * np.sum(last / 2 > np.fmax.reduce(_above(numbers, cut))) > last.size
     )
-    if not (odd or large):
+    # In a tiny table, a row may equal the mean by chance.
+    if not (large or (odd and (numbers[:cut].size >= 12 or called(STATISTIC, cut)))):
         return False
     with np.errstate(all="ignore"):
         body = reduce(Moments.plus, each_block(Moments.of, numbers[:cut]))

@@ -3,7 +3,7 @@
 import csv
 import enum
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -42,6 +42,7 @@ class Layout:
     advice: str = ""  # follows the complaint about a cell
     stream: bool = False  # many rows go to disk
     decimals: dict[int, int] = field(default_factory=dict)  # as in `Columns`
+    lenient: Container[int] = ()  # columns of numbers that a word turns into text
 
 
 def split(

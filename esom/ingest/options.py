@@ -1,11 +1,13 @@
-"""What the user can say about a table's file, and the kinds of its columns that follow."""
+"""What the user can say about a table's file, and which of its columns are parsed as numbers."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from esom.core.columns import Columns, distinct_names
-from esom.core.guessing import DATA, hint
+from esom.core.guessing import DATA, Places, outer
 from esom.core.roles import Roles
 from esom.errors import Origin, SettingsError
 from esom.ingest.cells import Spelling, find_decimal, looks_numeric
@@ -16,6 +18,8 @@ from esom.storage.limits import check_size, largest_in_memory
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": BLANKS, "comma": ",", "semicolon": ";"}
 QUANTITY = re.compile(r"^-?\d+([.,]\d+ ?| )([^\s\d]{1,6})$")
+FRACTION = re.compile(r"[.,]\d|\d[eE]")
+PLAIN = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:e[-+]?\d\d?)?(?:\n|$))++", re.ASCII)
 ADVICE = " (see --missing and --ignore)"
 
 
@@ -46,37 +50,44 @@ class Options:
         check_size(rows, width, origin, 0 if self.stream else cell)
         return self.stream and rows * width * cell > largest_in_memory()
 
+    def stated(self, titles: Sequence[str] | None, width: int, declared: Places) -> Places:
+        return self.roles.stated(distinct_names(titles or [""] * width), declared)
+
     def layout(
         self,
         sample: Sequence[Sequence[str]],
         width: int,
         delimiter: str,
         titles: tuple[str, ...] | None,
-        declared: dict[int, str] | None = None,
+        declared: Places,
     ) -> Layout:
-        """Columns of data are parsed as numbers. The others may be codes, whose digits matter."""
+        """Where a role is still open, the column is parsed so that it can take any."""
         spelling = Spelling(missing=self.roles.words, below_limit=self.below_limit)
         rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
         columns = list(zip(*rows, strict=True)) or [()] * width
-        data = self.data_columns(titles, width, declared or {})
-        kinds, decimals = [], {}
-        numeric: list[str] = []
+        stated, kinds = self.stated(titles, width, declared), [Kind.CODE] * width
+        measured = {
+            place: cells
+            for place, cells in enumerate(columns)
+            if _are_measurements(cells, spelling, stated.get(place) == DATA)
+        }
+        decimal = self.decimal or find_decimal(chain.from_iterable(measured.values()))
+        spelling = replace(spelling, decimal=decimal)
+        decimals, lenient, edges = {}, set(), set(outer(range(width)))
         for place, cells in enumerate(columns):
-            measured = _are_measurements(cells, spelling, data.get(place, False))
-            numeric += cells if measured else ()
-            stated = (declared or {}).get(place) == DATA
-            whole = place not in data or not place
-            whole = whole and all(c.strip(" -").isdecimal() or not looks_numeric(c) for c in cells)
-            ids = whole and not stated and len(set(cells)) == len(cells)  # or a footer's "Total"
-            if place in data and (measured or stated) and not ids:
-                kinds.append(Kind.NUMBER)
-            elif measured and not whole and (least := _decimals(cells)) is not None:
-                # Rows that are only passed on are worth a look at every cell.
-                kinds.append(Kind.LOOSE if self.train or self.roles.use else Kind.CODE)
+            role, whole = stated.get(place), not FRACTION.search("\n".join(cells))
+            least = _decimals(cells) if place in edges or role not in (None, DATA) else 0
+            if role == DATA == declared.get(place):
+                kinds[place] = Kind.NUMBER
+            elif place not in measured or (whole and _may_be_codes(cells, place)):
+                continue
+            elif role == DATA or (role is None and _are_plain(cells, spelling, least)):
+                kinds[place] = Kind.NUMBER
+                lenient |= {place} if whole and role is None else set()
+            elif role and not whole and least is not None and (self.train or self.roles.use):
+                kinds[place] = Kind.LOOSE  # rows that are only passed on are worth keeping as text
+            if least is not None:
                 decimals[place] = least
-            else:
-                kinds.append(Kind.CODE)
-        spelling = replace(spelling, decimal=self.decimal or find_decimal(numeric))
         return Layout(
             tuple(kinds),
             delimiter,
@@ -86,42 +97,31 @@ class Options:
             advice=ADVICE,
             stream=self.stream,
             decimals=decimals,
+            lenient=lenient,
         )
 
-    def settle(self, source: Columns, layout: Layout, declared: dict[int, str]) -> Columns:
+    def settle(self, source: Columns, layout: Layout, declared: Places) -> Columns:
         """Make numbers of the columns that were kept as text and, seen whole, need not be."""
-        data = self.data_columns(source.titles, source.width, declared)
-        others = dict(source.others)
+        stated = self.stated(source.titles, source.width, declared)
+        others, spelled, faults = dict(source.others), {}, {}
         for place, column in source.others.items():
             cells = column.tolist() if is_text(column) else []
             some = cells[:: len(cells) // 1000 + 1]
             some = some if any(some) else list(filter(None, cells))[:1000]
-            asked = data.get(place, False)
+            asked = stated.get(place) == DATA
             # Without titles, a column is known by its place, so a blank one must keep it.
             holds_place = not source.titles and 0 < place < source.width - 1
             blank = (asked or holds_place) and cells and all(map(layout.spelling.is_missing, cells))
-            measured = _are_measurements(some, layout.spelling, asked)
-            if blank or (measured and (place in data or _decimals(cells) is not None)):
-                try:
-                    others[place] = convert(cells, Kind.NUMBER, layout.spelling)
-                except CellError as error:
-                    if place in data:
-                        cause = f"column {source.names[place]!r}: {error.cause}{ADVICE}"
-                        raise source.fault(error.row, cause) from None
-        return replace(source, others=others, decimals=layout.decimals)
-
-    def data_columns(
-        self, titles: tuple[str, ...] | None, width: int, declared: dict[int, str]
-    ) -> dict[int, bool]:
-        """The columns that may be trained on, and whether the user asked for each."""
-        names = distinct_names(titles or [""] * width)
-        chosen, used = self.roles.chosen(names), self.roles.used(names)
-        hinted = {place: hint(title, place)[1] for place, title in enumerate(titles or ())}
-        usual = (
-            {} if self.roles.use else dict.fromkeys(used or range(width), DATA) | hinted | declared
-        )
-        roles = {j: role for j, role in usual.items() if j in used or not used} | used | chosen
-        return {j: j in chosen or j in used for j, role in roles.items() if role == DATA}
+            if not (blank or _are_measurements(some, layout.spelling, asked)):
+                continue
+            try:
+                others[place] = convert(cells, Kind.NUMBER, layout.spelling)
+                spelled |= {place: column} if _decimals(cells) is None else {}
+            except CellError as error:
+                cause = f"column {source.names[place]!r}: {error.cause}{ADVICE}"
+                faults |= {place: (error.row, cause)} if asked or place not in stated else {}
+        decimals = layout.decimals
+        return replace(source, others=others, decimals=decimals, spelled=spelled, faults=faults)
 
 
 def _decimals(cells: Sequence[str]) -> int | None:
@@ -131,19 +131,33 @@ def _decimals(cells: Sequence[str]) -> int | None:
     return None if padded - {least} else least * bool(padded)
 
 
-def _are_measurements(cells: Sequence[str], spelling: Spelling, asked: bool = False) -> bool:
+def _may_be_codes(cells: Sequence[str], place: int) -> bool:
+    """Whole numbers that lead and never repeat, or are of one length as postcodes are."""
+    if not place and len(set(cells)) == len(cells):
+        return True
+    return len(cells) >= 10 and len(cells[0]) >= 5 and len(set(map(len, cells))) == 1
+
+
+def _are_plain(cells: Sequence[str], spelling: Spelling, decimals: int | None) -> bool:
+    """Whether all are numbers, and not visits or versions such as 1.9, 1.10."""
+    if decimals is None and not re.search(r"[.,]\d{3}", "\n".join(cells)):
+        return False
+    with suppress(CellError):
+        return bool(PLAIN.fullmatch("\n".join(cells)) or convert(cells, Kind.NUMBER, spelling).size)
+    return False
+
+
+def _are_measurements(cells: Sequence[str], spelling: Spelling, asked: bool) -> bool:
     """Whether at least half are numbers and, unless asked for, not codes that floats garble."""
+    if PLAIN.fullmatch("\n".join(cells)):
+        return True
     known = [cell.strip() for cell in cells if not spelling.is_missing(cell)]
     if not asked and all(cell.isdecimal() for cell in known):
         padded = any(len(cell) > 1 and cell[0] == "0" for cell in known)
         return bool(known) and not padded and max(int(cell[:20]) for cell in known) <= 2**53
     distinct = set(known)
-    if all(map(looks_numeric, distinct)):
-        return bool(distinct)
     if len(distinct) > 12 and len({QUANTITY.sub(r"\2", cell) for cell in distinct}) == 1:
         return True  # as 39.1 mm, to be refused
     # One word, such as n.d., may fill most of a column of fractions.
-    fractions = {cell for cell in known if looks_numeric(cell) and not cell.isdecimal()}
-    if 3 * len(fractions) > 2 * len(distinct):
-        return True
-    return 2 * sum(map(looks_numeric, known)) >= len(known) > 0
+    fractions = sum(looks_numeric(cell) and not cell.isdecimal() for cell in distinct)
+    return 3 * fractions > 2 * len(distinct) or 2 * sum(map(looks_numeric, known)) >= len(known) > 0

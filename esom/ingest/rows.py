@@ -28,9 +28,9 @@ from esom.ingest.layout import (
 )
 from esom.ingest.source import Block, Text
 from esom.parallel import in_order
-from esom.storage.arrays import is_text
+from esom.storage.arrays import as_text, each_distinct, is_text
 from esom.storage.limits import check_memory, check_size, largest_in_memory
-from esom.storage.piles import NEVER, piled
+from esom.storage.piles import NEVER, like, piled, side_by_side
 
 SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow takes
 
@@ -43,11 +43,13 @@ def read_rows(
     change: Callable[[Block], Block] = lambda block: block,
 ) -> Columns:
     """All the remaining rows, or enough to show that there are more than `most`."""
+    worded: list[tuple[int, int, np.ndarray]] = []
 
     def chunks() -> Iterator[Columns]:
         count, blocks = 0, map(change, text.blocks(layout.quoted, len(layout.kinds)))
         for chunk in in_order(partial(_parse, layout=layout, file=text.name), blocks):
             yield chunk
+            worded.extend((place, count, cells) for place, cells in chunk.spelled.items())
             count += len(chunk)
             if most is not None and count > most:
                 break
@@ -56,24 +58,34 @@ def read_rows(
     numbers: np.ndarray = np.empty((0, layout.kinds.count(Kind.NUMBER)), layout.dtype)
     others = {place: none for place, kind in enumerate(layout.kinds) if kind != Kind.NUMBER}
     empty = Columns(layout.titles, numbers, others, none, origin)
-    return joined(chunks(), empty, layout.stream, most or 0)
+    rows = joined(chunks(), empty, layout.stream, most or 0)
+    return _with_words(rows, worded, layout.spelling.decimal or ".") if worded else rows
+
+
+def _with_words(rows: Columns, worded: list[tuple[int, int, np.ndarray]], mark: str) -> Columns:
+    """Make text of the columns of numbers in which these cells stand, from these rows on."""
+    columns, others = rows.separate(), dict(rows.others)
+    for place, first, cells in worded:
+        if place not in others:
+            others[place] = each_distinct(lambda c: c.replace(".", mark), as_text(columns[place]))
+        others[place][first : first + len(cells)] = cells
+    kept = [column for place, column in enumerate(columns) if place not in others]
+    numbers = side_by_side(kept, len(rows), np.float64, like(rows.numbers))
+    return replace(rows, numbers=numbers, others=others)
 
 
 def _parse(block: Block, layout: Layout, file: str) -> Columns:
-    parsed = None
     if block.data.isspace():
         block = block._replace(data=b"")
     if len(block.data) > SMALL:
         from esom.ingest.arrow import parse_regular
 
-        parsed = parse_regular(block, layout)
-    numbers, others, lines = parsed or _parse_any(block, layout, file)
-    return Columns(layout.titles, numbers, others, lines, Origin(file, block.line))
+        if parsed := parse_regular(block, layout):
+            return Columns(layout.titles, *parsed, Origin(file, block.line))
+    return _parse_any(block, layout, file)
 
 
-def _parse_any(
-    block: Block, layout: Layout, file: str
-) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
+def _parse_any(block: Block, layout: Layout, file: str) -> Columns:
     rows, lines = [], []
     width = len(layout.kinds)
     source = io.StringIO(block.data.decode()).readlines()
@@ -95,10 +107,14 @@ def _parse_any(
         lines.append(block.line + index)
     numbers: np.ndarray = np.empty((len(rows), layout.kinds.count(Kind.NUMBER)), layout.dtype)
     others: dict[int, np.ndarray] = {}
+    spelled = {}
     for index, column in enumerate(zip(*rows, strict=True)):
         try:
             values = convert(column, layout.kinds[index], layout.spelling)
         except CellError as error:
+            if index in layout.lenient:
+                spelled[index], numbers[:, index - len(others)] = np.array(column, object), np.nan
+                continue
             title = repr(layout.titles[index]) if layout.titles else index + 1
             cause = f"column {title}: {error.cause}{layout.advice}"
             raise InputError(cause, Origin(file, lines[error.row])) from None
@@ -107,7 +123,8 @@ def _parse_any(
             numbers[:, index - len(others)] = as_float32(values, column) if single else values
         else:
             others[index] = values
-    return numbers, others, np.array(lines, np.int64)
+    at = np.array(lines, np.int64)
+    return Columns(layout.titles, numbers, others, at, Origin(file, block.line), spelled=spelled)
 
 
 def _check_closed(cells: list[str], record: str, origin: Origin) -> None:

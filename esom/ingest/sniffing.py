@@ -27,10 +27,12 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
     """The one that gives rows of one width, with the most numbers in them."""
 
     def merit(delimiter: str) -> float:
+        if delimiter != BLANKS and not any(delimiter in line for line in lines[:60]):
+            return 0
         sample = Sample.of(lines[:60], delimiter)
         if sample.width == 1 or (delimiter == decimal and not any('"' in line for line in lines)):
             return 0
-        cells = [cell for row in sample.full[-5:] for cell in row]
+        cells = [cell for row in sample.full[-5:] for cell in row[:1000]]
         numeric = sum(map(looks_numeric, cells)) / len(cells)
         regular = len(sample.full) / sum(not COMMENT.match(row[0]) for row in sample.rows)
         return min(regular, 1) + numeric - (0.8 if delimiter == BLANKS else 0.4)  # text has spaces
@@ -66,6 +68,10 @@ class Sample:
             [f"# {row[1]}", *row[2:]] if row[0] == "#" and len(row) == width + 1 else row
             for row in cells
         ]
+        # R's header has no cell above the rows' names, also where its titles are numbers.
+        if width > 2 and cells[1:] and len(cells[0]) == width - 1:
+            named = lines[0].startswith('"') or not any(looks_numeric(row[0]) for row in cells[1:])
+            cells[0] = [""] * (named and all(map(looks_numeric, cells[0]))) + cells[0]
         return cls(cells, list(rows), width, Spelling(missing=missing))
 
     @cached_property
@@ -92,6 +98,7 @@ class Sample:
             for i, row in enumerate(rows[:start])
             if len(row) >= width - 1 and 2 * len(trimmed(row)) > width
             if len(row) == width or not COMMENT.match(row[0])
+            if row[0] != "#" or not any(re.search(r"\d[.,]\d", each[0]) for each in rows[start:])
         ]
         # One name above rows such as 1,5 may head a single column with decimal commas.
         pairs = len(self.numeric) == 2 and all(
@@ -132,13 +139,16 @@ class Sample:
         later = (row for row in self.rows[index + 1 :] if len(row) == self.width)
         return [row for row in later if not self._tally([row[j] for j in self.numeric[-1:]])[1]]
 
-    def _header_merit(self, index: int) -> tuple[bool, int, bool, bool]:
+    def _header_merit(self, index: int) -> tuple[int, ...]:
         """Unlike a title or a row of units, a header is full, varied, and has no gap below it."""
         row, *more = self.rows[index : index + 2]
         variety = len({cell for cell in row if cell.strip()[:1] not in "[(-"})
-        units = all(UNIT.fullmatch(word) for each in more for word in self._words(each))
-        remark = row[0].startswith("# ") and not units
-        return len(row) >= self.width, variety, not remark, self.lines[index] + 1 in self.lines
+        units = [
+            all(UNIT.fullmatch(word.lstrip("# ")) for each in rows for word in self._words(each))
+            for rows in ([row], more)
+        ]
+        remark = row[0].startswith("# ") and (units[0] or not units[1])
+        return len(row) == self.width, variety, not remark, self.lines[index] + 1 in self.lines
 
     def _is_wording(self, row: Row) -> bool:
         """Whether it is a comment, a title or a header, and no row of data, even a damaged one."""
@@ -176,7 +186,9 @@ class Sample:
             within = more and self._is_wording(more[0]) and self._is_oddly_named(index + 1)
             return odd and bool(limits or (within and self._is_heading(index + 1)))
         words, below = self._words(row), self._below(index)
-        if not words or any(words.intersection(map(str.strip, each)) for each in below):
+        if not words:  # under several rows of titles, pandas names its index in a row of its own
+            return odd and len(trimmed(row)) == 1 and not self.rows[index - 1][0]
+        if any(words.intersection(map(str.strip, each)) for each in below):
             return False
         if odd or all(map(UNIT.fullmatch, words)):
             return True

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TextIO, TypeVar
 import numpy as np
 from xopen import xopen
 
+from esom.core.choices import PACKED
 from esom.errors import InputError, Origin, SettingsError
 from esom.ingest import STANDARD_STREAM, AnyPath
 from esom.storage.limits import MAX_EXPANSION, MAX_LINE, MAX_ROWS
@@ -34,7 +35,7 @@ def name_of(path: AnyPath) -> str:
 
 def unpacked_name(path: AnyPath) -> str:
     """Without a last suffix that tells of compression."""
-    return re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", str(path))
+    return re.sub(PACKED, "", str(path))
 
 
 def suffix_of(path: AnyPath) -> str:

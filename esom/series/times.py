@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from esom.core.guessing import DATE, calendar
+from esom.core.guessing import DATE, calendar, holds_days
 from esom.errors import InputError, SettingsError
 from esom.storage.arrays import as_integers, as_text, each_distinct, is_text
 
@@ -76,7 +76,8 @@ def times_of(fields: Fields, time_format: str | None) -> tuple[np.ndarray, bool]
 def _is_day_number(name: str, column: np.ndarray) -> bool:
     """As 20240301."""
     titled = not is_text(column) and re.search("(?i)dat[eu]|yyyy", name)
-    return bool(titled and np.fmin.reduce(column) > 17e6 and np.fmax.reduce(column) < 22e6)
+    fits = titled and np.fmin.reduce(column) > 17e6 and np.fmax.reduce(column) < 22e6
+    return bool(fits) or holds_days(column)
 
 
 def _is_clock(column: np.ndarray) -> bool:

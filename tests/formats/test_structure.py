@@ -1,5 +1,7 @@
 """Headers, footers, ids and codes, told by structure. Each must give the clean table's result."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,6 +46,8 @@ def summary(name, numbers):
         "#" + NAMES + "#-,cm,cm,m\n",
         "# made in March, by hand, on site, twice\n" + NAMES,
         "# " + NAMES + "name,cm,cm,m\n",
+        "TOA5,mast,logger,4711,v32,hourly\n" + NAMES + "TS,m/s,%,°C\n,Avg,Smp,Avg\n",
+        ",a,b,c\n,left,left,right\nbird,,,\n",
     ],
 )
 def test_several_header_rows(read, header):
@@ -54,6 +58,15 @@ def test_several_header_rows(read, header):
 
 def test_titles_after_a_hash_between_blanks(read):
     assert read(f"# {NAMES}{BODY}".replace(",", " ")).columns == ("a", "b", "c")
+    rows = FRAME.to_csv(index=False, header=False, sep=" ")
+    assert read(f"# Station Kiel\n# a b c\n# cm g s\n{rows}").columns == ("a", "b", "c")
+    assert read(f"# Station Kiel\n{rows}").columns is None
+
+
+def test_titles_that_are_numbers_as_r_writes_them(read):
+    text = '"2001" "2004" "2011"\n' + BODY.replace("S", "").replace(",", " ")
+    assert read(text).columns == ("2001", "2004", "2011")
+    assert read(f"17,23,19\n{BODY}").columns == ("17", "23", "19")
 
 
 @pytest.mark.parametrize("row", ["S99,n.d.,n.d.,n.d.", "Blank,bdl,n.d.,bdl", "S99,lost,lost,bad"])
@@ -106,6 +119,10 @@ def test_a_last_row_with_an_odd_name_stays(read, name):
     assert len(read(NAMES + BODY + summary(name, [18.5, 23.1, 20.7]))) == N + 1
 
 
+def test_a_tiny_table_has_no_footer_by_chance(read):
+    assert len(read("n,a,b\ns1,1,2\ns2,2,3\ns3,3,4\nctrl,2,3\n")) == 4
+
+
 @pytest.mark.parametrize("place", [0, 1, 3])
 @pytest.mark.parametrize(
     "ids",
@@ -133,6 +150,46 @@ def test_whole_numbers_that_may_be_ids_are_refused(read):
     with pytest.raises(esom.InputError, match="'x' may hold ids"):
         read(frame)
     assert len(read(frame, use="*").names) == 4 and len(read(frame, ignore=4).names) == 3
+
+
+@pytest.mark.parametrize(
+    "first", [2700 + 3 * np.arange(N) ** 2, 150_001 + (np.arange(N) * 7 % N) ** 4]
+)
+def test_a_sorted_measurement_or_a_price_is_not_dropped_as_ids(read, first):
+    frame = pd.concat([pd.Series(first, name="x"), FRAME], axis=1)
+    with pytest.raises(esom.InputError, match="'x' may hold ids"):
+        read(frame)
+    np.testing.assert_array_equal(read(frame, use="*"), frame)
+
+
+def test_ids_among_columns_in_another_order(read):
+    frame = FRAME.assign(x=RANDOM.permutation(N) + 101, site=["p", "q", "r"] * 10)
+    for order in permutations(["x", "site", "a"]):
+        assert read(frame[[*order, "b", "c"]]).columns == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("count", [300, 60_000])
+def test_a_late_word_matters_only_in_data(read, count):
+    frame = pd.DataFrame(
+        {"a": np.arange(count) % 97 / 7, "group": [*[1, 2] * (count // 2 - 1), 3, "X"]}
+    )
+    table = read(frame)
+    assert table.extras["group"].tolist() == [*map(str, frame.group)]
+    np.testing.assert_array_equal(table, frame[["a"]])
+    with pytest.raises(esom.InputError, match=f"line {count + 1}: column 'b': 'X' is not a number"):
+        read(frame.set_axis(["a", "b"], axis=1))
+
+
+def test_columns_that_a_title_sets_aside_stay_as_they_were(read):
+    table = read(FRAME.assign(sample=[f"1.{n}" for n in range(N)], label=[1, 2] * 15, d=0.5))
+    np.testing.assert_array_equal(table, FRAME.assign(d=0.5))
+    assert table.extras["sample"][[1, 10]].tolist() == ["1.1", "1.10"]
+    assert table.extras["label"].dtype == np.int64
+
+
+def test_dates_as_numbers_are_no_data(read):
+    days = 20240227 + np.array([0, 1, 2, 74, 75]).repeat(6)
+    assert read(FRAME.assign(x=days)).columns == ("a", "b", "c")
 
 
 @given(st.integers(0, 10**6), st.sampled_from([5, 100, 10**4, 10**7]), st.integers(12, 200))
@@ -207,6 +264,16 @@ def test_other_far_values_that_repeat_are_refused(read):
     assert np.isnan(read(frame, missing=-200).values).sum() == 6
 
 
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [([(1, 0, -9), (2, 0, -9)], -9), ([(1, 0, -999), (2, 0, -998), (3, 0, -998)], -998)],
+)
+def test_a_negative_code_in_one_column_is_refused(read, cells, code):
+    with pytest.raises(esom.InputError, match=f"--missing {code} "):
+        read(coded(*cells))
+    assert np.isnan(read(coded(*cells), missing=code).values).sum() == len(cells)
+
+
 def test_outliers_and_nines_among_their_like_are_real(read):
     for frame in coded((1, 1, 999)), coded((1, 1, 99), (2, 1, 99), (3, 1, 80)):
         np.testing.assert_array_equal(read(frame), frame)
@@ -267,6 +334,10 @@ def test_names_without_a_percent_sign_in_a_lrn(read):
         (b"$TYPE vec\n$XDIM 1\n1 2 a\n", "SOMLib"),
         (b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"),
         (b"+1 1:0.5 7:1\n-1 2:1 3:25\n", "sparse"),
+        (b"1 1:0.5 # a\n2 2:1 # b\n", "sparse"),
+        (b'[{"a": 1},\n{"a": 2}]', "JSON"),
+        (b"<html><table>", "HTML"),
+        (b"ARROW1\0\0", "Feather"),
         (b"0:1.5 3:2\n1:1\n", "sparse"),
         (b"\x89HDF\r\n\x1a\n\0", "HDF5"),
         (b"$FL2@(#) SPSS\0", "SPSS"),
