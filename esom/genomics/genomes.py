@@ -119,10 +119,8 @@ class Side(NamedTuple):
 
     def has_valley(self, other: "Side") -> bool:
         """Whether the contigs thin out between the two groups, by more than chance."""
-        places, line = (
-            np.append(self.places, -other.places),
-            np.linspace(-other.mean, self.mean, 15),
-        )
+        places = np.append(self.places, -other.places)
+        line = np.linspace(-other.mean, self.mean, 15)
         near = (places - line[:, None]) / (0.6 * min(self.spread, other.spread))
         shares = np.sqrt(np.append(self.precisions, other.precisions)) * np.exp(-0.5 * near**2)
         valley = (density := shares.sum(axis=1)).argmin()
@@ -138,9 +136,8 @@ def _unite(space: Space, groups: np.ndarray, level: float) -> np.ndarray:
     near = nearest(rounded, rounded, NEIGHBOURS + 1).tolist()
     gaps: list[tuple] = []
     for a, b in {(min(a, b), max(a, b)) for a, others in enumerate(near) for b in others if a != b}:
-        ours, theirs = (
-            Side.of(space, members[x], centres[x], centres[y]) for x, y in ((a, b), (b, a))
-        )
+        ours = Side.of(space, members[a], centres[a], centres[b])
+        theirs = Side.of(space, members[b], centres[b], centres[a])
         line = (centres[a] - centres[b])[: space.width]
         square = max(line @ line - errors[a] - errors[b], 0) + (ours.in_depth + theirs.in_depth) / 2
         if NEAR < (distance := max(square, 0) ** 0.5) < REACH:

@@ -24,14 +24,7 @@ from esom.genomics.binning import Binning
 from esom.genomics.binning import bins as find_bins
 from esom.genomics.folder import OF_MAP, OF_WINDOWS, PICTURES, TABLES, Folder
 from esom.genomics.votes import SUMMARY
-from esom.genomics.windows import (
-    DEPTH,
-    Paths,
-    Windows,
-    as_windows,
-    count,
-    sample_depths,
-)
+from esom.genomics.windows import DEPTH, Paths, Windows, as_windows, count, sample_depths
 from esom.ingest import AnyPath
 
 CAMI = "bins.cami"
@@ -89,12 +82,8 @@ def bins_to_folder(
         options["earlier"] = earlier
         found = find_bins(windows, classes=classes, map=model, with_map=with_map, **options)
         files = _tables(windows, found, place.prefix, cami)
-        values = (
-            windows.table,
-            windows.names,
-            windows.classes,
-            edits.stamped(found.classes, windows),
-        )
+        stamped = edits.stamped(found.classes, windows)
+        values = windows.table, windows.names, windows.classes, stamped
         files |= zip(OF_WINDOWS, values, strict=True)
         if found.map and with_map:
             heights = umatrix(found.map)
@@ -117,20 +106,19 @@ def _windows(
     """The windows, as in the run that made the map, and their classes in that run."""
     found = count(fasta, k, window, MIN_BINNED_LENGTH if min_length is None else min_length)
     names = depths = earlier = None
+    lengths = {name: [str(length)] for name, length in found.length_by_name().items()}
     if run and all((run / name).exists() for name in (*OF_WINDOWS, "contigs.tsv")):
         with (run / "contigs.tsv").open(encoding="utf-8") as file:
             titles, *rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        if {(*row[:3:2],) for row in rows} == {
-            *zip(found.names, map(str, found.lengths), strict=True)
-        }:
+        if {row[0]: row[2:3] for row in rows if row} == lengths:
             names = read_names(run / "windows.names").names
             depths = None if depth else _earlier_depths(run, titles, rows, names, found.names)
         elif in_place:
             cause = "it lists other contigs; give that run's FASTA files, or another folder"
             raise InputError(cause, Origin(file.name))
     if min_length is None:  # that of `bins` or of `kmers`, whichever gives as many windows
-        lengths = {int(found.usable(n).sum()): n for n in (MIN_BINNED_LENGTH, MIN_LENGTH)}
-        fitting = (lengths.get(len(each)) for each in (classes, names) if isinstance(each, Sized))
+        least = {int(found.usable(n).sum()): n for n in (MIN_BINNED_LENGTH, MIN_LENGTH)}
+        fitting = (least.get(len(each)) for each in (classes, names) if isinstance(each, Sized))
         usual = MIN_BINNED_LENGTH if classes is None else MIN_LENGTH
         min_length = next(filter(None, fitting), usual)
     windows = as_windows(found, fasta, k, min_length, depths or sample_depths(depth, found))
@@ -156,13 +144,11 @@ def _earlier_depths(
 def _tables(windows: Windows, found: Binning, prefix: str, cami: str | None) -> dict[str, Any]:
     binned = [(contig, f"{prefix}_{number}") for contig, number in found.bins.items() if number]
     lengths = found.contigs["length"][found.contigs["bin"] != NO_CLASS].tolist()
+    columns = (column.tolist() for column in found.contigs.values())
     head = [["@Version:0.9.1"], [f"@SampleID:{cami}"], [], ["@@SEQUENCEID", "BINID", "_LENGTH"]]
     return {
         "bins.tsv": [("contig", "bin"), *found.bins.items()],
-        "contigs.tsv": [
-            found.contigs,
-            *zip(*(c.tolist() for c in found.contigs.values()), strict=True),
-        ],
+        "contigs.tsv": [found.contigs, *zip(*columns, strict=True)],
         "contigs2bin.tsv": binned,
         "summary.tsv": [(*SUMMARY, *windows.samples), *(line.values() for line in found.summary)],
         CAMI: [*head, *((*pair, length) for pair, length in zip(binned, lengths, strict=True))],

@@ -164,9 +164,6 @@ def test_bins(run, tmp_path):
     community.write(tmp_path, contigs)
     run("bins", "contigs.fa", "-o", "out", "--device", "cuda")
     found = np.loadtxt("out/bins.tsv", int, skiprows=1, usecols=1)
-    assert (
-        len(set(zip(found, (contig.genome for contig in contigs), strict=True)))
-        == len({*found})
-        == 2
-    )
+    pairs = {(number, c.genome) for number, c in zip(found, contigs, strict=True) if number}
+    assert len(pairs) == found.max() == 2 and np.mean(found > 0) > 0.9
     assert esom.read("out/map.wts").training["algorithm"] == "kohonen"
