@@ -175,7 +175,7 @@ def _assembled(source: Columns, roles: Places, train: bool, guessed: bool) -> Ta
             keys = as_keys(column)
             source.check_keys(column if keys is None else keys)
             if keys is None or is_text(column):  # as S12 or 007, which no ESOM file can hold
-                extras[name] = column
+                extras[name] = column.copy()
             elif titled:
                 key = name
         elif role == DATA and not is_text(column) and (train or not _outgrows_float(column)):

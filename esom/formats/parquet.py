@@ -38,8 +38,8 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
         # Likely data goes to disk side by side. A few whole columns may yet prove to be ids.
         stated = options.stated(empty.titles, empty.width, {})
         kinds = {j: c.dtype.kind for j, c in empty.others.items() if stated.get(j, DATA) == DATA}
-        whole = [j for j, kind in kinds.items() if kind in "iu"]
-        places = sorted([j for j, kind in kinds.items() if kind == "f"] + whole[16:-16])
+        ints = [j for j, kind in kinds.items() if kind in "iu"]
+        places = sorted([j for j, kind in kinds.items() if kind == "f"] + ints[16:-16])
         dtype = (
             np.float32 if all(empty.others[j].dtype == np.float32 for j in places) else np.float64
         )

@@ -116,10 +116,12 @@ class Options:
                 continue
             try:
                 others[place] = convert(cells, Kind.NUMBER, layout.spelling)
-                spelled |= {place: column} if _decimals(cells) is None else {}
+                if _decimals(cells) is None:
+                    spelled[place] = column
             except CellError as error:
                 cause = f"column {source.names[place]!r}: {error.cause}{ADVICE}"
-                faults |= {place: (error.row, cause)} if asked or place not in stated else {}
+                if asked or place not in stated:
+                    faults[place] = error.row, cause
         decimals = layout.decimals
         return replace(source, others=others, decimals=decimals, spelled=spelled, faults=faults)
 

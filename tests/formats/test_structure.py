@@ -187,6 +187,13 @@ def test_columns_that_a_title_sets_aside_stay_as_they_were(read):
     assert table.extras["label"].dtype == np.int64
 
 
+def test_keys_with_fractions_outlast_the_move_of_the_data(tmp_path):
+    np.save(tmp_path / "a.npy", values := np.arange(20.0).reshape(5, 4) + 0.5)
+    table = esom.read_table(tmp_path / "a.npy", key=2)
+    np.testing.assert_array_equal(table, values[:, [0, 2, 3]])
+    np.testing.assert_array_equal(table.extras["column 2"], values[:, 1])
+
+
 def test_dates_as_numbers_are_no_data(read):
     days = 20240227 + np.array([0, 1, 2, 74, 75]).repeat(6)
     assert read(FRAME.assign(x=days)).columns == ("a", "b", "c")
