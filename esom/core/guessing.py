@@ -184,41 +184,53 @@ def _ids(columns: list[np.ndarray], roles: Places) -> Places:
     texts = (c[:count] for c in columns if is_text(c) and not DATE.match(str(c[0])))
     named = KEY in roles.values() or any(map(are_ids, texts))
     found: Places = {}
-    for at, place in enumerate(free if count >= FEWEST_ROWS else ()):
+    for at, place in enumerate(free):
         leads, alone = at == len(found), not (named or found)
         start = columns[place][: 2 * FEWEST_ROWS].tolist()
-        some = _whole(columns[place]) if leads or len(set(start)) == len(start) else None
-        if some is None or some.min() < 0:
+        if not leads and len(set(start)) < len(start):
             continue
-        steps, gaps = np.diff(some), np.diff(np.sort(some))
-        if not gaps.all():
-            # Visits of subjects 1, 2, 3. Rows sorted by age start higher, and in uneven runs.
-            runs = np.unique_counts(some).counts[:-1]
-            counted = np.isin(steps, (0, 1)).all() and len(runs) >= FEWEST_ROWS - 1
-            if counted and not found and (some[0] <= 1 or np.ptp(runs) == 0):
-                found[place] = IGNORED
+        some = _whole((first := columns[place][:count])[first == first])  # a few may be blank
+        if some is None or len(some) < max(FEWEST_ROWS, 0.9 * count) or some.min() < 0:
             continue
-        # Measurements that so often lie next to each other would have ties.
-        close = np.sum(gaps == gaps.min()) >= min(count - 1, 14 + 2 * np.log(len(free)))
-        # Running totals ascend side by side. Coordinates and counts are of one size.
-        beside = [
-            columns[j][:100] for j in free[max(at - 1, 0) : at + 2] if j not in (place, *found)
-        ]
-        totals = any(_whole(c) is not None and np.mean(np.diff(c) > 0) > 0.9 for c in beside)
-        large = some.min() >= max([1000, *(30 * np.median(abs(np.nan_to_num(c))) for c in beside)])
-        # Record numbers are of one length and not round. With six digits, so are many prices.
-        digits = len(str(some.min()))
-        even = digits == len(str(some.max())) >= 6 and (some % 10).any()
-        ascends = (steps > 0).all() and not totals and (alone or leads)
-        # A table may be sorted by a measurement, but that spreads widely and seldom steps by 1.
-        serial = 10 * np.ptp(some) < some.min() or np.mean(steps == 1) >= 0.5
-        if (close and (leads or count >= 20)) or (ascends and serial):
-            found[place] = IGNORED
-        elif alone and large and count >= 20 and (leads or even):
-            found[place] = IGNORED if leads and even and digits > 6 else DOUBTFUL
-        elif ascends:
-            found[place] = DOUBTFUL
+        if not all_distinct(some):
+            found |= {place: IGNORED} if not found and _counts_subjects(some) else {}
+            continue
+        beside = [j for j in free[max(at - 1, 0) : at + 2] if j not in (place, *found)]
+        neighbours = [columns[j][:100] for j in beside]
+        if role := _role_of_distinct(some, neighbours, len(free), leads, alone):
+            found[place] = role
     return found
+
+
+def _counts_subjects(some: np.ndarray) -> bool:
+    """Visits of subjects 1, 2, 3. Rows sorted by age start higher, and in uneven runs."""
+    runs = np.unique_counts(some).counts[:-1]
+    counted = np.isin(np.diff(some), (0, 1)).all() and len(runs) >= FEWEST_ROWS - 1
+    return bool(counted and (some[0] <= 1 or np.ptp(runs) == 0))
+
+
+def _role_of_distinct(
+    some: np.ndarray, neighbours: list[np.ndarray], width: int, leads: bool, alone: bool
+) -> str | None:
+    """Of whole numbers that never repeat. They may `lead` the numbers, or be the only ids."""
+    steps, gaps, many = np.diff(some), np.diff(np.sort(some)), len(some) >= 20
+    # Measurements that so often lie next to each other would have ties.
+    if np.sum(gaps == gaps.min()) >= min(len(gaps), 14 + 2 * np.log(width)) and (leads or many):
+        return IGNORED
+    # Running totals ascend side by side.
+    totals = any(_whole(c) is not None and np.mean(np.diff(c) > 0) > 0.9 for c in neighbours)
+    ascends = (steps > 0).all() and not totals and (alone or leads)
+    # A table may be sorted by a measurement, but that spreads widely and seldom steps by 1.
+    if ascends and (10 * np.ptp(some) < some.min() or np.mean(steps == 1) >= 0.5):
+        return IGNORED
+    # Record numbers dwarf their neighbours, as coordinates and counts do not. They are of one
+    # length and not round, but with six digits so are many prices.
+    large = some.min() >= max([1000, *(30 * np.median(abs(np.nan_to_num(c))) for c in neighbours)])
+    digits = len(str(some.min()))
+    even = digits == len(str(some.max())) >= 6 and (some % 10).any()
+    if alone and large and many and (leads or even):
+        return IGNORED if leads and even and digits > 6 else DOUBTFUL
+    return DOUBTFUL if ascends else None
 
 
 def outer(columns: Sequence[Any]) -> list[Any]:

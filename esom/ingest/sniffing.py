@@ -179,9 +179,11 @@ class Sample:
         row = self.rows[index]
         if len(row) != self.width or COMMENT.match(row[0]):
             return bool(COMMENT.match(row[0])) and self._is_wording(row)
+        if self.width > 1 and not "".join(row).strip("- "):  # no units, or a rule
+            return True
         odd = self._is_oddly_named(index)
         if not self._is_wording(row) or looks_numeric(row[0]):
-            limits = LIMIT.fullmatch(row[0].strip()) or (not row[0] and set(row) <= {"", "-"})
+            limits = LIMIT.fullmatch(row[0].strip())
             more = self.rows[index + 1 : index + 2]
             within = more and self._is_wording(more[0]) and self._is_oddly_named(index + 1)
             return odd and bool(limits or (within and self._is_heading(index + 1)))

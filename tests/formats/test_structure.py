@@ -1,5 +1,6 @@
 """Headers, footers, ids and codes, told by structure. Each must give the clean table's result."""
 
+import re
 from itertools import permutations
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
+from esom.core.choices import SNAPSHOT_NAME
 
 N = 30
 RANDOM = np.random.default_rng(0)
@@ -47,6 +49,8 @@ def summary(name, numbers):
         "# made in March, by hand, on site, twice\n" + NAMES,
         "# " + NAMES + "name,cm,cm,m\n",
         "TOA5,mast,logger,4711,v32,hourly\n" + NAMES + "TS,m/s,%,°C\n,Avg,Smp,Avg\n",
+        NAMES + "-,-,-,-\n",
+        NAMES + "----,--,--,--\n",
         ",a,b,c\n,left,left,right\nbird,,,\n",
     ],
 )
@@ -160,6 +164,15 @@ def test_a_sorted_measurement_or_a_price_is_not_dropped_as_ids(read, first):
     with pytest.raises(esom.InputError, match="'x' may hold ids"):
         read(frame)
     np.testing.assert_array_equal(read(frame, use="*"), frame)
+
+
+def test_running_numbers_with_a_blank(read):
+    assert read(FRAME.assign(x=[*range(501, 510), None, *range(511, 531)])).names == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_snapshots_are_known_under_any_compression(suffix):
+    assert re.search(SNAPSHOT_NAME, f"map.e0012.wts.{suffix}")[1] == "0012"
 
 
 def test_ids_among_columns_in_another_order(read):
