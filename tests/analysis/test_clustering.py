@@ -194,6 +194,11 @@ def test_three_spirals_of_a_hundred_rows():
     assert_finds(truth, cluster(np.column_stack([turned.real, turned.imag]), {}))
 
 
+def test_two_rings_of_a_hundred_rows():
+    rows, truth = make_circles(200, noise=0.05, factor=0.5, random_state=0)
+    assert_finds(truth, cluster(rows, {}))
+
+
 def test_a_gradient_under_noise_is_one_cluster():
     random = np.random.default_rng(0)
     rows = random.normal(size=(1500, 2)) @ random.normal(size=(2, 30))
