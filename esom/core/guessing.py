@@ -44,9 +44,10 @@ CALENDAR = {
     "second": (0, 60, "sec(ond)?|ss|sekunde"),
 }
 ORDERS = ("year", "month", "day"), ("day", "month", "year"), ("month", "day", "year")
+WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 DATE = re.compile(
-    r"(?i)\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d{1,4}|[a-z]{3,9}\.? \d\d?,? \d{4}|\d\d?:\d\d"
-    r"|(19|20)\d\d-\d\d$"
+    rf"(?i){WEEKDAY}(\d{{1,4}}[-/. ](\d\d?|[a-z]{{3,9}})[-/. ]\d|[a-z]{{3,9}}\.? \d\d?,? \d{{4}})"
+    r"|\d\d?:\d\d|(19|20)\d\d(-\d\d$|\d{4}T\d\d)|\d\d[adfjmnos][a-z]{2}(19|20)\d\d\b"
 )
 _HINT = re.compile("|".join(f"(?P<r{rank}>{rule})" for rank, (_, rule) in enumerate(HINTS)))
 _WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")  # also in camelCase
@@ -132,11 +133,17 @@ def _by_structure(source: Columns, roles: Places) -> None:
 
 
 def holds_days(column: np.ndarray) -> bool:
-    """Whether each value is a date as 20240301 is, and they are enough to rule chance out."""
-    if is_text(column) or not 17e6 < column[0] < 22e6 or (some := _whole(column)) is None:
+    """Whether each value is a date as 20240301 is, with or without hours, minutes and seconds."""
+    scales = (
+        []
+        if is_text(column)
+        else [s for s in (1, 100, 10**4, 10**6) if 17 < column[0] / s / 1e6 < 22]
+    )
+    if not scales or (stamps := _whole(column)) is None:
         return False
+    some = stamps // scales[0]
     parts = zip(ORDERS[0], (some // 10_000, some // 100 % 100, some % 100), strict=True)
-    return len(set(some.tolist())) > 2 and all(starmap(_fits, parts))
+    return len(set(stamps.tolist())) > 4 and all(starmap(_fits, parts))
 
 
 def calendar(columns: Mapping[str, np.ndarray]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from esom.core.guessing import DATE, calendar, holds_days
+from esom.core.guessing import DATE, WEEKDAY, calendar, holds_days
 from esom.errors import InputError, SettingsError
 from esom.storage.arrays import as_integers, as_text, each_distinct, is_text
 
@@ -16,11 +16,12 @@ Fields = dict[str, np.ndarray]
 TITLE = re.compile(r"t|(?i:time|time.?stamp|date|date.?time)")
 SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 _CLOCK = r"(\d+)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))? *([ap]m)?(?: ?UTC|Z)?"
-CLOCK, STAMP = re.compile(_CLOCK, re.I), re.compile(rf"(.*?\w)(?:[ T_,]+{_CLOCK})?", re.I)
+CLOCK, STAMP = re.compile(_CLOCK, re.I), re.compile(rf"(.*?\w)(?:[ T_,:]+{_CLOCK})?", re.I)
 SHORT_YEAR_FIRST = "%y %m %d"
 DAYS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", SHORT_YEAR_FIRST, "%Y%m%d"),
     *("%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%b %Y", "%Y %m"),
+    "%d%b%Y",
 )
 
 
@@ -44,7 +45,7 @@ def dated_columns(fields: Fields) -> list[str]:
 
 def times_of(fields: Fields, time_format: str | None) -> tuple[np.ndarray, bool]:
     """The one time that these columns hold, and whether it is in seconds since 1970."""
-    days = {n: as_text(c) for n, c in fields.items() if _is_day_number(n, c)}
+    days = {n: each_distinct(_iso, as_text(c)) for n, c in fields.items() if _is_day_number(n, c)}
     texts = {n: c for n, c in fields.items() if is_text(c) and as_integers(c) is None} | days
     if time_format:
         cells = np.array([*map(" ".join, zip(*map(as_text, fields.values()), strict=True))], object)
@@ -80,6 +81,10 @@ def _is_day_number(name: str, column: np.ndarray) -> bool:
     return bool(fits) or holds_days(column)
 
 
+def _iso(digits: str) -> str:
+    return f"{digits[:8]}T{digits[8:]}".removesuffix("T")
+
+
 def _is_clock(column: np.ndarray) -> bool:
     """18.00.00 is one, and 18.03.04 a date."""
     cells = {cell.strip() for cell in column.tolist()} - {""}
@@ -101,6 +106,7 @@ def _dates(name: str, column: np.ndarray) -> np.ndarray:
     with suppress(ValueError):
         return each_distinct(lambda cell: _stamp(cell.strip()), column, float)
     day = cache(lambda text, pattern: _stamp(re.sub(r"[-/., ]+", " ", text), pattern))
+    column = each_distinct(partial(re.sub, f"(?i)^ *{WEEKDAY}", ""), column)
 
     def read(cell: str, pattern: str) -> float:
         date = match[1] if (match := STAMP.fullmatch(cell := cell.strip())) else cell

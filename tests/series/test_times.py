@@ -81,3 +81,15 @@ def test_a_running_time_outranks_its_dates():
     assert Series.of(rows.assign(time=-rows.time)).time == "time"
     with pytest.raises(esom.InputError, match="repeats"):
         Series.of(rows)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["%d%b%Y:%H:%M:%S", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%dT%H%M%S", "%a, %d %b %Y %H:%M"]
+)
+def test_stamps_of_other_programs_give_the_order(tmp_path, pattern):
+    stamps = pd.date_range("2022-01-10", periods=40, freq="12h").strftime(pattern)
+    frame = pd.DataFrame({"x": stamps, "u": np.arange(40) * 2.5}).sample(frac=1, random_state=0)
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    smoothed = esom.smooth(esom.read(tmp_path / "a.csv"))
+    assert smoothed.names == ("u",)
+    np.testing.assert_allclose(smoothed.values[:, 0], frame.u, atol=1e-6)
