@@ -65,7 +65,7 @@ class Options:
         spelling = Spelling(missing=self.roles.words, below_limit=self.below_limit)
         rows = [row for row in sample if len(row) == width][: max(SAMPLE_CELLS // width, 4)]
         columns = list(zip(*rows, strict=True)) or [()] * width
-        stated, kinds = self.stated(titles, width, declared), [Kind.CODE] * width
+        stated = self.stated(titles, width, declared)
         measured = {
             place: cells
             for place, cells in enumerate(columns)
@@ -73,23 +73,24 @@ class Options:
         }
         decimal = self.decimal or find_decimal(chain.from_iterable(measured.values()))
         spelling = replace(spelling, decimal=decimal)
-        decimals, lenient, edges = {}, set(), set(outer(range(width)))
-        for place, cells in enumerate(columns):
-            role, whole = stated.get(place), not FRACTION.search("\n".join(cells))
-            least = _decimals(cells) if place in edges or role not in (None, DATA) else 0
-            if role == DATA == declared.get(place):
-                kinds[place] = Kind.NUMBER
-            elif place not in measured or (whole and _may_be_codes(cells, place)):
-                continue
-            elif role == DATA or (role is None and _are_plain(cells, spelling, least)):
-                kinds[place] = Kind.NUMBER
-                lenient |= {place} if whole and role is None else set()
-            elif role and not whole and least is not None and (self.train or self.roles.use):
-                kinds[place] = Kind.LOOSE  # rows that are only passed on are worth keeping as text
-            if least is not None:
-                decimals[place] = least
+        whole = {place for place, cells in measured.items() if not FRACTION.search(" ".join(cells))}
+        aside = {place for place in measured if stated.get(place, DATA) != DATA}
+        least = {place: _decimals(measured[place]) for place in {*outer([*measured]), *aside}}
+        decimals = {place: count for place, count in least.items() if count is not None}
+        # A few columns wait as text until their roles are known. If there are many, most are data.
+        doubtful = [
+            place
+            for place, cells in measured.items()
+            if (place in whole and _may_be_codes(cells, place))
+            or not (place in stated or _are_plain(cells, spelling, least.get(place, 0)))
+        ]
+        numbers = measured.keys() - aside - {*doubtful[:6], *doubtful[-2:]}
+        numbers |= {place for place, role in declared.items() if role == DATA == stated.get(place)}
+        # Rows that are only passed on are worth keeping as text.
+        loose = (aside - whole) & decimals.keys() if self.train or self.roles.use else set()
+        kinds = dict.fromkeys(loose, Kind.LOOSE) | dict.fromkeys(numbers, Kind.NUMBER)
         return Layout(
-            tuple(kinds),
+            tuple(kinds.get(place, Kind.CODE) for place in range(width)),
             delimiter,
             spelling,
             titles,
@@ -97,7 +98,7 @@ class Options:
             advice=ADVICE,
             stream=self.stream,
             decimals=decimals,
-            lenient=lenient,
+            lenient=(whole & numbers) - stated.keys() - {*doubtful},
         )
 
     def settle(self, source: Columns, layout: Layout, declared: Places) -> Columns:

@@ -193,6 +193,14 @@ def test_a_late_word_matters_only_in_data(read, count):
         read(frame.set_axis(["a", "b"], axis=1))
 
 
+def test_words_in_many_columns_are_refused(read):
+    frame = pd.DataFrame(np.tile(VALUES, 4), columns=list("abcdefghijkl")).astype(object)
+    frame.iloc[4] = "lost"
+    with pytest.raises(esom.InputError, match=r"line 6: .*'lost' is not a number"):
+        read(frame)
+    assert read(frame, missing="lost").values.shape == (N, 12)
+
+
 def test_columns_that_a_title_sets_aside_stay_as_they_were(read):
     table = read(FRAME.assign(sample=[f"1.{n}" for n in range(N)], label=[1, 2] * 15, d=0.5))
     np.testing.assert_array_equal(table, FRAME.assign(d=0.5))
