@@ -79,8 +79,9 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
     for value in distinct[(shared > 1) | np.isin(distinct, usual) | (narrow & (distinct < 0))]:
         is_usual, places = value in usual, np.flatnonzero((ends == value).any(axis=0))
         far = [j for j in places if _lies_apart(value, values[:, j], usual)]
-        # A column's only negative value needs less to stand out.
-        lone = [j for j in far if value < 0 and np.ptp(values[:, j][values[:, j] < 0]) == 0]
+        lone = [
+            j for j in far if _is_low_code(value) and np.ptp(values[:, j][values[:, j] < 0]) == 0
+        ]
         if len(far) < (1 if is_usual or lone else 2):
             continue
         counts = np.sum([(values[at] == value).sum(axis=0) for at in blocks(values)], axis=0)
@@ -106,6 +107,11 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
     return codes
 
 
+def _is_low_code(value: float) -> bool:
+    """Surveys use -1, -7, -8, -9 and beyond. As a column's only negative, these stand out soon."""
+    return value == -1 or value <= -7
+
+
 def _lies_apart(value: float, column: np.ndarray, usual: np.ndarray) -> bool:
     """Whether the gap to the column's other values is wider than their range."""
     others = column[(column == column) & (column != value) & ~np.isin(column, usual)]
@@ -118,6 +124,6 @@ def _lies_apart(value: float, column: np.ndarray, usual: np.ndarray) -> bool:
     gap = max(low - value, value - high)
     if value in usual:
         return bool(gap > max(high - low, abs(value) / 3) or value < 0 <= low)
-    if value < 0 <= low:
+    if _is_low_code(value) and low >= 0:
         return bool(gap > high - low and ((others > low) & (others < high)).any())
     return bool(gap > 3 * (high - low) and np.sum((others > low) & (others < high)) >= 5)
