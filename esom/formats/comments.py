@@ -95,8 +95,9 @@ def read_numbering(comments: Sequence[Line], keys: np.ndarray) -> Numbering | No
 
 
 def table_comments(table: Table, holds_ids: bool) -> str:
-    """What a file of this table could not tell by itself: its preparation, and its rows' ids."""
+    """What a file of this table could not tell by itself: how it was made, and its ids."""
     lines = [comment("preparation", table.preparation.to_dict())] if table.preparation else []
+    lines += [comment("reading", table.reading)] if lines and table.reading else []
     if not holds_ids and table.numbering and (lines or table.numbering.ids):
         lines += numbering_comments(table.numbering, table.keys)
     return "".join(lines)
@@ -107,4 +108,6 @@ def with_comments(table: Table, comments: Sequence[Line]) -> Table:
     if numbering := read_numbering(comments, table.keys):
         extras = numbering.ids_at(table.keys) | table.extras
         table = replace(table, numbering=numbering, extras=extras)
-    return replace(table, preparation=stated(comments, "preparation", Scaler.from_dict))
+    preparation = stated(comments, "preparation", Scaler.from_dict)
+    reading = (stated(comments, "reading", dict) or {}) | table.reading  # for raw rows to come
+    return replace(table, preparation=preparation, reading=reading)

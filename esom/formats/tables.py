@@ -14,7 +14,7 @@ from esom.core.map import Map
 from esom.core.roles import Roles
 from esom.core.table import SAMPLE_COLUMN, Table
 from esom.errors import InputError, Origin, SettingsError
-from esom.formats.comments import with_comments
+from esom.formats.comments import OURS, stated, with_comments
 from esom.formats.fcs import read_fcs
 from esom.formats.header import CONTENTS, PADDING
 from esom.formats.lrn import read_lrn
@@ -125,6 +125,7 @@ def read_any_table(
     below_limit = chosen.remembered.get("below_limit") if below_limit is None else below_limit
     delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter)
     options = Options(chosen, delimiter, decimal, header, stream, below_limit, header_rows, train)
+    scaled = replace(chosen, like=None)  # there, a missing code of the raw rows is a number
     origin = Origin(name_of(path))
     declared: dict[int, str] = {}
     with open_bytes(path) as file:
@@ -146,6 +147,8 @@ def read_any_table(
             else:
                 text = Text.decode(file, origin.file, encoding)
             text.skip(skip)
+            if "".join(text.peek(1)).startswith(f"# {OURS}preparation"):
+                options = replace(options, roles=scaled)
             if _has_esom_header(text, suffix):
                 kind, (source, declared) = kind or "lrn", read_lrn(text, options)
             elif not (kind or delimiter) and (found := read_sompak(text, options)):
@@ -154,7 +157,9 @@ def read_any_table(
                 kind = kind or ("tsv" if suffix == ".tsv" else "csv")
                 source = read_delimited(text, options)
     guess = len(declared) < source.width and (kind != "npy" or source.titles is not None)
-    table = options.roles.assign(source, declared, guess, train, quiet)
+    table = (scaled if stated(source.comments, "preparation", bool) else chosen).assign(
+        source, declared, guess, train, quiet
+    )
     if below_limit is not None:
         table = replace(table, reading=table.reading | {"below_limit": below_limit})
     return kind, with_comments(table, source.comments)

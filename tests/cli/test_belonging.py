@@ -224,3 +224,14 @@ def test_a_map_keeps_the_ranges_of_its_table(two_runs):
     values = esom.read(DATA).values
     raw = model.scaler.invert(np.array([ranges["low"], ranges["high"]]))
     np.testing.assert_allclose(raw, [values.min(axis=0), values.max(axis=0)])
+
+
+def test_a_map_of_a_scaled_table_reads_raw_rows_as_that_was_read(run):
+    ROWS.assign(x=ROWS.x.mask(GROUP == 1, 0)).to_csv("raw.csv", index=False)
+    run("normalize", "raw.csv", "--missing=0", "--method=range", "-o", "z.lrn")
+    run("train", "z.lrn", *SMALL, "-o", "m")
+    run("normalize", "raw.csv", "--like=m.wts", "-o", "again.lrn")
+    assert np.isnan(esom.read("again.lrn", like=esom.read("m.wts")).values).sum() == 30
+    for rows in "raw.csv", "again.lrn":
+        run("project", "m.wts", rows, "-o", "out.bm")
+        np.testing.assert_array_equal(esom.read("out.bm"), esom.read("m.bm"))
