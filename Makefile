@@ -24,7 +24,7 @@ demo: .venv/installed  ## Run the main job on the sample data, into demo/
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal -m 'not long'
 
-test-long: .venv/installed-dev  ## The statistical runs
+test-long: .venv/installed-dev  ## The statistical runs, and the explorer in Firefox
 	$(BIN)/pytest -n auto --dist worksteal -m long
 
 lowest: .lowest/installed  ## The main job, on the oldest releases that pyproject.toml allows

@@ -18,7 +18,9 @@ def downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
+@pytest.fixture(
+    scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.long)]
+)
 def browser(request, downloads):
     """Those of the system. Playwright drives a plain Firefox through WebDriver BiDi."""
     if not (program := next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)):

@@ -119,6 +119,9 @@ scroller.onkeydown = (event) => {
   event.preventDefault();
 };
 
+const position = () => `${scroller.scrollTop} ${scroller.scrollLeft}`;
+let drawnAt;
+
 function draw() {
   const focused = scroller.contains(document.activeElement) && document.activeElement;
   if (focused && focused !== scroller) scroller.focus();
@@ -147,6 +150,7 @@ function draw() {
       shown.map((column) => cell(column, row)),
       h("td"),
     );
+  drawnAt = position();
   $("window").style = `width: ${scroller.clientWidth}px; height: ${scroller.clientHeight}px`;
   $("cells").replaceChildren(
     h("thead", {}, h("tr", {}, shown.map(heading), h("th"))),
@@ -158,7 +162,8 @@ function draw() {
 }
 
 scroller.tabIndex = 0;
-scroller.onscroll = draw;
+// The event of a key's scrolling comes late, and would close a name that is being typed.
+scroller.onscroll = () => position() !== drawnAt && draw();
 scroller.onpointerleave = () => set({ pointed: null });
 new ResizeObserver(draw).observe(scroller);
 
