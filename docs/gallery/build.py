@@ -1,4 +1,4 @@
-"""Run the `sh` blocks of gallery.md, and keep a small copy of each picture that it shows.
+"""Run the `sh` blocks of gallery.md and tutorial.md, and keep a small copy of each picture shown.
 
 The picture of the explorer takes `chromium`.
 """
@@ -16,26 +16,25 @@ from playwright.sync_api import sync_playwright
 
 import esom
 
-HERE = Path(__file__).resolve().parent
-WIDTH = 640
+DOCS = Path(__file__).resolve().parents[1]
 AS_DRAWN = ("umatrix.png", "training.webp", "profile.png")
 FLOOD = "async (neuron) => (await import('esom/selection.js')).startFlood(neuron, 'replace')"
 
 
-def main(folder: Path) -> None:
-    page = HERE.with_suffix(".md").read_text(encoding="utf-8")
-    shutil.copytree(HERE.parents[1] / "sample_data", folder / "sample_data")
+def redraw(topic: str, folder: Path, width: int) -> None:
+    page = (DOCS / f"{topic}.md").read_text(encoding="utf-8")
+    shutil.copytree(DOCS.parent / "sample_data", folder / "sample_data")
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     subprocess.run(["sh", "-ec", script], cwd=folder, env=os.environ | {"PATH": path}, check=True)
-    for name in re.findall(r"\]\(gallery/(\S+\.(?:png|webp))\)", page):
+    for name in re.findall(rf"\]\({topic}/(\S+\.(?:png|webp))\)", page):
         if name in AS_DRAWN:
-            shutil.copyfile(folder / name, HERE / name)
+            shutil.copyfile(folder / name, DOCS / topic / name)
             continue
         with Image.open(folder / name) as picture:
-            picture.thumbnail((WIDTH, WIDTH))
-            picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(HERE / name, optimize=True)
-    photograph_explorer(folder)
+            picture.thumbnail((width, width))
+            small = picture.quantize(method=Image.Quantize.MAXCOVERAGE)
+            small.save(DOCS / topic / name, optimize=True)
 
 
 def photograph_explorer(folder: Path) -> None:
@@ -55,9 +54,11 @@ def photograph_explorer(folder: Path) -> None:
             page.keyboard.press(key)
         page.wait_for_selector("#profile button")
         page.wait_for_selector("#map[aria-busy=false]")
-        page.screenshot(path=HERE.parent / "explorer.png")
+        page.screenshot(path=DOCS / "explorer.png")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        redraw("tutorial", Path(scratch, "tutorial"), width=900)
+        redraw("gallery", Path(scratch, "gallery"), width=640)
+        photograph_explorer(Path(scratch, "gallery"))

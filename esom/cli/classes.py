@@ -65,7 +65,7 @@ def mask(
 def classify(
     data: list[Path], output: Path, mask: Path, map: Path | None, reading: Reading
 ) -> None:
-    """Give each row the class that a mask has at its bestmatch."""
+    """Give each row the class of the region where it lands on the map."""
     from esom.formats.header import format_of
 
     rows, *more = data
@@ -96,8 +96,8 @@ def classify(
 @options.map_argument
 @data_argument()
 @outputs.output("OUT", "The neurons' labels as .json; with --apply, a table, .cls or .names.")
-@options.shared("--names", "They are the labels.  [default: DATA's label]")
-@options.shared("--cls", "Or these are.")
+@options.shared("--names", "Use it as the label.  [default: DATA's label]")
+@options.shared("--cls", "Use it as the label.")
 @click.option(
     "--add",
     type=options.FILE,
@@ -108,7 +108,7 @@ def classify(
     "--apply",
     type=options.FILE,
     metavar="LABELS.json",
-    help="The other way: give the rows the labels of their bestmatches.",
+    help="Give each row of DATA the labels that this file has at its bestmatch.",
 )
 @options.threads
 @map_data_options

@@ -17,7 +17,7 @@ LISTED_BORDERS = 20
 
 
 @subcommand(
-    "esom cluster map.wts data.lrn -o found",
+    "esom cluster map.wts data.csv -o found",
     "esom cluster map.wts data.csv -o found --clusters 5 --min-size 20 --json",
 )
 @options.map_argument
@@ -27,20 +27,20 @@ LISTED_BORDERS = 20
     "--clusters",
     type=click.IntRange(min=1),
     metavar="K",
-    help="Cut the tree of groups where it has K clusters.",
+    help="Ask for K clusters.  [default: the clearest number]",
 )
 @click.option(
     "--min-size",
     type=click.IntRange(min=1),
     default=1,
     metavar="ROWS",
-    help="Put smaller clusters into class 0.",
+    help="Treat smaller clusters as outliers (class 0).",
 )
 @click.option(
     "--min-strength",
     type=float,
     metavar="S",
-    help="Cut the tree at every border this strong, not at its best level. Chance reaches about 1.",
+    help="Split at every border this strong. Chance reaches about 1, a clear border about 2.",
 )
 @click.option(
     "--method",
@@ -49,7 +49,7 @@ LISTED_BORDERS = 20
     show_default=True,
     help=options.meanings(CLUSTERINGS),
 )
-@options.shared("--bm", "They spare projecting DATA again.")
+@options.shared("--bm", "Giving it saves time.")
 @options.shared("--radius", "Only ustarc uses it.")
 @options.shared("--percentile")
 @options.as_json

@@ -15,19 +15,19 @@ from esom.errors import InputError
 Reading = dict[str, Any]  # keywords of `esom.read_table`
 
 OPTIONS = {
-    "key": value(str, "COLUMN", "The column that identifies the rows."),
-    "label": value(str, "COLUMN", "The column of classes, kept out of training."),
+    "key": value(str, "COLUMN", "The column with each row's id."),
+    "label": value(str, "COLUMN", "The column of known classes. It is not trained on."),
     "use": value(
         str,
         "COLUMNS",
-        "Use only these, by name, wildcard or number from 1, as in 'a,b', 'CD*' or 2-5.",
+        "Use only these columns, by name, wildcard or number from 1: 'a,b', 'CD*' or 2-5.",
         multiple=True,
     ),
-    "ignore": value(str, "COLUMNS", "Keep these out of training.", multiple=True),
+    "ignore": value(str, "COLUMNS", "Do not train on these columns.", multiple=True),
     "missing": value(
         str,
         "TEXT",
-        "A further word or number for a missing value; none takes even -999 as real.",
+        "A word or number that marks a missing value. With none, even -999 is a real value.",
         multiple=True,
     ),
     "below_limit": value(
@@ -36,16 +36,16 @@ OPTIONS = {
     "delimiter": value(
         str,
         "CHAR",
-        "Between fields: a character, tab or space.",
+        "What separates the columns: a character, tab or space.",
         shell_complete=suggesting(["tab", "space"]),
     ),
     "decimal": value(str, ".|,", "The decimal mark."),
-    "encoding": value(str, "NAME", "Of text that is not Unicode or Windows-1252."),
+    "encoding": value(str, "NAME", "The text's encoding, if it is not Unicode or Windows-1252."),
     "header": {"help": "Whether the first row names the columns."},
-    "header_rows": value(click.IntRange(min=1), "N", "Rows of names, units and the like."),
-    "skip": value(click.IntRange(min=0), "N", "Lines above the table."),
+    "header_rows": value(click.IntRange(min=1), "N", "How many rows hold names and units."),
+    "skip": value(click.IntRange(min=0), "N", "Skip this many lines above the table."),
     "sheet": value(str, "NAME", "The workbook's sheet, by name or number from 1."),
-    "compensate": {"help": "Whether FCS files' spillover matrix is applied.  [default: it is]"},
+    "compensate": {"help": "Apply the spillover matrix of FCS files.  [default: on]"},
 }
 TABLES_ONLY = OPTIONS.keys() - {"encoding"}  # which serves the other files too
 SECTION = "Reading tables"
@@ -69,7 +69,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def map_data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """For rows that meet a map. `Command` applies --as-is."""
-    as_is = flag("Take the rows to be in the units that the map was given, however they look.")
+    as_is = flag("Accept rows that seem to be in other units than the map's training data.")
     return data_options(declare({"--as-is": as_is}, SECTION)(command))
 
 

@@ -41,19 +41,19 @@ BACKGROUND = {
         + "  [default: u]",
     ),
     "--component": value(
-        str, "COLUMN", "Planes to draw, by name, wildcard or number from 1.", multiple=True
+        str, "COLUMN", "The columns to draw, by name, wildcard or number from 1.", multiple=True
     ),
     "--votes": value(int, "N", "For sdh: the neurons that share a row.  [default: by density]"),
 }
 GROUND = {
-    "--data": for_use("--data", "For a background that needs them, or in place of --bm."),
+    "--data": for_use("--data", "Needed for density, and can replace --bm."),
     **{name: SHARED[name] for name in ("--radius", "--percentile", "--topology", "--threads")},
-    "--device": for_use("--device", "It counts the density.", default=None),
+    "--device": for_use("--device", "It serves the P-matrix.", default=None),
 }
 OVERLAYS = {
-    "--bm": for_use("--bm", "They are drawn as dots."),
-    "--cls": for_use("--cls", "They colour the dots."),
-    "--names": for_use("--names", "They are written beside the dots."),
+    "--bm": for_use("--bm", "Drawn as a dot."),
+    "--cls": for_use("--cls", "It colours the dot."),
+    "--names": for_use("--names", "Written beside the dot."),
     "--labels": file("LABELS.json", "Write the labels that `esom label` gave the neurons."),
     "--mask": for_use("--mask", "Its regions are tinted and outlined."),
     "--majority": flag("Write each neuron's commonest class on it."),
@@ -63,20 +63,22 @@ OVERLAYS = {
 LOOK = {
     "--tiled": flag("Repeat a toroid 2 x 2, so that no cluster is cut by an edge."),
     "--island": flag("Cut a toroid along its ridges, so that each neuron shows once."),
-    "--zoom": value(float, "PIXELS", "Per neuron.  [default: by the map's size]"),
+    "--zoom": value(float, "PIXELS", "Pixels per neuron.  [default: by the map's size]"),
     "--palette": value(Palette(), "NAME|FILE.rgb", f"An .rgb file, or {', '.join(PALETTES)}."),
-    "--clip": value(float, "PERCENT", "Neurons beyond each end of the palette.  [terrain: 1]"),
+    "--clip": value(
+        float, "PERCENT", "The share of neurons that get each end colour.  [terrain: 1]"
+    ),
     "--contours": value(int, "N", "Contour lines; 0 for none.  [terrain: 14]"),
     "--shading/--no-shading": {"help": "Light the hills from the upper left.  [terrain: on]"},
     "--smooth/--no-smooth": {"help": "A smooth surface, or flat cells.  [terrain: smooth]"},
-    "--dot-size": value(float, "PIXELS", "Of a bestmatch; 0 for none.  [default: by the room]"),
-    "--legend/--no-legend": {"help": "Frame, colour bar and classes, or the bare map."},
+    "--dot-size": value(float, "PIXELS", "The size of a dot; 0 hides them.  [default: to fit]"),
+    "--legend/--no-legend": {"help": "Draw the frame, colour bar and legend.  [default: on]"},
     "--title": value(str, "TEXT", "A heading."),
-    "--font": file("FILE.ttf", "In place of DejaVu Sans."),
+    "--font": file("FILE.ttf", "The font of all text.  [default: DejaVu Sans]"),
 }
 source_argument = click.argument("source", type=options.FILE, metavar="MAP.wts|HEIGHTS.umx")
 lattice_option = click.option(
-    "--lattice", type=click.Choice(LATTICES), help="Of a .umx, which does not state it."
+    "--lattice", type=click.Choice(LATTICES), help="The cell shape of a .umx, which does not say."
 )
 
 

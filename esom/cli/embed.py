@@ -39,16 +39,16 @@ from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS
     "--blocks",
     default=1,
     show_default=True,
-    help="Above 1, run the map's training again in so many blocks, with a layout after each.",
+    help="Train again in this many stages, and refine the layout after each.",
 )
 @click.option(
     "--landmarks",
     default=LANDMARKS,
     show_default=True,
-    help="Of more winners, so many are laid out, and the others placed among them.",
+    help="Lay out at most this many neurons, and place the others among them.",
 )
-@options.shared("--cls", "They colour the plot.  [default: DATA's label]")
-@options.shared("--names", "They are written on the plot.")
+@options.shared("--cls", "It colours the dot.  [default: DATA's label]")
+@options.shared("--names", "Written on the plot.")
 @options.seed
 @options.as_json
 @options.topology
@@ -65,7 +65,7 @@ def embed(
     reading: Reading,
     **settings: Any,
 ) -> None:
-    """Lay out the winner neurons in a plane that keeps their distances."""
+    """Plot how far apart the clusters are, by laying out the neurons that hold rows."""
     from esom.core.align import classes_for
     from esom.core.labels import classes_of
 

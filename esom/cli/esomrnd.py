@@ -32,10 +32,12 @@ PICTURE = {
     "-t --toroid tiled": flag("Repeat the map 2 x 2."),
     "-L --layout": java.word("tiled centered", "With -t.  [default: tiled]"),
     "-r --rgb palette": value(str, "NAME|FILE.rgb", "The colours.  [default: black to white]"),
-    "-s --colorsteps steps": value(click.IntRange(min=1), "N", "Use only N of them."),
-    "-C --clipping": value(float, "SHARE", "Of the heights' range, for the top one.", default=1),
+    "-s --colorsteps steps": value(click.IntRange(min=1), "N", "Use only N colours."),
+    "-C --clipping": value(float, "SHARE", "The height that gets the top colour.", default=1),
     "-H --height contours": flag("Black lines where the colour changes."),
-    "-S --bestmatchsize marker_size": value(click.IntRange(0, 1000), "N", "Enlarge.", default=1),
+    "-S --bestmatchsize marker_size": value(
+        click.IntRange(0, 1000), "N", "Enlarge the markers.", default=1
+    ),
 }
 
 

@@ -25,7 +25,7 @@ DEAD = {"gsesom", "fsesom", "gsgesom", "fsgesom", "lsh", "line", "circle"}
 SYNONYMS = {"ksimplebatch": "online", "hybridbatch": "hybrid"}
 COOLING = word(java.by_flag(java.COOLINGS), "How it falls.  [default: lin]", COOLINGS)
 FILES = {
-    "-l --lrn": file("DATA", "The rows.", required=True),
+    "-l --lrn": file("DATA", "The table of data.", required=True),
     "-o --out": value(outputs.TARGET, "MAP.wts", "The map to write.  [default: DATA as .wts]"),
     "-b bm": value(outputs.TARGET, "ROWS.bm", "The bestmatches to write.  [default: DATA as .bm]"),
     "-u --umx": value(outputs.TARGET, "MAP.umx", "With -U: the U-matrix to write."),
@@ -38,16 +38,16 @@ FILES = {
     "-bs --bmstats": flag("Accepted; Java's debugging counts are not kept."),
 }
 SETTINGS = {
-    "-r --rows": value(POSITIVE, "N", "With -c.  [default: 50]"),
-    "-c --columns": value(POSITIVE, "N", "With -r.  [default: 82]"),
+    "-r --rows": value(POSITIVE, "N", "The height; needs -c.  [default: 50]"),
+    "-c --columns": value(POSITIVE, "N", "The width; needs -r.  [default: 82]"),
     "-s --size": value(POSITIVE, "N", "Or about N neurons, in the proportions of the data."),
-    "-g --grid": word(java.by_flag(java.GRIDS), "Its edges.  [default: toroid]", DEAD),
+    "-g --grid": word(java.by_flag(java.GRIDS), "The map's edges.  [default: toroid]", DEAD),
     "-d --dist distance": value(str, "|".join(java.by_flag(java.DISTANCES)), "[default: euc]"),
     "-e --epochs": value(COUNT, "N", "Passes over the data.", default=Settings.epochs),
     "-a --algorithm": word(
         java.by_flag(java.ALGORITHMS), "[default: online]", {*ALGORITHMS, *DEAD, *SYNONYMS}
     ),
-    "-k": value(float, "SHARE", "kbatch: of the rows, in each batch.  [default: 0.15]"),
+    "-k": value(float, "SHARE", "kbatch: the share of rows in a batch.  [default: 0.15]"),
     "-perc growth_start": value(int, "N", "gesom: each side at first, in percent.  [default: 10]"),
     "-init_ep init_epochs": value(COUNT, "N", "Epochs of full search, or growth.  [default: all]"),
     "-i --init": word(
@@ -58,10 +58,12 @@ SETTINGS = {
     "-n --neighborhood kernel": word(
         java.by_flag(java.KERNELS), "The kernel.  [default: gauss]", KERNELS
     ),
-    "-rs --start-radius": value(COUNT, "N", "Of the kernel.  [default: half the shorter side]"),
-    "-re --end-radius": value(COUNT, "N", "In the last epoch.  [default: 1]"),
+    "-rs --start-radius": value(
+        COUNT, "N", "The radius at first.  [default: half the shorter side]"
+    ),
+    "-re --end-radius": value(COUNT, "N", "The last radius.  [default: 1]"),
     "-ls --start-learn start_rate": value(float, "RATE", "The learning rate.  [default: 0.5]"),
-    "-le --end-learn end_rate": value(float, "RATE", "In the last epoch.  [default: 0.1]"),
+    "-le --end-learn end_rate": value(float, "RATE", "The last rate.  [default: 0.1]"),
     "-rc --cool-radius radius_cooling": COOLING,
     "-lc --cool-learn rate_cooling": COOLING,
     "-bms --bmsearch search": word(
@@ -69,7 +71,9 @@ SETTINGS = {
         "The search for bestmatches.  [default: standard]",
         {*SEARCHES, *DEAD},
     ),
-    "-bmc --bmconstant search_constant": value(COUNT, "N", "Of a local search.  [default: 8]"),
+    "-bmc --bmconstant search_constant": value(
+        COUNT, "N", "Cells that a local search adds.  [default: 8]"
+    ),
     "-p --permute": flag("Shuffle the rows each epoch."),
     "-dc --dont-center": flag("Do not roll a toroid's densest neuron to (0, 0)."),
     "--center": flag("The default.") | {"hidden": True, "expose_value": False},

@@ -22,16 +22,16 @@ OPTIONS = {
     "--cls": drawing.OVERLAYS["--cls"],
     "--names": SHARED["--names"],
     "--mask": for_use("--mask", "The regions start from it."),
-    "--regions": for_use("--regions", "Or from these."),
-    "--new": file("DATA", "Further rows, to project as an overlay."),
-    "--umx": file("HEIGHTS.umx", "Ready heights, in place of the map's U-matrix."),
+    "--regions": for_use("--regions", "The regions start from them."),
+    "--new": file("DATA", "New rows, to be shown as diamonds."),
+    "--umx": file("HEIGHTS.umx", "Heights from a file, in place of the map's U-matrix."),
     "--clusters/--no-clusters": {"help": "Offer the automatic clusters.  [default: with --data]"},
     "--palette": drawing.LOOK["--palette"],
     "--title": value(str, "TEXT", "A heading.  [default: the page's name]"),
     "--values-mb": value(
         float,
         "MB",
-        "The room for a table's values; beyond it they are rounded, then sampled. "
+        "Megabytes for the table's values; beyond that they are rounded, then sampled. "
         "The component planes get what is left.",
         default=VALUES_MB,
     ),

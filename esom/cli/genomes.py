@@ -24,7 +24,9 @@ from esom.genomics import (
 
 COUNTING = {
     "-k --k": options.value(int, None, "Bases in a k-mer.", default=K),
-    "--window": options.value(int, "BASES", "In a window.", default=WINDOW),
+    "--window": options.value(
+        int, "BASES", "The length of a contig's pieces (windows).", default=WINDOW
+    ),
     "--min-length": options.value(int, "BASES", "Drop shorter contigs.", default=MIN_LENGTH),
     "--depth": options.file(
         "DEPTH.tsv",
@@ -47,7 +49,7 @@ BINNING = COUNTING | {
         f"[default: {MIN_BIN_SIZE:,}, or a tenth of the assembly if less; 0 for your own bins]",
     ),
     "--min-share": options.value(
-        float, None, "Of a contig's windows, to join a bin.", default=MIN_SHARE
+        float, None, "A contig joins a bin that has this share of its windows.", default=MIN_SHARE
     ),
 }
 CORRECTING = {
@@ -55,9 +57,11 @@ CORRECTING = {
     "--zero": options.value(
         click.Choice(ZERO_MEANINGS), None, "What 0 means in that table, where it is unclear."
     ),
-    "--cls": options.file("CLASSES.cls", "Or from the classes of the windows, or a mask."),
-    "--regions": options.file("OUTLINES.json", "Or from outlines on the map."),
-    "--map": options.for_use("--map", "Then none is trained.  [default with these: DIR/map.wts]"),
+    "--cls": options.file(
+        "CLASSES.cls", "Take the bins from the windows' classes, or from a mask."
+    ),
+    "--regions": options.file("OUTLINES.json", "Take the bins from outlines on the map."),
+    "--map": options.for_use("--map", "Use it, and train none.  [when correcting: DIR/map.wts]"),
     "--topology": options.SHARED["--topology"],
 }
 FILES = {

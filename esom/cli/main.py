@@ -13,31 +13,31 @@ SECTIONS = {
         "convert": "Change a table's format, or join data and results.",
         "normalize": "Scale a table's columns.",
         "select": "Keep or drop rows by key, class, region or outlier score.",
-        "shuffle": "Permute each column, for a control without structure.",
+        "shuffle": "Shuffle each column, for a control without structure.",
     },
     "Maps": {
-        "train": "Train a map.",
-        "project": "Find each row's bestmatch on a map.",
+        "train": "Train a map, on which similar rows lie close together.",
+        "project": "Find each row's place on a map (its bestmatch).",
         "quality": "Measure how well a map represents data.",
         "sweep": "Train with many settings, and keep the best map.",
     },
     "Pictures": {
-        "umatrix": "Compute or draw a U-, P- or U*-matrix.",
-        "render": "Draw component planes, hits, masks and more.",
+        "umatrix": "Draw the map as a landscape, whose valleys are clusters.",
+        "render": "Draw single columns, row counts or regions on the map.",
         "animate": "Make a film of training from its snapshots.",
         "view": "Make a page for exploring a map and drawing its classes.",
-        "embed": "Lay out the winner neurons at their distances.",
+        "embed": "Plot how far apart the clusters are.",
     },
     "Classes": {
         "cluster": "Find the clusters on a map, and how many there are.",
         "mask": "Give each neuron a class, from labelled rows or outlines.",
-        "classify": "Give each row the class that a mask has at its bestmatch.",
+        "classify": "Give each row the class of the region where it lands on the map.",
         "label": "Label neurons by their rows, or new rows by their neurons.",
-        "profile": "Tell what marks each class, and count it in each sample.",
+        "profile": "Show which columns mark each class, and count it in each sample.",
     },
     "Time series": {
         "smooth": "Smooth each column over time, and fill its gaps.",
-        "states": "Cluster a raw series into states.",
+        "states": "Find the states that a time series passes through.",
         "timeline": "Follow classes over time, and test for phases.",
     },
     "Metagenomes": {
@@ -90,9 +90,9 @@ class Commands(Program, click.Group):
     cls=Commands,
     commands=[click.Command(name, short_help=summary) for name, summary in COMMANDS.items()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="\b\nExample:\n  esom train data.lrn -o map\n"
-    "  esom umatrix map.wts --bm map.bm -o map.png",
+    epilog="\b\nExample:\n  esom train data.csv -o map\n  esom cluster map.wts data.csv -o found\n"
+    "  esom umatrix map.wts --bm map.bm --cls found.cls -o map.png",
 )
 @click.version_option(package_name="esom")
 def main() -> None:
-    """Train, draw and analyse Emergent Self-Organizing Maps."""
+    """Find and see the groups in a table, with Emergent Self-Organizing Maps."""

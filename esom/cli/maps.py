@@ -24,7 +24,7 @@ from esom.training.settings import CLUSTER_LIMITS, can_stream, suggest_streaming
 
 
 @subcommand(
-    "esom train data.lrn -o map",
+    "esom train data.csv -o map",
     "esom train survey.csv --normalize z --rows 30 --columns 40 --topology planar -o map",
     "esom train tetra.lrn --algorithm kbatch --rows 230 --columns 460 --start-radius 50 -o map",
     "esom train parts/ --algorithm kohonen --scheduler local -o map",
@@ -41,7 +41,10 @@ from esom.training.settings import CLUSTER_LIMITS, can_stream, suggest_streaming
 )
 @click.option("--snapshot-umx", is_flag=True, help="Write a .umx with each snapshot too.")
 @click.option(
-    "--sample", type=click.IntRange(min=1), metavar="N", help="Train on N random rows; project all."
+    "--sample",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Train on N random rows, then place all rows.",
 )
 @options.threads
 @options.device
@@ -60,9 +63,11 @@ def train(
     reading: Reading,
     **settings: Any,
 ) -> None:
-    """Train a map.
+    """Train a map, on which similar rows lie close together.
 
-    The defaults are the Java tool's, with permuting on.
+    DATA is a table, such as a CSV, Excel, FCS or .lrn file, or a folder of them. Most tables need
+    no options. The .wts is the map, the .bm has each row's place on it (its bestmatch), and the
+    .umx has the heights of its landscape (the U-matrix).
     """
     if not snapshots:
         options.refuse(["snapshot_umx"], "needs --snapshots")
@@ -115,7 +120,7 @@ def project(
     scheduler: str | None,
     reading: Reading,
 ) -> None:
-    """Find each row's bestmatch on a map.
+    """Find each row's place on a map: its bestmatch, the neuron most like it.
 
     The search is exact. Rows are scaled as the map's training data was.
     """
@@ -139,7 +144,10 @@ WIDEST_TABLE = 25  # classes; beyond it only the commonest confusions are listed
     "--mask", "It is judged against the rows' classes, matched by name or else by overlap."
 )
 @click.option(
-    "--neighbours", default=10, show_default=True, help="For trustworthiness and continuity."
+    "--neighbours",
+    default=10,
+    show_default=True,
+    help="How many neighbours trustworthiness and continuity look at.",
 )
 @click.option(
     "--sample",
@@ -202,7 +210,12 @@ def _worded_quality(report: dict[str, Any]) -> str:
 
 
 @subcommand("esom compile", "NUMBA_CACHE_DIR=/opt/cache esom compile --distance cosine")
-@click.option("--distance", multiple=True, metavar="NAME", help="Also for this one; repeatable.")
+@click.option(
+    "--distance",
+    multiple=True,
+    metavar="NAME",
+    help="Compile for this distance too; can be repeated.",
+)
 def compile(distance: tuple[str, ...]) -> None:
     """Compile ahead of time, so that no later command has to.
 

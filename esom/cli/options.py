@@ -76,24 +76,24 @@ def _usable(ctx: click.Context, param: click.Parameter, device: str | None) -> s
 
 file = partial(value, FILE)
 SHARED: Options = {
-    "--data": file("DATA", "The rows."),
-    "--bm": file("ROWS.bm", "The rows' bestmatches."),
-    "--cls": file("ROWS.cls", "The rows' classes."),
-    "--names": file("ROWS.names", "The rows' names."),
+    "--data": file("DATA", "The table of data."),
+    "--bm": file("ROWS.bm", "Each row's place on the map (its bestmatch)."),
+    "--cls": file("ROWS.cls", "Each row's class."),
+    "--names": file("ROWS.names", "Each row's name."),
     "--mask": file("MASK.cls", "A class for each neuron."),
     "--regions": file("OUTLINES.json", "Outlines on the map, as the explorer saves them."),
     "--map": file("MAP.wts", "A trained map."),
-    "--like": file("TRAIN", "The table whose statistics count, in place of DATA's."),
+    "--like": file("TRAIN", "The training table, to compare DATA with."),
     "--topology": value(
         click.Choice(TOPOLOGIES),
         None,
-        "The map's topology, in place of what its file states or its weights suggest.",
+        "Whether the map's edges are joined (toroid).  [default: from its file]",
     ),
-    "--radius": value(float, "R", "For the density: count the rows within this distance."),
+    "--radius": value(float, "R", "Measure density as the rows within this distance."),
     "--percentile": value(
         float,
         "P",
-        f"Or within this percentile of the rows' distances.  [default: {DENSITY_PERCENTILE}]",
+        f"Set that radius to this percentile of all distances.  [default: {DENSITY_PERCENTILE}]",
     ),
     "--seed": value(click.IntRange(min=0), "N", "The same seed gives the same result.", default=0),
     # `Command` applies it to all that the command does.
@@ -101,7 +101,7 @@ SHARED: Options = {
         click.IntRange(min=1), "N", "Threads to use; the result is the same.  [default: all cores]"
     ),
     "--device": value(
-        click.Choice(DEVICES), None, "cuda is an NVIDIA GPU.", default="cpu", callback=_usable
+        click.Choice(DEVICES), None, "Use cuda for an NVIDIA GPU.", default="cpu", callback=_usable
     ),
 }
 

@@ -33,7 +33,10 @@ log = logging.getLogger(__name__)
 @drawing.lattice_option
 @drawing.picture_options()
 def umatrix(source: Path, output: Path, kind: str, reading: Reading, **chosen: Any) -> None:
-    """Compute or draw a U-, P- or U*-matrix."""
+    """Draw the map as a landscape: valleys are clusters, and ridges their borders.
+
+    That is the U-matrix. The P- and U*-matrix also show where the data is dense.
+    """
     from esom.ingest.source import suffix_of
 
     if suffix_of(output) == ".png":
@@ -59,7 +62,7 @@ def umatrix(source: Path, output: Path, kind: str, reading: Reading, **chosen: A
 @drawing.lattice_option
 @drawing.picture_options()
 def render(source: Path, output: Path, **chosen: Any) -> None:
-    """Draw a map: component planes, hits, masks and more."""
+    """Draw single columns (component planes), row counts (hits) or regions on the map."""
     drawing.draw(source, output, **chosen)
 
 
@@ -71,7 +74,7 @@ def render(source: Path, output: Path, **chosen: Any) -> None:
     type=click.FloatRange(0.02, 60),
     default=0.4,
     show_default=True,
-    help="For each frame.",
+    help="The time that each frame is shown.",
 )
 @options.declare(drawing.BACKGROUND)
 @drawing.picture_options("--bm", "--labels", "--island")

@@ -29,15 +29,23 @@ FILE_COLUMN = "file of origin"
 @click.option(
     "--by",
     metavar="COLUMN|FILE",
-    help="Count the classes in each sample, which a column, a .cls or a .names gives.",
+    help="Count the classes in each sample. Name a column, a .cls or a .names.",
     shell_complete=options.FILE.shell_complete,
 )
-@click.option("--by-file", is_flag=True, help="Or in each of DATA's files, as for FCS unasked.")
 @click.option(
-    "--counts", type=outputs.TARGET, metavar="OUT.csv", help="Write samples x classes as counts."
+    "--by-file", is_flag=True, help="Count them in each file of DATA; the default for FCS files."
 )
 @click.option(
-    "--shares", type=outputs.TARGET, metavar="OUT.csv", help="Or as shares of each sample."
+    "--counts",
+    type=outputs.TARGET,
+    metavar="OUT.csv",
+    help="Write each sample's count of each class.",
+)
+@click.option(
+    "--shares",
+    type=outputs.TARGET,
+    metavar="OUT.csv",
+    help="Write each sample's share of each class.",
 )
 @options.shared("--map", "The heat map takes its scale.  [default: each column from 0 to 1]")
 @click.option(
@@ -64,7 +72,7 @@ def profile(
     as_json: bool,
     reading: Reading,
 ) -> None:
-    """Tell what marks each class: shares, medians, test values and explained variance."""
+    """Show which columns mark each class: shares, medians, test values and explained variance."""
     if by_file:
         options.refuse(["by"], "and --by-file exclude each other")
         by = reading["file_column"] = FILE_COLUMN

@@ -18,17 +18,17 @@ SERIES = {
     "--window": value(
         float,
         None,
-        "Of the smoother: a share of a subject's rows or, above 1, a number of rows.",
+        "How widely to smooth: a share of a subject's rows or, above 1, a number of rows.",
         default=WINDOW,
     ),
     "--time": value(
         str,
         "COLUMNS",
-        "Numbers, dates, a date and a time of day, or year, month, day and hour.  [default: the "
+        "Each row's time: a number, a date and time, or year, month, day and hour.  [default: the "
         "dates, or a column called t or time; else row order]",
     ),
-    "--time-format": value(str, "FORMAT", "Of dates that leave doubt, as in '%d/%m/%Y %H:%M'."),
-    "--subject": value(str, "COLUMN", "Whose series a row is of; nothing crosses two."),
+    "--time-format": value(str, "FORMAT", "How to read ambiguous dates, as in '%d/%m/%Y %H:%M'."),
+    "--subject": value(str, "COLUMN", "The column that tells one subject's series from another's."),
 }
 STUDY = {
     "--context": value(str, "COLUMN", "A variable to draw the states against, not to train on."),
@@ -64,14 +64,15 @@ def smooth(data: list[Path], output: Path, reading: Reading, **settings: Any) ->
 )
 @data_argument()
 @outputs.output("OUT.cls", "The state of each row.")
-@click.option("--count", type=int, help="Of states.  [default: the suggested one, from 2 to 8]")
+@click.option("--count", type=int, help="The number of states.  [default: chosen from 2 to 8]")
 @study_options
 @options.threads
 @data_options
 def states(data: list[Path], output: Path, reading: Reading, **settings: Any) -> None:
-    """Smooth and z-score a raw series, and cluster it with a tiny map.
+    """Find the states that a time series passes through.
 
-    --window 0 leaves out the smoothing.
+    The raw series is smoothed, scaled and clustered with a tiny map. --window 0 leaves out the
+    smoothing.
     """
     with outputs.job("Finding states", output, kind="Classes") as (staged,):
         esom.write(esom.states(esom.read_table(data, **reading), **settings), staged)
@@ -88,9 +89,14 @@ def states(data: list[Path], output: Path, reading: Reading, **settings: Any) ->
     "--compare",
     default=MOST_STATES,
     show_default=True,
-    help="Compare 2 to so many states; 0: none.",
+    help="Compare from 2 up to this many states; 0 skips that.",
 )
-@click.option("--shuffles", default=SHUFFLES, show_default=True, help="Of the control; 0: none.")
+@click.option(
+    "--shuffles",
+    default=SHUFFLES,
+    show_default=True,
+    help="Shuffled series in the control; 0 skips it.",
+)
 @click.option(
     "--block", default=BLOCK, show_default=True, help="Rows that a shuffle keeps together."
 )

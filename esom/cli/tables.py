@@ -102,7 +102,7 @@ def convert(
     "--like",
     type=options.FILE,
     metavar="TABLE|MAP.wts",
-    help="Scale as for this output of normalize, or this map; or by a raw table's statistics.",
+    help="Scale in the same way as this map, this output of normalize, or this raw table.",
 )
 @options.declare(training.PREPARING, training.PREPARING_SECTION)
 @options.threads
@@ -200,7 +200,7 @@ def select(data: list[Path], output: Path, reading: Reading, **chosen: Any) -> N
 @options.threads
 @data_options
 def shuffle(data: list[Path], output: Path, seed: int, reading: Reading) -> None:
-    """Permute each column by itself, for a control without structure.
+    """Shuffle each column by itself, for a control without structure.
 
     Every column keeps its values and loses its ties to the others. Keys, the label and ignored
     columns stay in place. What an analysis still finds in the result, it finds in noise.

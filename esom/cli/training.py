@@ -27,50 +27,58 @@ def keyword(flags: str) -> str:
 
 
 MAP = {
-    **_setting("--rows", int, "Height of the map."),
-    **_setting("--columns", int, "Width of the map."),
-    **_setting("--size", SIZES, f"From the data, in place of those two. {meanings(SIZES)}"),
+    **_setting("--rows", int, "The map's height, in neurons."),
+    **_setting("--columns", int, "The map's width, in neurons."),
+    **_setting("--size", SIZES, f"Choose the size from the data. {meanings(SIZES)}"),
     **_setting("--topology", TOPOLOGIES, "A toroid's opposite edges are joined."),
     **_setting("--lattice", LATTICES, "Square or hexagonal cells."),
-    **_setting("--grid-distance", GRID_DISTANCES, "Between neurons on the map."),
+    **_setting("--grid-distance", GRID_DISTANCES, "How distance is measured on the grid."),
     **_setting(
         "--distance",
         str,
-        "Between rows and neurons; lP is any Lp norm, as l3 or l1/2.",
+        "How rows are compared; lP is any Lp norm, as l3 or l1/2.",
         metavar=f"[{'|'.join(DISTANCES)}|lP]",
         shell_complete=suggesting(DISTANCES),
     ),
 }
 LEARNING = {
     **_setting("--epochs", int, "Passes over the data."),
-    **_setting("--phases", PHASES, f"A rough and a fine phase, from the data. {meanings(PHASES)}"),
-    **_setting("--algorithm", ALGORITHMS, "kohonen is the batch map of other SOM libraries."),
+    **_setting("--phases", PHASES, f"Train in a rough and a fine phase. {meanings(PHASES)}"),
+    **_setting("--algorithm", ALGORITHMS, "How to learn; kohonen is other libraries' batch map."),
     **_setting("-k --k", float, "kbatch: the share of the rows in each batch."),
     **_setting(
         "--threshold", float, "hybrid: go online for an epoch if under this share of neurons win."
     ),
     **_setting("--growth-start", int, "gesom: each side at first, in percent."),
     **_setting("--growth-epochs", int, "gesom: epochs until the full size.  [default: all]"),
-    **_setting("--init", STARTS, "The first weights."),
+    **_setting("--init", STARTS, "How the neurons get their first values."),
     **_setting(
-        "--kernel", KERNELS, "gauss is the Java tool's; normal is a Gaussian with sigma = radius."
+        "--kernel",
+        KERNELS,
+        "How a row's pull fades with distance. gauss is Java's; normal has sigma = radius.",
     ),
     **_setting(
-        "--start-radius", float, "Of the kernel.  [default: just under half the shorter side]"
+        "--start-radius",
+        float,
+        "How far a row's pull reaches at first.  [default: just under half the shorter side]",
     ),
-    **_setting("--end-radius", float, "In the last epoch."),
+    **_setting("--end-radius", float, "The radius in the last epoch."),
     **_setting("--radius-cooling", COOLINGS, "How the radius falls."),
-    **_setting("--start-rate", float, "The learning rate."),
-    **_setting("--end-rate", float, "In the last epoch."),
+    **_setting("--start-rate", float, "How strongly a row pulls at first (the learning rate)."),
+    **_setting("--end-rate", float, "The rate in the last epoch."),
     **_setting("--rate-cooling", COOLINGS, "How the rate falls."),
-    **_setting("--search", SEARCHES, "For bestmatches; all but auto and standard are local."),
+    **_setting(
+        "--search",
+        SEARCHES,
+        "How bestmatches are searched; all but auto and standard look only nearby.",
+    ),
     **_setting("--search-constant", int, "Cells that a local search adds to its range."),
     "--permute/--no-permute": {"help": "Shuffle the rows each epoch.  [default: on]"},
     "--seed": SHARED["--seed"],
     "--exact": flag("Run the textbook algorithm, with no shortcuts."),
 }
 FROM = {"--from from_file": file("MAP.wts", "Continue this map, on its own grid and scaling.")}
-CENTER = {"--center": flag("Roll a toroid's densest neuron to (0, 0).")}
+CENTER = {"--center": flag("Shift a toroid so that its densest neuron is at (0, 0).")}
 
 
 PREPARING_SECTION = "Preparing columns"
@@ -94,7 +102,7 @@ NORMALIZE = {
         click.Choice([*SCALINGS, "none"]),
         None,
         f"Scale the columns, and store the scaling in the map for new data. {meanings(SCALINGS)}"
-        "  [default: z if some columns are too narrow to count, else none]",
+        "  [default: z if the columns' spreads differ widely, else none]",
     )
 }
 PREPARING = {
@@ -108,13 +116,13 @@ PREPARING = {
         str,
         "COLUMNS",
         "Take arcsinh(x / cofactor) of these columns first; it allows 0 and negative values. "
-        "The markers of FCS files take it unasked, unless this is none.",
+        "FCS markers get it by default; none turns that off.",
         multiple=True,
     ),
     "--cofactor": value(
         float,
         None,
-        "One for all, or one for each --arcsinh; 5 is usual in mass cytometry.  "
+        "The cofactor: one for all, or one for each --arcsinh. 5 is usual in mass cytometry.  "
         "[default: 1; for FCS files, by the instrument and each marker's noise]",
         multiple=True,
     ),
