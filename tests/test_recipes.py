@@ -51,6 +51,13 @@ def drawn_as_shown(name):
         return drawn.size == pytest.approx(shown.size, rel=0.05)
 
 
+def test_tutorial(follow):
+    printed = follow("../tutorial")
+    shown = re.search(r"(?s)```text\n(.*?)```", (ROOT / "docs/tutorial.md").read_text())[1]
+    assert set(shown.splitlines()) <= set(printed[4].splitlines())
+    assert "No cluster structure was found." in printed[8]
+
+
 def test_survey(follow):
     follow("survey")
     products = column("sweep/results.csv", "product")
