@@ -171,9 +171,8 @@ def _is_raw(map: Any, table: Table) -> bool:
 def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
     """Why the rows seem to be in other units than the map's."""
     ranges, rows, name = _ranges(map), _some(prepared.values, SAMPLE).astype(float), _name(map)
-    if not (
-        map.ranges or ranges.look_scaled
-    ):  # a small or barely trained map spans less than its rows
+    # A small or barely trained map spans less than its rows; one of z-scores is about 1 wide.
+    if not (map.ranges or (ranges.look_scaled and np.median(ranges.sd) > 0.5)):
         room = 2 * Moments.of(rows).sd
         ranges = ranges._replace(low=ranges.low - room, high=ranges.high + room)
     unlike = ranges.unlikeness(rows)
