@@ -4,6 +4,7 @@ Times are of the training call alone, warm, on all cores, unless a table says fi
 """
 
 import argparse
+import re
 import statistics
 import subprocess
 import tempfile
@@ -134,7 +135,9 @@ def file_to_file() -> None:
     for name, command in ("L", f"esom train data.lrn -o map {work.flags}"), ("SCGid", SCGID):
         with tempfile.TemporaryDirectory() as folder:
             esom.write(WORKLOADS[name].data(), Path(folder, "data.lrn"))
-            process(f"{command} --rows 20 --columns 20 -q", folder)  # compiles
+            process(
+                re.sub(r"(--rows|--columns) \d+", r"\1 20", f"{command} -q"), folder
+            )  # compiles
             seconds, peak = process(f"{command} -q", folder)
         print_row(name, f"{seconds:.3g}", f"{peak:.0f}")
 
