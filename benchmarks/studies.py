@@ -18,9 +18,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import esom
 from benchmarks.timing import timed
-from esom.series.control import control
 from esom.series.order import Series
-from esom.series.states import Study, contrast_of
+from esom.series.states import Study, contrast_of, control
 from sample_data.studies import phases
 
 

@@ -13,11 +13,11 @@ from .analysis.landscapes import smoothed_histogram as smoothed_histogram
 from .analysis.landscapes import two_match as two_match
 from .analysis.masks import classify as classify
 from .analysis.masks import mask as mask
-from .analysis.outliers import outlier_scores as outlier_scores
 from .analysis.profiles import profile as profile
 from .analysis.profiles import profile_table as profile_table
 from .analysis.profiles import sample_table as sample_table
 from .analysis.projection import project as project
+from .analysis.quality import outlier_scores as outlier_scores
 from .analysis.quality import quality as quality
 from .analysis.selection import select as select
 from .analysis.selection import selection as selection
@@ -27,7 +27,6 @@ from .core.classes import Classes as Classes
 from .core.classes import ClassStyle as ClassStyle
 from .core.frames import as_table as as_table
 from .core.grid import Grid as Grid
-from .core.labels import NeuronLabels as NeuronLabels
 from .core.map import Heights as Heights
 from .core.map import Map as Map
 from .core.preparation import normalize as normalize
@@ -35,6 +34,7 @@ from .core.regions import Region as Region
 from .core.regions import Regions as Regions
 from .core.results import Bestmatches as Bestmatches
 from .core.results import Names as Names
+from .core.results import NeuronLabels as NeuronLabels
 from .core.results import Page as Page
 from .core.scaler import Scaler as Scaler
 from .core.table import Table as Table

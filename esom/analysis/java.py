@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from esom.analysis.density import blurred, sample
-from esom.analysis.heights import check_centring
+from esom.analysis.heights import blurred, check_centring
 from esom.core.grid import OUTSIDE
 from esom.core.map import Map
 from esom.core.results import Bestmatches
 from esom.errors import InputError
 from esom.kernels.search import count_within, cross_distances, pair_distances
+from esom.storage.blocks import sample
 
 SAMPLE = 1000  # rows
 MOST_CENTRES = 10_000  # neurons whose median count sets the radius

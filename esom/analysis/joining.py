@@ -11,13 +11,12 @@ import numpy as np
 
 from esom.analysis.projection import project
 from esom.core.align import align, table_about, texts_of
-from esom.core.classes import Classes
+from esom.core.classes import Classes, classes_of
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
-from esom.core.labels import classes_of, names_of
 from esom.core.map import Heights, Map
 from esom.core.numbering import ABSENT, join_keys
-from esom.core.results import Bestmatches, Names
+from esom.core.results import Bestmatches, Names, names_of
 from esom.core.table import Table
 from esom.core.units import scalers_between
 from esom.errors import InputError, Origin, SettingsError

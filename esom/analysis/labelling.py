@@ -11,9 +11,8 @@ from esom.analysis.projection import project
 from esom.core.align import align, classes_for, table_about, texts_of
 from esom.core.classes import Classes
 from esom.core.frames import as_table
-from esom.core.labels import NeuronLabels
 from esom.core.map import Map
-from esom.core.results import Names
+from esom.core.results import Names, NeuronLabels
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.storage.arrays import as_levels

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.density import completed
+from esom.analysis.heights import completed
 from esom.core.columns import distinct_names, find_columns
 from esom.core.grid import Grid
 from esom.core.map import Heights, Map

@@ -7,10 +7,9 @@ import numpy as np
 
 from esom.analysis.masks import labelled
 from esom.core.align import classes_for, texts_of
-from esom.core.classes import NO_CLASS
+from esom.core.classes import NO_CLASS, classes_of
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
-from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.matching import set_aside
 from esom.core.numbering import Numbering

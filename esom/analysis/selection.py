@@ -10,9 +10,8 @@ import numpy as np
 from esom.analysis.masks import classify
 from esom.core.align import align, classes_for
 from esom.core.arguments import checked
-from esom.core.classes import Classes, ClassStyle
+from esom.core.classes import Classes, ClassStyle, classes_of
 from esom.core.frames import as_table
-from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.regions import Regions
 from esom.core.table import Table
@@ -75,7 +74,7 @@ def selection(
         classes = classes_of(table) if classes is None else classes_for(classes, table)
         meets &= np.isin(classes.of(table.keys), numbers_named(wanted, classes))
     if outliers is not None and map is not None:
-        from esom.analysis.outliers import outlier_scores
+        from esom.analysis.quality import outlier_scores
 
         meets &= outlier_scores(map, table, like=like) >= outliers
     kept = meets != drop

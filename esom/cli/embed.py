@@ -67,7 +67,7 @@ def embed(
 ) -> None:
     """Plot how far apart the clusters are, by laying out the neurons that hold rows."""
     from esom.core.align import classes_for
-    from esom.core.labels import classes_of
+    from esom.core.classes import classes_of
 
     if not any(outputs.is_chart(path) for path in output):
         options.refuse(["cls", "names"], "is for the plot; add -o OUT.png")

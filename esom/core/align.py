@@ -12,9 +12,8 @@ import numpy as np
 
 from esom.core.arguments import wrong_kind
 from esom.core.choices import PACKED, SNAPSHOT_NAME
-from esom.core.classes import Classes
+from esom.core.classes import Classes, classes_of
 from esom.core.grid import Grid
-from esom.core.labels import classes_of
 from esom.core.map import Map
 from esom.core.numbering import ABSENT, Numbering, digests_of, find_keys, join_keys
 from esom.core.regions import Regions

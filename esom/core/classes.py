@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.core.numbering import ABSENT, Numbering, as_frame, join_keys
+from esom.core.table import Table
 from esom.errors import InputError, Origin
-from esom.storage.arrays import each_distinct
+from esom.storage.arrays import UNKNOWN, as_integers, as_text, each_distinct, is_text, one_line
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +117,24 @@ class Classes:
         numbers = np.full(size, NO_CLASS)
         numbers[self.keys] = self.numbers
         return numbers.reshape(shape)
+
+
+def classes_of(table: Table) -> Classes:
+    """Whole numbers stay what they are; other labels are numbered from 1 in sorted order."""
+    if table.label is None:
+        raise InputError(
+            "no column of classes; name it with --label, if need be in `esom convert`", table.origin
+        )
+    labels = table.extras[table.label]
+    numbers = None if is_text(labels) else as_integers(np.nan_to_num(labels, nan=NO_CLASS))
+    if numbers is not None:
+        return Classes(table.keys, numbers, origin=table.origin, numbering=table.numbering)
+    names = each_distinct(one_line, as_text(labels))
+    levels = sorted(name for name in set(names.tolist()) if name.lower() not in UNKNOWN)
+    numbering = {name: number for number, name in enumerate(levels, 1)}
+    numbers = each_distinct(lambda name: numbering.get(name, NO_CLASS), names, np.int64)
+    styles = {number: ClassStyle(name) for name, number in numbering.items()}
+    return Classes(table.keys, numbers, styles, origin=table.origin, numbering=table.numbering)
 
 
 def majority(

@@ -1,6 +1,7 @@
-"""What is known of rows beside their table: bestmatches and names. And a page that shows it."""
+"""The small results: bestmatches, names, the labels of neurons, and the explorer's page."""
 
 import html
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from esom.core.numbering import Numbering, as_frame
+from esom.core.table import Table
 from esom.errors import InputError, Origin
+from esom.storage.arrays import as_text, is_text
 from esom.storage.blocks import each_block
 
 
@@ -88,6 +91,36 @@ class Names:
     @property
     def names(self) -> np.ndarray:
         return next(iter(self.fields.values()))
+
+
+def names_of(table: Table) -> Names:
+    fields = {name: as_text(column) for name, column in table.fields().items() if is_text(column)}
+    if not fields:
+        raise InputError("no column of text to take names from", table.origin)
+    return Names(table.keys, fields, table.origin, table.numbering)
+
+
+@dataclass(frozen=True, eq=False)
+class NeuronLabels:
+    """The labels that rows have left on their bestmatches."""
+
+    counts: dict[int, Counter[str]] = field(repr=False)  # of each neuron that has labels
+    shape: tuple[int, int]
+    checksum: str  # of the map's weights
+    origin: Origin | None = None
+
+    def ranked(self, neuron: int) -> list[tuple[str, int]]:
+        """A neuron's labels, the commonest first and ties in alphabetical order."""
+        return sorted(self.counts.get(neuron, {}).items(), key=lambda pair: (-pair[1], pair[0]))
+
+    def as_rows(self) -> tuple[Bestmatches, Names]:
+        """One stand-in for each row that was counted, to draw."""
+        found = [(neuron, *pair) for neuron in self.counts for pair in self.ranked(neuron)]
+        neurons, texts, counts = (np.array(part, object) for part in zip(*found, strict=True))
+        which = np.repeat(np.arange(len(found)), counts.astype(int))
+        keys = np.arange(len(which))
+        bestmatches = Bestmatches(keys, neurons.astype(int)[which], self.shape)
+        return bestmatches, Names(keys, {"name": texts[which]})
 
 
 @dataclass(frozen=True)

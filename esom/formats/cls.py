@@ -8,8 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from esom.core.classes import NO_CLASS, Classes, ClassStyle, usual_colour
-from esom.core.labels import classes_of
+from esom.core.classes import NO_CLASS, Classes, ClassStyle, classes_of, usual_colour
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.formats.comments import numbering_comments, read_numbering

@@ -10,12 +10,11 @@ from typing import Any, BinaryIO
 import numpy as np
 from xopen import xopen
 
-from esom.core.classes import Classes
+from esom.core.classes import Classes, classes_of
 from esom.core.frames import as_table
-from esom.core.labels import classes_of, names_of
 from esom.core.map import Heights, Map
 from esom.core.regions import Regions
-from esom.core.results import Bestmatches, Names
+from esom.core.results import Bestmatches, Names, names_of
 from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.formats import bm, cls, fcs, names, npy, parquet, regions, umx, workbook, wts

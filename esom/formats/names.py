@@ -6,8 +6,7 @@ from typing import BinaryIO
 import numpy as np
 
 from esom.core.columns import distinct_names
-from esom.core.labels import names_of
-from esom.core.results import Names
+from esom.core.results import Names, names_of
 from esom.formats.comments import comment, numbering_comments, read_numbering, stated
 from esom.formats.header import Header, as_word, format_of, from_word, untabbed, write_header
 from esom.formats.partitions import TABLE_SUFFIXES

@@ -9,8 +9,8 @@ import numpy as np
 
 from esom.core.choices import LATTICES, TOPOLOGIES
 from esom.core.classes import ClassStyle
-from esom.core.labels import NeuronLabels
 from esom.core.regions import Region, Regions
+from esom.core.results import NeuronLabels
 from esom.errors import Origin
 from esom.ingest import AnyPath
 from esom.ingest.source import read_json

@@ -5,20 +5,19 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from esom.analysis import masks
 from esom.analysis.projection import project
-from esom.core.classes import NO_CLASS, Classes, ClassStyle
+from esom.core.classes import NO_CLASS, Classes, ClassStyle, majority
 from esom.core.map import Map
 from esom.core.regions import Regions
 from esom.core.results import Bestmatches
 from esom.errors import InputError, SettingsError
 from esom.genomics import MIN_BIN_SIZE, MIN_SHARE, PREFIX, edits
 from esom.genomics.genomes import genomes
-from esom.genomics.votes import contig_table, summary, vote
 from esom.genomics.windows import Windows
 from esom.parallel import limit_threads
 from esom.training.recipes import emergent_shape
@@ -28,6 +27,8 @@ log = logging.getLogger(__name__)
 
 DEPTH_WEIGHT = 0.25  # on the map, of all depth columns against all k-mer columns
 MAPPED_WINDOWS = 6000  # more share the neurons of these, or time would grow with their square
+
+SUMMARY = ("bin", "name", "size", "contigs", "n50", "gc", "vote_share", "disagreeing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,3 +154,80 @@ def _automatic(windows: Windows, min_size: int, min_share: float, prefix: str) -
     ranks[order] = np.arange(len(order)) + 1
     styles = {rank: ClassStyle(f"{prefix}_{rank}") for rank in ranks[order].tolist()}
     return Classes(windows.table.keys, ranks[found], {NO_CLASS: edits.UNBINNED} | styles)
+
+
+class Votes(NamedTuple):
+    """For each contig, also for those without a window."""
+
+    bins: np.ndarray
+    windows: np.ndarray
+    agreeing: np.ndarray  # the windows in its commonest class other than 0
+    rival: np.ndarray  # its next commonest class; 0 if it has no other
+
+    def without_small(self, lengths: np.ndarray, min_size: int) -> "Votes":
+        kinds = np.unique(self.bins, return_inverse=True)[1]
+        small = np.bincount(kinds, lengths)[kinds] < min_size
+        return self._replace(bins=np.where(small, NO_CLASS, self.bins))
+
+
+def vote(windows: Windows, numbers: np.ndarray, min_share: float) -> Votes:
+    """A contig joins its commonest class, given that share of its windows and no tie."""
+    contigs, count = windows.contigs, len(windows.contig_names)
+
+    def commonest(voting: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        winners = np.full(count, NO_CLASS)
+        if voting.any():
+            voters, chosen = majority(contigs[voting], numbers[voting])
+            winners[voters] = chosen
+        return winners, np.bincount(contigs[voting & (numbers == winners[contigs])], None, count)
+
+    first, agreeing = commonest(numbers != NO_CLASS)
+    rival, opposing = commonest((numbers != NO_CLASS) & (numbers != first[contigs]))
+    totals = np.bincount(contigs, minlength=count)
+    won = (agreeing > opposing) & (agreeing / np.maximum(totals, 1) >= min_share)
+    return Votes(np.where(won, first, NO_CLASS), totals, agreeing, rival)
+
+
+def contig_table(windows: Windows, votes: Votes) -> dict[str, np.ndarray]:
+    with np.errstate(invalid="ignore"):  # a contig may have no windows, or only Ns
+        gc = windows.contig_bases[:, 1] / windows.contig_bases.sum(axis=1)
+        shares = votes.agreeing / votes.windows
+    return {
+        "contig": windows.contig_names,
+        "bin": votes.bins,
+        "length": windows.contig_lengths,
+        "gc": gc.round(4),
+        "windows": votes.windows,
+        "vote_share": shares.round(4),
+        "rival_bin": votes.rival,
+    } | dict(zip(windows.samples, windows.contig_depths.T, strict=True))
+
+
+def summary(windows: Windows, votes: Votes, classes: Classes) -> list[dict[str, Any]]:
+    """A line for each bin. Depths are weighted by the contigs' lengths."""
+    lines = []
+    for number in np.setdiff1d(votes.bins, NO_CLASS).tolist():
+        contigs = np.flatnonzero(votes.bins == number)
+        lengths, bases = windows.contig_lengths[contigs], windows.contig_bases[contigs]
+        ordered, depths = np.sort(lengths)[::-1], windows.contig_depths[contigs].T
+        figures = (
+            number,
+            classes.name(number),
+            int(lengths.sum()),
+            len(contigs),
+            int(ordered[np.cumsum(ordered).searchsorted(lengths.sum() / 2)]),
+            _ratio(bases[:, 1], bases),
+            _ratio(votes.agreeing[contigs], votes.windows[contigs]),
+            int(np.sum(votes.agreeing[contigs] < votes.windows[contigs])),
+            *(_ratio(depth * lengths, lengths[~np.isnan(depth)]) for depth in depths),
+        )
+        lines.append(dict(zip((*SUMMARY, *windows.samples), figures, strict=True)))
+    return lines
+
+
+def _ratio(parts: np.ndarray, wholes: np.ndarray) -> float | None:
+    """To four decimals, or to four digits in a unit that makes depths tiny."""
+    if not wholes.any():
+        return None
+    ratio = float(np.nansum(parts) / wholes.sum())
+    return round(ratio, 4) if ratio >= 0.1 else float(f"{ratio:.4g}")

@@ -18,7 +18,7 @@ from esom.formats.contig_tables import write_lines
 from esom.formats.fasta import Contig, read_fasta
 from esom.formats.files import write
 from esom.genomics import PREFIX
-from esom.genomics.votes import SUMMARY
+from esom.genomics.binning import SUMMARY
 from esom.genomics.windows import (
     Paths,
     batches,

@@ -20,10 +20,9 @@ from esom.formats.regions import read_regions
 from esom.formats.tables import read_table
 from esom.formats.wts import read_map
 from esom.genomics import MIN_BINNED_LENGTH, MIN_LENGTH, PREFIX, WINDOW, K, edits
-from esom.genomics.binning import Binning
+from esom.genomics.binning import SUMMARY, Binning
 from esom.genomics.binning import bins as find_bins
 from esom.genomics.folder import OF_MAP, OF_WINDOWS, PICTURES, TABLES, Folder
-from esom.genomics.votes import SUMMARY
 from esom.genomics.windows import DEPTH, Paths, Windows, as_windows, count, sample_depths
 from esom.ingest import AnyPath
 

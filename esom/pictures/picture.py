@@ -11,11 +11,10 @@ from PIL import Image, ImageOps
 import esom
 from esom.core.align import align, classes_for, ids_of, same_rows
 from esom.core.choices import SNAPSHOT_NAME, check_choice
-from esom.core.classes import Classes
+from esom.core.classes import Classes, classes_of
 from esom.core.frames import as_table
-from esom.core.labels import NeuronLabels, classes_of
 from esom.core.map import Heights, Map
-from esom.core.results import Bestmatches, Names
+from esom.core.results import Bestmatches, Names, NeuronLabels
 from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.pictures.layout import Planes, compose

@@ -8,10 +8,9 @@ import numpy as np
 from esom.analysis.masks import labelled
 from esom.core.align import classes_for
 from esom.core.choices import BLOCK, MOST_STATES, SHUFFLES, WINDOW
-from esom.core.classes import Classes
+from esom.core.classes import Classes, classes_of
 from esom.core.columns import distinct_names
 from esom.core.frames import as_table
-from esom.core.labels import classes_of
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.series.order import Series
@@ -101,8 +100,7 @@ def timeline(
         report["subjects"] = {name: moves(rows) for name, rows in series.subjects.items()}
         report["subject_tree"] = trajectory_tree(states, series.subjects)
     if compare or shuffles:
-        from esom.series.control import control
-        from esom.series.states import Study
+        from esom.series.states import Study, control
 
         study = Study.of(series, window, apart, seed)
         if compare:

@@ -106,3 +106,10 @@ def _mapping(array: Any) -> mmap.mmap | None:
             return None if array.mode == "c" else array.base
         array = array.base
     return None
+
+
+def sample(rows: np.ndarray, count: int) -> np.ndarray:
+    """At most this many rows, drawn with seed 0 and kept in their order."""
+    if len(rows) <= count:
+        return rows if in_memory(rows) else take(rows, np.arange(len(rows)))
+    return take(rows, np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False)))

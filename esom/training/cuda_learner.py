@@ -11,7 +11,7 @@ from esom.kernels.cuda.search import Search
 from esom.kernels.learning import Stencil
 from esom.kernels.metric import Metric
 from esom.training.learner import StepOrder
-from esom.training.stage import Stage
+from esom.training.plan import Stage
 
 BYTES_PER_WEIGHT = 48  # with its sums, totals and copies for searching
 FEW_NEURONS = 8000  # the host blends so few in less time than the launches take

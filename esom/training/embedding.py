@@ -1,4 +1,7 @@
-"""A map's neurons in a plane, at distances like those of their weights."""
+"""A map's neurons in a plane, at distances like those of their weights.
+
+The points' distances d follow the given distances D by the least sum of w (D - d)^2, the stress.
+"""
 
 import logging
 import math
@@ -6,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist, pdist
 
 from esom.analysis.projection import project
-from esom.analysis.stress import criteria, lay_out, place
 from esom.core.align import ids_of
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS, check_choice
 from esom.core.frames import as_table
@@ -26,8 +29,16 @@ from esom.storage.limits import check_memory
 from esom.training.settings import without_idle
 from esom.training.train import Epoch, train
 
+log = logging.getLogger(__name__)
+
 JITTER = 1e-3  # of a start's extent: no gradient leads off a line, or parts two equal points
 PLACED_AT_ONCE = 64
+LIGHTNESS, CHROMA = 70, 40  # in CIELAB
+
+MOST_STEPS = 400
+PLACING_STEPS = 14
+STRIDE = 1.8  # times majorization's own step; below 2 it still descends, and in half the steps
+BLOCK = 64  # points at a time, whose distances stay in the cache
 
 
 @dataclass(frozen=True)
@@ -99,11 +110,6 @@ class Layout:
             with one_blas_thread():
                 points = principal_scores(vectors - mean, 2)
         return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
-
-
-log = logging.getLogger(__name__)
-
-LIGHTNESS, CHROMA = 70, 40  # in CIELAB
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,3 +194,72 @@ def sammon_colours(map: Map) -> np.ndarray:
     lab = np.column_stack([np.full(len(points), 2.55 * LIGHTNESS), points + 128]).round()
     bands = [Image.fromarray(band.reshape(map.grid.shape).astype(np.uint8)) for band in lab.T]
     return np.asarray(Image.merge("LAB", bands).convert("RGB"))
+
+
+def pair_weights(distances: np.ndarray, method: str) -> np.ndarray:
+    """Sammon's are 1 / D. Pairs that coincide have none."""
+    return np.power(
+        distances, -EMBEDDINGS[method], out=np.zeros_like(distances), where=distances > 0
+    )
+
+
+def lay_out(distances: np.ndarray, start: np.ndarray, method: str) -> np.ndarray:
+    """The local optimum below `start`, whose own scale does not matter."""
+    unit = distances.mean()
+    if not unit:
+        return np.zeros_like(start)
+    weight = pair_weights(distances / unit, method)
+    pull = weight * distances / unit
+    mass, total = weight.sum(axis=1, keepdims=True), np.vdot(pull, distances) / unit
+    # In these coordinates each point's curvature is about 1, which saves most of the steps.
+    scale = np.sqrt(mass.clip(1e-300) / total)
+
+    def stress(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        points = flat.reshape(-1, 2) / scale
+        # Both sums over the pairs are quadratic forms, which their own gradients give.
+        inward, outward = mass * points - weight @ points, _pushes(pull, points, points)
+        value = 1 + 2 * np.vdot(points, inward - 2 * outward) / total
+        return value, (4 / total * (inward - outward) / scale).ravel()
+
+    start = start - start.mean(axis=0)
+    start = start / cdist(start, start).mean()
+    limits = {"maxiter": MOST_STEPS, "ftol": 1e-9, "gtol": 1e-9}
+    found = minimize(stress, (start * scale).ravel(), jac=True, method="L-BFGS-B", options=limits)
+    points = found.x.reshape(-1, 2) / scale * unit
+    return np.asarray(points - points.mean(axis=0))
+
+
+def place(distances: np.ndarray, landmarks: np.ndarray, method: str) -> np.ndarray:
+    """Further points, each by its distances to fixed ones, from the nearest on (majorization)."""
+    weight = pair_weights(distances, method)
+    weight /= weight.sum(axis=1, keepdims=True).clip(1e-300)
+    pull, centre = weight * distances, weight @ landmarks
+    points = landmarks[distances.argmin(axis=1)]
+    for _ in range(PLACING_STEPS):
+        points += STRIDE * (centre + _pushes(pull, points, landmarks) - points)
+    return points
+
+
+def _pushes(pull: np.ndarray, points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each point, the sum of the directions from the others, each times its pull."""
+    ends, sums = np.column_stack([others, np.ones(len(others))]), np.empty((len(points), 3))
+    for first in range(0, len(points), BLOCK):
+        some = slice(first, first + BLOCK)
+        apart = cdist(points[some], others)
+        apart[apart == 0] = np.inf
+        sums[some] = np.divide(pull[some], apart, out=apart) @ ends
+    return sums[:, 2:] * points - sums[:, :2]
+
+
+def criteria(before: np.ndarray, after: np.ndarray) -> dict[str, float | None]:
+    """Of the distances of the same pairs, in the data's space and in the plane."""
+    from scipy.stats import kendalltau, spearmanr
+
+    errors = np.square(before - after)
+    ranked = len(before) > 1 and np.ptp(before) > 0 and np.ptp(after) > 0
+    return {
+        "sammon_stress": float(errors @ pair_weights(before, "sammon") / (before.sum() or 1)),
+        "raw_stress": float(errors.sum()),
+        "topology_preservation": float(1 + kendalltau(before, after)[0]) / 2 if ranked else None,
+        "spearman": float(spearmanr(before, after)[0]) if ranked else None,
+    }

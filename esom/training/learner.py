@@ -14,7 +14,7 @@ from esom.kernels.metric import Metric, get_metric
 from esom.kernels.online import Steps
 from esom.kernels.tiles import Tiles
 from esom.parallel import LONGEST_CALL, in_parallel, limit_threads, short_slices
-from esom.training.stage import Stage
+from esom.training.plan import Stage
 
 AUDITED_ROWS = 128
 ROWS_PER_AUDIT = 8192

@@ -15,9 +15,8 @@ from esom.kernels.metric import get_metric
 from esom.kernels.online import Steps
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import BatchLearner, Learner, StepOrder
-from esom.training.plan import SHORTEST_EPOCH, Plan, first_lasting_epoch, plan_epoch
+from esom.training.plan import CUTOFF, SHORTEST_EPOCH, Plan, Stage, first_lasting_epoch, plan_epoch
 from esom.training.settings import Settings
-from esom.training.stage import CUTOFF, Stage
 from esom.training.streamed_learner import StreamedLearner, batches
 from esom.training.summary import Span, Summary
 

@@ -15,8 +15,8 @@ from esom.kernels.metric import Metric, get_metric
 from esom.kernels.tiles import Tiles
 from esom.storage.blocks import blocks, each_part, take
 from esom.training.learner import Learner, audited_rows
+from esom.training.plan import Stage
 from esom.training.settings import Settings
-from esom.training.stage import Stage
 
 MOST_SINGLE_ROWS = 1 << 20  # more are shuffled in runs, so that a batch can be read from a disk
 RUNS = 1 << 16

@@ -10,7 +10,7 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import esom
-from esom.analysis.clustering.links import Graph
+from esom.analysis.clustering.graph import Graph
 from esom.analysis.clustering.tree import Tree
 from esom.analysis.clustering.ustarc import watershed
 

@@ -5,8 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 import esom
-from esom.analysis import density
-from esom.analysis.heights import mean_neighbour_distance
+from esom.analysis.heights import WORK, mean_neighbour_distance, pair_percentile
 
 GRIDS = [esom.Grid(6, 7, t, shape) for t in ("toroid", "planar") for shape in ("rect", "hex")]
 
@@ -54,14 +53,14 @@ def test_a_row_with_gaps_counts_only_near_its_bestmatch():
 
 def test_duplicates_do_not_make_the_radius_zero():
     rows = np.repeat([[0.0], [2.0], [7.0]], 20, axis=0)
-    assert density.pair_percentile(rows, "euclidean", 5) == 2
+    assert pair_percentile(rows, "euclidean", 5) == 2
 
 
 def test_a_sample_estimates_the_full_count(monkeypatch):
     som, _ = random_map(GRIDS[0])
     rows = np.random.default_rng(1).normal(size=(20_000, 4))
     exact = esom.umatrix(som, "p", rows, radius=2).values
-    monkeypatch.setitem(density.WORK, "cpu", 1)
+    monkeypatch.setitem(WORK, "cpu", 1)
     estimate = esom.umatrix(som, "p", rows, radius=2).values
     assert not np.array_equal(estimate, exact)
     np.testing.assert_allclose(estimate, exact, rtol=0.1)

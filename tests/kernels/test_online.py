@@ -17,7 +17,7 @@ from esom.kernels.online import Steps
 from esom.parallel import LONGEST_CALL, limit_threads
 from esom.training.choices import KERNELS
 from esom.training.learner import Learner
-from esom.training.stage import Stage
+from esom.training.plan import Stage
 from tests import naive
 
 

@@ -6,9 +6,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import confusion_matrix
 
 import esom
-from esom.series.control import control
 from esom.series.order import Series
-from esom.series.states import Study, marked
+from esom.series.states import Study, control, marked
 from sample_data.studies import phases
 
 NOISE = np.random.default_rng(0).normal(size=(600, 4))

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from esom.analysis.clustering.links import link
-from esom.analysis.clustering.points import Points, summarize
+from esom.analysis.clustering.graph import Points, link, summarize
 from esom.analysis.clustering.tree import EVIDENCE, Tree
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
 from esom.core.align import align

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from esom.analysis.clustering.links import NEAR, Graph
+from esom.analysis.clustering.graph import NEAR, Graph
 from esom.kernels.linkage import COUNT, DENSE_ROWS, DENSE_WIDE, FLOW, NONE, ROWS, WIDE, unite
 
 EVIDENCE = "few links", "valley"

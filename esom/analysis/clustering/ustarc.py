@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from esom.analysis.density import blurred, densities
-from esom.analysis.heights import lowered, mean_neighbour_distance
+from esom.analysis.heights import blurred, densities, lowered, mean_neighbour_distance
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
 

@@ -12,16 +12,15 @@ from PIL import Image
 import esom
 from esom.core.align import align, classes_for, same_rows
 from esom.core.choices import VALUES_MB
-from esom.core.classes import NO_CLASS, Classes, ClassStyle
+from esom.core.classes import NO_CLASS, Classes, ClassStyle, classes_of
 from esom.core.frames import as_table
 from esom.core.grid import OUTSIDE, Grid
-from esom.core.labels import classes_of
 from esom.core.map import Heights, Map
 from esom.core.regions import Regions
 from esom.core.results import Bestmatches, Names, Page
 from esom.core.table import Table
 from esom.errors import SettingsError
-from esom.pictures.explorer import layers, rows, schemes
+from esom.pictures.explorer import layers, rows
 from esom.pictures.explorer.packing import assemble, pack
 from esom.pictures.picture import epoch_title
 from esom.pictures.viewport import check_heights, grid_of
@@ -88,8 +87,8 @@ def view(
         "title": title,
         "summary": _summary(grid, rows=len(table), new=len(new or ())),
         "checksum": getattr(som or bestmatches or mask, "checksum", None),
-        "labels": schemes.of_rows(classes, table.keys),
-        "mask": schemes.of_neurons(drawn, grid),
+        "labels": layers.row_classes(classes, table.keys),
+        "mask": layers.neuron_classes(drawn, grid),
         "sets": [rows.row_set(table, names, values_mb, notes)],
         "baseline": rows.baseline(table),
     }
@@ -126,7 +125,7 @@ def view(
         )
         # Given bestmatches may be inexact, and these clusters are to be those of `esom cluster`.
         found = esom.cluster(som, data, bestmatches=None if bestmatches else known)
-        facts["clusters"] = schemes.of_neurons(found.mask, grid)
+        facts["clusters"] = layers.neuron_classes(found.mask, grid)
     for note in notes:
         log.info(note)
     return assemble(facts | {"notes": notes, "ids": _ids(facts, neurons[: len(table)])})
@@ -150,8 +149,8 @@ def draw_bins(windows: "Windows", found: "Binning", heights: Heights) -> tuple[I
     notes: list[str] = []
     facts: dict[str, Any] = _frame(som, som.grid, None) | {
         "summary": _summary(som.grid, contigs=len(keys), windows=len(windows)),
-        "bins": schemes.of_rows(Classes(keys, contigs["bin"], bins), keys),
-        "labels": schemes.of_rows(sources if len(windows.classes.styles) > 1 else None, keys),
+        "bins": layers.row_classes(Classes(keys, contigs["bin"], bins), keys),
+        "labels": layers.row_classes(sources if len(windows.classes.styles) > 1 else None, keys),
         "sets": [rows.row_set(table, Names(keys, names), ALL_MB, notes)],
         "baseline": rows.baseline(table),
         "knownBases": pack(windows.contig_bases.sum(axis=1)),
@@ -176,10 +175,10 @@ def _frame(som: Map | None, grid: Grid, palette: Any) -> dict[str, Any]:
     if som:
         settings |= {"dimensions": som.dimensions, "distance": som.distance}
         settings |= {"normalize": som.scaler and som.scaler.method} | som.training
-    return schemes.colours(palette) | {
+    return layers.colours(palette) | {
         "grid": geometry | {"rowHeight": grid.row_height, "corners": grid.corners.tolist()},
         "settings": [(k.replace("_", " "), str(v)) for k, v in settings.items() if v is not None],
-        "mask": schemes.of_neurons(None, grid),
+        "mask": layers.neuron_classes(None, grid),
         "layers": {},
         "planes": [],
         "epochs": [],

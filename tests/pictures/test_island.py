@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from esom import Grid
-from esom.analysis.island import island
+from esom.pictures.viewport import island
 
 
 @given(st.integers(1, 5), st.integers(1, 9), st.sampled_from(["rect", "hex"]), st.integers(0, 99))
