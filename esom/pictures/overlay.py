@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from esom.core.classes import NO_CLASS, Classes, Colour
@@ -103,7 +104,7 @@ class Overlay:
             marks.draw_borders(layer, np.pad(blank, 1, constant_values=True), INK)
         labels: list[Labels] = []  # those of regions have the first claim to room
         if self.mask is not None and heading:
-            labels.append((self._hearts(view), self.regions.names, heading, None))
+            labels.append((self._centres(view), self.regions.names, heading, None))
         if self.bestmatches is not None:
             labels += self._draw_rows(layer, view, font, kind)
         taken = np.zeros(view.size[::-1], bool)
@@ -111,13 +112,10 @@ class Overlay:
             marks.draw_labels(layer, view, *each, taken)
         return layer
 
-    def _hearts(self, view: Viewport) -> NeuronCounts:
+    def _centres(self, view: Viewport) -> NeuronCounts:
         """Each region's neuron that lies farthest from its borders; deeper ones count for more."""
-        from scipy import ndimage
-
         kinds = np.where(view.cells == OUTSIDE, -1, self.regions.kinds[view.cells])
-        edges = ndimage.morphological_gradient(kinds, 3, mode="constant", cval=-1)
-        depths = ndimage.distance_transform_edt(edges == 0).ravel()
+        depths = border_distances(kinds).ravel()
         order = np.argsort(-depths, kind="stable")
         found, first = np.unique(kinds.ravel()[order], return_index=True)
         named = (found >= 0) & np.not_equal(self.regions.numbers, NO_CLASS)[found]
@@ -158,3 +156,17 @@ class Overlay:
         found, kinds = np.unique(self.names.names[places[places != ABSENT]], return_inverse=True)
         counts = NeuronCounts.of(neurons[places != ABSENT], kinds)
         return [(counts, list(map(str, found)), font, size)]
+
+
+def border_distances(kinds: np.ndarray) -> np.ndarray:
+    """From each cell to the nearest that touches another kind or the rim; scipy is slow to load."""
+    around = sliding_window_view(np.pad(kinds, 1, constant_values=-1), (3, 3))
+    squares = np.where((around != kinds[..., None, None]).any(axis=(2, 3)), 0, np.inf)
+    for lines in squares, squares.T:
+        for step in range(1, len(lines)):
+            further = lines + (2 * step - 1)  # the odd numbers add up to the squares
+            if (lines[1:] <= further[:-1]).all() and (lines[:-1] <= further[1:]).all():
+                break
+            np.minimum(lines[1:], further[:-1], out=lines[1:])
+            np.minimum(lines[:-1], further[1:], out=lines[:-1])
+    return np.sqrt(squares)

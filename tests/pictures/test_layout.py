@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager, get_data_path
+from scipy import ndimage
 
 import esom
 from esom.core.classes import class_colour
 from esom.pictures import text
 from esom.pictures.layout import class_list, raw_ticks, ticks
+from esom.pictures.overlay import border_distances
 from esom.pictures.palettes import PALETTES, gradient
 from esom.pictures.terrain import Units
 from esom.pictures.text import Font
@@ -81,3 +83,14 @@ def test_an_installed_font_steps_in_and_a_lack_is_told(only_stix_installed):
     font.line("Größe Ωμέγα Жук")
     assert font.line("の").tobytes() != font.line("葡").tobytes()
     assert font.missing == {"葡"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_distance_to_a_border_is_scipys(seed):
+    random = np.random.default_rng(seed)
+    smooth = ndimage.gaussian_filter(random.random(random.integers(1, 60, 2)), 5)
+    kinds = np.digitize(smooth, np.percentile(smooth, [10, 30, 80])) - 1
+    edges = ndimage.morphological_gradient(kinds, 3, mode="constant", cval=-1)
+    np.testing.assert_array_equal(
+        border_distances(kinds), ndimage.distance_transform_edt(edges == 0)
+    )
