@@ -45,7 +45,7 @@ def umatrix(
         return Heights(from_0_to_1(mean_neighbour_distance(map)))
     if data is None:
         raise SettingsError(f"the kind {kind} counts rows, so it needs the data")
-    rows = map.comparable(data)[1]
+    rows = map.placeable(data).values
     density = densities(map, rows, radius, percentile, device).reshape(map.grid.shape)
     if kind == "p":
         return Heights(density)
@@ -112,7 +112,7 @@ def densities(
         raise SettingsError(f"the percentile must be above 0 and at most 100, not {percentile}")
     count_within = searches(device, map.distance).count_within
     counted = sample(rows, max(SAMPLE, int(WORK[device] / map.weights.size)))
-    counted = completed(map, counted, device)
+    counted = with_gaps_filled(map, counted, device)
     if radius is None:
         percentile = percentile or DENSITY_PERCENTILE
         radius = pair_percentile(sample(counted, SAMPLE), map.distance, percentile)
@@ -139,7 +139,7 @@ def pair_percentile(rows: np.ndarray, distance: str, percentile: float) -> float
     return float(max(np.percentile(pairs, percentile), pairs[pairs > 0].min()))
 
 
-def completed(map: Map, rows: np.ndarray, device: str = "cpu") -> np.ndarray:
+def with_gaps_filled(map: Map, rows: np.ndarray, device: str = "cpu") -> np.ndarray:
     """Rows with their gaps filled from their bestmatches; skipping gaps would shorten distances."""
     if not (some := np.isnan(rows).any(axis=1)).any():
         return rows

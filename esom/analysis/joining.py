@@ -126,16 +126,8 @@ def _split_off_text(table: Table, lrn: Path, inputs: Sequence[AnyPath]) -> tuple
 
 
 def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
-    if isinstance(result, Names):
-        fields = result.fields
-    elif isinstance(result, Bestmatches):
-        fields = dict(zip(("row", "column"), result.positions.T, strict=True))
-    elif result.shape and result.keys is not table.keys:
+    if isinstance(result, Classes) and result.shape and result.keys is not table.keys:
         raise SettingsError("a class mask has no rows to join; `esom classify` applies it")
-    else:
-        fields = {"class": result.numbers}
-        if result.styles:
-            fields["class_name"] = each_distinct(result.name, result.numbers)
     places = join_keys(table.keys, result.keys, result.origin)
     absent = places == ABSENT
     source = result.origin.file if result.origin else type(result).__name__
@@ -143,7 +135,7 @@ def _with(table: Table, result: Names | Bestmatches | Classes) -> Table:
         log.info("%s lacks %d of the %d rows.", source, absent.sum(), len(table))
     if unused := len(result) - np.sum(~absent):
         log.info("%s has %d keys that are not among the rows.", source, unused)
-    taken = table.fields()
+    taken, fields = table.fields(), result.fields
     titles = [f"{PurePath(source).stem} {name}" if name in taken else name for name in fields]
     titles = distinct_names([*taken, *titles])[len(taken) :]
     extras = dict(table.extras)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.heights import completed
+from esom.analysis.heights import with_gaps_filled
 from esom.core.columns import distinct_names, find_columns
 from esom.core.grid import Grid
 from esom.core.map import Heights, Map
@@ -24,7 +24,7 @@ def component_planes(map: Map, components: Iterable[str | int] = ()) -> dict[str
 
 def smoothed_histogram(map: Map, data: Any, votes: int | None = None) -> Heights:
     """Each row is shared among its `votes` nearest neurons as votes : votes - 1 : ... : 1."""
-    rows = map.comparable(data)[1]
+    rows = map.placeable(data).values
     if votes is None:  # enough to reach the neurons between the bestmatches
         votes = min(max(round(3 * map.grid.size / len(rows)), 3), 100, map.grid.size)
     if not 1 <= votes <= (most := min(map.grid.size, MOST_VOTES)):
@@ -38,7 +38,7 @@ def smoothed_histogram(map: Map, data: Any, votes: int | None = None) -> Heights
 def two_match(map: Map, data: Any) -> Heights:
     """Each row adds the length of the line between its two nearest neurons to those along it."""
     grid, sums = map.grid, np.zeros(map.grid.size)
-    matches = _nearest(map, map.comparable(data)[1], min(2, grid.size))
+    matches = _nearest(map, map.placeable(data).values, min(2, grid.size))
     pairs, counts = np.unique(matches[:, 0] * grid.size + matches[:, -1], return_counts=True)
     first, second = np.divmod(pairs, grid.size)
     dx, dy = grid.offsets(first, second)
@@ -56,7 +56,7 @@ def gaps(map: Map, data: Any) -> Heights:
     """The distance from each neuron to the nearest row; its bestmatch fills a missing value."""
     from esom.kernels.search import nearest_points
 
-    rows = completed(map, map.comparable(data)[1])
+    rows = with_gaps_filled(map, map.placeable(data).values)
     step = max(round((map.grid.size / len(rows) ** 0.5) ** 0.5), 1)
     coarse = map.weights[::step, ::step]  # places the rows well enough, and much sooner
     grid = Grid(len(coarse), coarse.shape[1], "planar")

@@ -20,7 +20,7 @@ from esom.core.table import Table
 from esom.errors import InputError, SettingsError
 from esom.storage.blocks import blocks, release
 from esom.storage.limits import check_memory
-from esom.storage.piles import like, stacked
+from esom.storage.piles import spill_limit, stacked
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ def classify(rows: Any, mask: Classes, map: Map | None = None) -> Classes:
     numbers = np.empty(0, np.int64)
     if len(rows):
         found = _in_step(rows.keys, keys, neurons, masked)
-        numbers = stacked(found, like(neurons), len(rows))
+        numbers = stacked(found, spill_limit(neurons), len(rows))
     return Classes(rows.keys, numbers, dict(mask.styles), numbering=rows.numbering)
 
 
@@ -121,7 +121,7 @@ def labelled(
     return neurons[listed], classes.of(keys)[listed]
 
 
-def matching(classes: Classes, mask: Classes) -> str:
+def way_to_pair(classes: Classes, mask: Classes) -> str:
     """By name, number or overlap. Only a mask of ours, which has a shape, keeps labels' numbers."""
     if classes.names & mask.names:
         return "name"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.storage.arrays import rows_by_group
 from esom.analysis.masks import labelled
 from esom.core.align import classes_for, texts_of
 from esom.core.classes import NO_CLASS, classes_of
@@ -101,7 +102,7 @@ def profile(
         )
 
     def named(figures: np.ndarray, titles: Any = names) -> dict[str, Any]:
-        return dict(zip(titles, plain(figures), strict=True))
+        return dict(zip(titles, for_json(figures), strict=True))
 
     report: dict[str, Any] = {
         "count": len(table),
@@ -129,7 +130,7 @@ def profile(
         texts = texts_of(by, table).tolist()
         samples = sorted(dict.fromkeys(texts), key=natural_order)
         which = each_distinct({name: i for i, name in enumerate(samples)}.__getitem__, texts, int)
-        cells = crossed(which, groups, len(samples), len(found))
+        cells = cross_table(which, groups, len(samples), len(found))
         report["samples"] = dict(zip(samples, cells.tolist(), strict=True))
         for entry, own in zip(report["classes"], cells.T, strict=True):
             places = _confined(own, cells.sum(axis=1)) if entry["class"] != NO_CLASS else []
@@ -164,7 +165,7 @@ def sample_table(report: dict[str, Any], shares: bool = False) -> Table:
 def _medians(values: np.ndarray, groups: np.ndarray, numeric: int) -> np.ndarray:
     """Groups x variables. The levels of categories follow the numbers, and give their shares."""
     found = []
-    for rows in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
+    for rows in rows_by_group(groups):
         ordered = np.sort(values[rows].T)  # gaps come last
         counts, each = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(ordered))
         middle = ordered[each, (counts - 1) // 2] / 2 + ordered[each, counts // 2] / 2
@@ -212,12 +213,12 @@ def variables(table: Table) -> Table:
     return Scaler.fit(replace(table, unasked=())).apply(table) if table.categories else table
 
 
-def crossed(first: np.ndarray, second: np.ndarray, rows: int, columns: int) -> np.ndarray:
+def cross_table(first: np.ndarray, second: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """How often each pair of codes occurs."""
     check_memory(100 * rows * columns, f"a table of {rows:,} x {columns:,} counts")
     return np.bincount(first * columns + second, minlength=rows * columns).reshape(rows, columns)
 
 
-def plain(figures: Any) -> Any:
+def for_json(figures: Any) -> Any:
     """Nested lists for JSON, with None for what is undefined."""
     return np.where(np.isfinite(figures), np.asarray(figures, object), None).tolist()  # type: ignore[call-overload]

@@ -12,7 +12,7 @@ from esom.errors import SettingsError
 from esom.kernels.devices import searches
 from esom.parallel import limit_threads
 from esom.storage.blocks import on_cluster
-from esom.storage.piles import like, piled
+from esom.storage.piles import spill_limit, piled
 
 GPU_BLOCK = 1 << 31  # bytes
 
@@ -21,7 +21,7 @@ def project(map: Map, data: Any, *, threads: int | None = None, device: str = "c
     """The nearest neuron of each row, which is first scaled as the map's training data was."""
     table = map.placeable(data)
     with limit_threads(threads):
-        found = piled(search_blocks(map, table, 1, device), like(table.values), len(table))
+        found = piled(search_blocks(map, table, 1, device), spill_limit(table.values), len(table))
     places = found["keys"], found["neurons"][:, 0], map.shape, found["distances"][:, 0]
     return Bestmatches(*places, numbering=table.numbering, checksum=map.checksum)
 

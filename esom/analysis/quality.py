@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.masks import labelled, matching, paired_by_overlap
+from esom.analysis.masks import labelled, way_to_pair, paired_by_overlap
 from esom.analysis.projection import search_blocks
 from esom.core.align import align, classes_for
 from esom.core.classes import Classes, majority
@@ -22,7 +22,7 @@ from esom.kernels.search import cross_distances, nearest, nearest_points, pair_d
 from esom.parallel import in_parallel, limit_threads
 from esom.storage.blocks import blocks, take
 from esom.storage.limits import MAX_CONFUSED_CLASSES
-from esom.storage.piles import like, stacked
+from esom.storage.piles import spill_limit, stacked
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def quality(
     placed = map.placeable(table)
     keys, rows = placed.keys, placed.values
     with limit_threads(threads):
-        figures, neurons = errors(map, placed)
+        figures, neurons = map_errors(map, placed)
         neighbourhoods = neighbourhood_report(map, rows, neurons, neighbours, sample, seed)
     report = {"count": len(rows), **figures, **neighbourhoods}
     if classes is not None:
@@ -68,7 +68,7 @@ def quality(
     return report
 
 
-def errors(map: Map, table: Table) -> tuple[dict[str, float], np.ndarray]:
+def map_errors(map: Map, table: Table) -> tuple[dict[str, float], np.ndarray]:
     """The quantization and topographic error of prepared rows, and their bestmatches."""
     distances, torn = [], []
 
@@ -79,7 +79,7 @@ def errors(map: Map, table: Table) -> tuple[dict[str, float], np.ndarray]:
             torn.append(np.sum((map.grid.neighbours[best[:, 0]] != best[:, -1:]).all(axis=1)))
             yield best[:, 0]
 
-    neurons = stacked(bestmatches(), like(table.values), len(table))
+    neurons = stacked(bestmatches(), spill_limit(table.values), len(table))
     figures = {
         "quantization_error": float(sum(distances) / len(table)),
         "topographic_error": float(sum(torn) / len(table)) if map.grid.size > 1 else 0.0,
@@ -121,7 +121,7 @@ def class_report(
     given = commonest[hit.searchsorted(neurons)]
     report: dict[str, Any] = {"purity": float(np.average(given == actual, weights=counts))}
     if mask is not None and masked is not None:
-        given, way = masked[neurons], matching(classes, mask)
+        given, way = masked[neurons], way_to_pair(classes, mask)
         if way == "overlap":
             classes, given = paired_by_overlap(classes, mask, actual, given, counts)
         report |= {"accuracy": float(np.average(given == actual, weights=counts)), "matching": way}
@@ -210,8 +210,9 @@ def outlier_scores(map: Map, data: Any, *, like: Any = None) -> np.ndarray:
     """
     table = as_table(data)
     with as_is(like is not None and not map.preparation):  # the new rows may all be odd
-        keys, rows = map.comparable(table)
-    usual = rows if like is None else map.comparable(like)[1]
+        placed = map.placeable(table)
+    keys, rows = placed.keys, placed.values
+    usual = rows if like is None else map.placeable(like).values
     neurons, distances = nearest(usual, map.vectors, map.grid, map.distance)
     hits, expected = np.bincount(neurons[:, 0]), distances[:, 0].copy()
     lonely = hits[neurons[:, 0]] < COMPANY  # the others have company on their bestmatch

@@ -90,8 +90,6 @@ def picture_options(*without: str) -> options.Decorator:
     return lambda command: declare(GROUND)(overlays(look(map_data_options(command))))
 
 
-def files_in(chosen: dict[str, Any]) -> list[Path]:
-    return [value for value in chosen.values() if isinstance(value, Path)]
 
 
 def load(chosen: dict[str, Any], reading: Reading, map: Any = None) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def _ground(model: Any, found: Any, given: dict[str, Any]) -> Any:
             raise SettingsError("-B pmx counts rows; name them with -l")
         if (radius := given["radius"]) and not (radius.isdecimal() and 0 < int(radius) <= 100):
             raise SettingsError("-R is from 1 to 100; `esom umatrix --radius` takes a distance")
-        rows = model.comparable(java.read_rows(given["lrn"], model))[1]
+        rows = model.placeable(java.read_rows(given["lrn"], model)).values
         return heights.pmatrix(model, rows, radius and int(radius)).reshape(model.shape)
     part = _columns(model, given)
     if back == "opn":

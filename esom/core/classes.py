@@ -21,10 +21,18 @@ NO_CLASS = 0
 # What `cluster`, `bins` and the explorer call classes that they only count.
 COUNTED = re.compile(r"(cluster |bin_|Class )\d+")
 
+Colour = tuple[int, int, int]
+# The first eight are Okabe and Ito's set for colour-blind readers.
+CLASS_COLOURS = (
+    *("d55e00", "0072b2", "f0e442", "cc79a7", "56b4e9", "e69f00", "222222", "009e73"),
+    *("6a2c91", "a50f2d", "9cf0d8", "ff4fd8", "7a4b1e", "c3b1f5", "1b2f7a", "8fe02a"),
+)
+UNCLASSED: Colour = (150, 150, 155)
+
 
 class ClassStyle(NamedTuple):
     name: str
-    colour: tuple[int, int, int] | None = None
+    colour: Colour | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +64,12 @@ class Classes:
         return f"<Classes: {np.count_nonzero(np.unique(self.numbers))} classes of {of}>"
 
     def to_frame(self) -> Any:
+        return as_frame(self, self.fields)
+
+    @property
+    def fields(self) -> dict[str, np.ndarray]:
         names = {"class_name": each_distinct(self.name, self.numbers)} if self.styles else {}
-        return as_frame(self, {"class": self.numbers} | names)
+        return {"class": self.numbers} | names
 
     def take(self, rows: np.ndarray) -> "Classes":
         return replace(self, keys=self.keys[rows], numbers=self.numbers[rows])
@@ -65,7 +77,7 @@ class Classes:
     def name(self, number: int) -> str:
         return self.styles[number].name if number in self.styles else str(number)
 
-    def colour(self, number: int) -> tuple[int, int, int]:
+    def colour(self, number: int) -> Colour:
         given = self.styles[number].colour if number in self.styles else None
         return given or usual_colour(number)
 
@@ -149,14 +161,7 @@ def majority(
     return hit, found[kind[order[first]]]
 
 
-Colour = tuple[int, int, int]
 
-# The first eight are Okabe and Ito's set for colour-blind readers.
-CLASS_COLOURS = (
-    *("d55e00", "0072b2", "f0e442", "cc79a7", "56b4e9", "e69f00", "222222", "009e73"),
-    *("6a2c91", "a50f2d", "9cf0d8", "ff4fd8", "7a4b1e", "c3b1f5", "1b2f7a", "8fe02a"),
-)
-UNCLASSED: Colour = (150, 150, 155)
 
 
 def usual_colour(number: int) -> Colour:

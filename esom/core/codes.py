@@ -11,7 +11,7 @@ from esom.core.statistics import extremes
 from esom.core.table import Table
 from esom.errors import InputError
 from esom.storage.blocks import blocks, each_block, every
-from esom.storage.piles import like, stacked
+from esom.storage.piles import spill_limit, stacked
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def without_codes(table: Table, codes: Sequence[float], in_place: bool = False) 
         return table
     if not (in_place and values.flags.writeable):
         parts = each_block(lambda block: np.where(np.isin(block, held), np.nan, block), values)
-        return replace(table, values=stacked(parts, like(values), len(values)))
+        return replace(table, values=stacked(parts, spill_limit(values), len(values)))
     for at in blocks(values):
         values[at][np.isin(values[at], held)] = np.nan
     return table

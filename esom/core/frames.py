@@ -14,7 +14,7 @@ from esom.core.table import Table
 from esom.errors import InputError, Origin, SettingsError
 from esom.storage.arrays import as_text, is_text
 from esom.storage.limits import check_size
-from esom.storage.piles import counted, like
+from esom.storage.piles import counted, spill_limit
 
 
 def from_arrow_column(column: Any) -> np.ndarray:
@@ -54,7 +54,7 @@ def with_range_index(source: Columns, schema: Any) -> Columns:
         case [{"kind": "range", "name": name, "start": start, "stop": stop, "step": step}]:
             span = range(start, stop, step)
             if len(span) == len(source) > 0 and (name is not None or span != range(len(span))):
-                others = {0: counted(span, like(source.numbers))}
+                others = {0: counted(span, spill_limit(source.numbers))}
                 others |= {place + 1: column for place, column in source.others.items()}
                 titles = ("" if name is None else str(name), *(source.titles or ()))
                 return replace(source, titles=titles, others=others, indexes=1)

@@ -120,7 +120,7 @@ def _by_structure(source: Columns, roles: Places) -> None:
         _give(roles, 0, KEY)
     roles |= {j: IGNORED for j in texts if j not in roles and not _is_category(columns[j])}
     parts = calendar(dict(zip(source.names, columns, strict=True))).values()
-    dates = [j for j in outer(free) if source.names[j] in parts or holds_days(columns[j])]
+    dates = [j for j in outermost(free) if source.names[j] in parts or holds_days(columns[j])]
     guessed = dict.fromkeys(dates, IGNORED) | roles
     guessed |= _ids(columns, guessed)
     if any(place not in guessed and place not in texts for place in free):
@@ -148,7 +148,7 @@ def holds_days(column: np.ndarray) -> bool:
 
 def calendar(columns: Mapping[str, np.ndarray]) -> dict[str, str]:
     """The names of the columns that hold the year, the month and so on, of one time."""
-    names, found = outer(list(columns)), dict[str, str]()
+    names, found = outermost(list(columns)), dict[str, str]()
     for part, (*_, pattern) in CALENDAR.items():
         titled = filter(re.compile(f"(?i)(# ?)?({pattern})").fullmatch, names)
         fit = (name for name in titled if name not in found.values() and _fits(part, columns[name]))
@@ -187,7 +187,7 @@ def _steps(columns: Mapping[str, np.ndarray], parts: dict[str, str]) -> np.ndarr
 def _ids(columns: list[np.ndarray], roles: Places) -> Places:
     """The columns of whole numbers that name the rows, or their subjects."""
     count = min(len(columns[0]), MOST_ROWS)
-    free = outer([j for j, column in enumerate(columns) if j not in roles and not is_text(column)])
+    free = outermost([j for j, column in enumerate(columns) if j not in roles and not is_text(column)])
     texts = (c[:count] for c in columns if is_text(c) and not DATE.match(str(c[0])))
     named = KEY in roles.values() or any(map(are_ids, texts))
     found: Places = {}
@@ -240,7 +240,7 @@ def _role_of_distinct(
     return DOUBTFUL if ascends else None
 
 
-def outer(columns: Sequence[Any]) -> list[Any]:
+def outermost(columns: Sequence[Any]) -> list[Any]:
     """Ids and dates stand at either side of a wide table."""
     return [*columns[:50], *columns[50:][-50:]]
 

@@ -4,11 +4,11 @@ import logging
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+import esom
 from esom.core.distances import get_distance
 from esom.core.frames import as_table
 from esom.core.grid import Grid
@@ -20,9 +20,9 @@ from esom.errors import InputError, Origin
 log = logging.getLogger(__name__)
 
 
-def _picture(source: "Map | Heights") -> bytes:
+def _picture(source: "Map | Heights") -> bytes | None:
     """What a notebook shows. It asks the public API, as its user would."""
-    return import_module("esom").render(source)._repr_png_()
+    return esom.render(source)._repr_png_()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ class Map:
         return self.scaler.invert(self.vectors) if self.scaler else self.vectors
 
     @property
-    def frame(self) -> dict[str, Any]:
+    def grid_options(self) -> dict[str, Any]:
         """The grid and the distance, as options of `esom.train`."""
         grid = self.grid
         own = {"rows": grid.rows, "columns": grid.columns, "topology": grid.topology}
@@ -114,10 +114,6 @@ class Map:
             log.info("Rows without any value get no bestmatch: %d.", len(table) - len(kept))
         return kept
 
-    def comparable(self, data: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The keys and values of those."""
-        table = self.placeable(data)
-        return table.keys, table.values
 
     def completed(self, rows: np.ndarray, neurons: np.ndarray) -> np.ndarray:
         """Prepared rows, with their gaps filled from their bestmatches."""

@@ -11,7 +11,7 @@ from esom.core.columns import find_columns
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
 from esom.storage.arrays import as_levels, each_distinct, is_text, one_line
-from esom.storage.piles import like, side_by_side
+from esom.storage.piles import spill_limit, side_by_side
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def match_columns(
     if names is not None and not positional and tuple(names) != table.columns:
         order, spare = (), spare | numeric
         chosen = [_numbers(offered[name], name, table) for name in names]
-        values = side_by_side(chosen, len(table), values.dtype, like(values))
+        values = side_by_side(chosen, len(table), values.dtype, spill_limit(values))
     if unused := [name for name in spare if name not in wanted and name not in table.unasked]:
         log.info("Not in the training data, so not used: %s.", listed(unused))
     if revived := [name for name in wanted if name in table.extras]:
@@ -96,10 +96,15 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     return f"column{'s' * (len(names) > 1)} {', '.join(map(repr, names[:most]))}{more}"
 
 
+def every_name(table: Table) -> list[str]:
+    """Of the columns in any role, in the order in which the user counts them."""
+    return list(dict.fromkeys([*(table.order if table.columns else table.names), *table.fields()]))
+
+
 def set_aside(table: Table, pattern: str | int) -> tuple[Table, str]:
     """The table with this one column out of its data, and the column's name in `fields`."""
     fields = table.fields()
-    names = list(dict.fromkeys([*(table.order if table.columns else table.names), *fields]))
+    names = every_name(table)
     place, *more = find_columns(pattern, names)
     if more or (name := names[place]) not in fields:
         raise SettingsError(f"{pattern!r} does not name one column")

@@ -45,9 +45,12 @@ class Bestmatches:
         return "<Bestmatches of {:,} rows on {} x {} neurons>".format(len(self), *self.shape)
 
     def to_frame(self) -> Any:
-        fields = dict(zip(("row", "column"), self.positions.T, strict=True))
         known = {} if self.distances is None else {"distance": self.distances}
-        return as_frame(self, fields | known)
+        return as_frame(self, self.fields | known)
+
+    @property
+    def fields(self) -> dict[str, np.ndarray]:
+        return dict(zip(("row", "column"), self.positions.T, strict=True))
 
     @property
     def positions(self) -> np.ndarray:

@@ -30,7 +30,7 @@ from esom.core.table import Table, numbered
 from esom.errors import InputError, NoRows, SettingsError
 from esom.storage.arrays import as_levels, as_text, is_missing, is_text, one_line
 from esom.storage.blocks import blocks, each_block, first_where, in_memory
-from esom.storage.piles import counted, like, side_by_side, stacked
+from esom.storage.piles import counted, spill_limit, side_by_side, stacked
 
 log = logging.getLogger(__name__)
 
@@ -164,7 +164,7 @@ def _assembled(source: Columns, roles: Places, train: bool, guessed: bool) -> Ta
     """`guessed` says that nobody stated the role of the first column, which may be an index."""
     names, columns = source.names, source.separate()
     keys, key, label = None, "key", None
-    limit = like(source.numbers, *source.others.values())
+    limit = spill_limit(source.numbers, *source.others.values())
     numeric, categories, extras = [], {}, {}
     for place, role in roles.items():
         name, column = names[place], columns[place]
@@ -196,7 +196,7 @@ def _assembled(source: Columns, roles: Places, train: bool, guessed: bool) -> Ta
     titles = tuple(names[place] for place in numeric) if source.titles else None
     renamed = dict(zip(numeric, titles or numbered(len(numeric)), strict=True))
     order = tuple(renamed.get(place, name) for place, name in enumerate(names))
-    index = _index(source, roles) if guessed else None
+    index = _index_offset(source, roles) if guessed else None
     numbering = None if index is None else Numbering(index=index)
     if keys is None:
         keys = counted(range(1, len(source) + 1), limit)
@@ -233,8 +233,8 @@ def _values(source: Columns, places: list[int], limit: float) -> np.ndarray:
     return side_by_side(columns, len(source), np.float32 if single else np.float64, limit)
 
 
-def _index(source: Columns, roles: Places) -> int | None:
-    """What the keys exceed a first column of row numbers by, unless they are plainly its own."""
+def _index_offset(source: Columns, roles: Places) -> int | None:
+    """The offset between the keys and a first column of row numbers; None if there is no doubt."""
     title, first = source.titles[0] if source.titles else None, source.separate()[0]
     if title is None or hint(title, 0)[0] != ROW_NUMBER or (source.indexes and title):
         return None

@@ -20,7 +20,7 @@ from esom.errors import InputError, SettingsError
 from esom.storage.arrays import each_distinct, one_line
 from esom.storage.blocks import in_memory
 from esom.storage.limits import check_size
-from esom.storage.piles import NEVER, like, stacked
+from esom.storage.piles import NEVER, spill_limit, stacked
 
 logger = logging.getLogger(__name__)
 
@@ -64,12 +64,12 @@ class Scaler:
         """
         table = as_table(data)
         names, width = table.names, table.values.shape[1]
-        logged = pick(log, names, table)
+        logged = places_of(log, names, table)
         cofactors = _cofactors(arcsinh, cofactor, table, logged)
         if both := sorted(set(logged) & set(cofactors)):
             raise SettingsError(f"column {names[both[0]]!r} can take log or arcsinh, not both")
         titles = [*names, *table.categories]
-        weighed = {titles[place] for place in pick(weights or (), titles, table)}
+        weighed = {titles[place] for place in places_of(weights or (), titles, table)}
         if left := [
             name for name in table.categories if name in table.unasked and name not in weighed
         ]:
@@ -87,7 +87,7 @@ class Scaler:
         for pattern, weight in (weights or {}).items():
             if not 0 <= weight < np.inf:
                 raise SettingsError(f"the weight of {pattern!r} must be 0 or more, not {weight}")
-            factors[list(pick([pattern], [*names, *levels], table))] = weight
+            factors[list(places_of([pattern], [*names, *levels], table))] = weight
         if not factors.any():
             raise SettingsError("at least one column needs a weight above 0")
         factors = factors.repeat([1] * width + [len(each) for each in levels.values()])
@@ -127,7 +127,7 @@ class Scaler:
         for name, levels in self.levels.items():
             note_unseen(table.categories[name], name, levels)
         scaled = table.each_block(self._scaled, **self._block_sizes)
-        values = stacked(scaled, like(table.values), len(table))
+        values = stacked(scaled, spill_limit(table.values), len(table))
         columns = self.names or table.columns
         return replace(table, values=values, columns=columns, categories={}, channels={})
 
@@ -242,7 +242,7 @@ def _cofactors(
         raise SettingsError("give one --cofactor for all columns, or one for each --arcsinh")
     found: dict[int, float] = {}
     for pattern, each in zip(patterns, cycle(given or [0])):
-        for place in pick([pattern], table.names, table):
+        for place in places_of([pattern], table.names, table):
             if found.setdefault(place, each) != each:
                 raise SettingsError(f"column {table.names[place]!r} is given two cofactors")
     if given and not patterns:
@@ -283,7 +283,7 @@ def _one_or_each(numbers: Any) -> float | tuple[float, ...]:
     return each[0] if len(set(each)) == 1 else each
 
 
-def pick(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:
+def places_of(patterns: Any, names: Sequence[str], table: Table) -> tuple[int, ...]:
     """The places among `names` of some columns, whose numbers count as in the table's source."""
     source = table.order if set(names) <= set(table.order) else names
     places: set[int] = set()

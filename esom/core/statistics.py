@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from esom.parallel import one_blas_thread
 from esom.storage.blocks import each_block
 
 IQR_PER_SD = 1.349  # of a normal distribution
@@ -120,7 +121,14 @@ def principal_axes(centred: np.ndarray, count: int, rough: bool = False) -> np.n
     return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
 
 
-def principal_scores(centred: np.ndarray, count: int, rough: bool = False) -> np.ndarray:
-    """Centred rows on those axes."""
-    axes = principal_axes(centred, count, rough)
-    return centred @ (axes / np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-300)).T
+
+
+def first_two_axes(rows: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """`principal_axes` of rows as they are; a missing value counts as the mean."""
+    with one_blas_thread():
+        return principal_axes(np.nan_to_num(rows - mean), 2)
+
+
+def variances_along(axes: np.ndarray) -> np.ndarray:
+    """Of the first two axes; rows of one column have none along the second."""
+    return np.append(np.square(axes).sum(axis=1), 0)[:2]

@@ -10,7 +10,7 @@ from esom.core.columns import distinct_names
 from esom.core.numbering import Numbering, as_frame
 from esom.errors import Origin
 from esom.storage.blocks import blocks, each_block, take
-from esom.storage.piles import ALWAYS, like, piled
+from esom.storage.piles import ALWAYS, spill_limit, piled
 
 Result = TypeVar("Result")
 SAMPLE_COLUMN = "file"  # names each cell's file, in a table of several FCS files
@@ -67,6 +67,9 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         return self._with({name: take(array, rows) for name, array in self._arrays().items()})
 
+    def without_rows(self) -> "Table":
+        return self.take(np.arange(0))
+
     def each_block(self, task: Callable[["Table"], Result], **sizes: int) -> Iterator[Result]:
         """In order, the task's result for each block of rows. The sizes are those of `blocks`."""
         arrays = self._arrays()
@@ -81,7 +84,7 @@ class Table:
         if not any(each_block(lambda block: _empty_rows(block).any(), self.values)):
             return self
         kept = self.each_block(lambda block: block.take(~_empty_rows(block.values)))
-        return concatenated(kept, like(self.values))
+        return concatenated(kept, spill_limit(self.values))
 
     def on_disk(self) -> "Table":
         return concatenated([self], ALWAYS)
@@ -118,7 +121,7 @@ def concatenated(tables: Iterable[Table], limit: float) -> Table:
 
     def arrays() -> Iterator[dict[Any, np.ndarray]]:
         for table in tables:
-            heads[:] = heads or [table.take(np.arange(0))]
+            heads[:] = heads or [table.without_rows()]
             yield from table.each_block(Table._arrays)
 
     found = piled(arrays(), limit)

@@ -64,7 +64,7 @@ def write_parquet(table: Table, file: BinaryIO) -> None:
     def group(block: Table) -> pa.Table:
         return pa.Table.from_arrays(list(map(to_arrow, block.fields().values())), list(fields))
 
-    schema = group(table.take(np.arange(0))).schema
+    schema = group(table.without_rows()).schema
     if comments := table_comments(table, holds_ids=True):
         schema = schema.with_metadata({"esom": comments})
     with parquet.ParquetWriter(file, schema, use_dictionary=texts) as writer:

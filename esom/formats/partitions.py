@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from esom.ingest import Paths, path_list
 from esom.core.guessing import counts_rows
 from esom.core.matching import match_columns
 from esom.core.numbering import Numbering, continued
@@ -19,7 +20,7 @@ from esom.ingest.source import name_of, suffix_of
 from esom.storage.arrays import as_integers, is_text, natural_order
 from esom.storage.blocks import ascends
 from esom.storage.limits import largest_in_memory
-from esom.storage.piles import NEVER, counted, like
+from esom.storage.piles import NEVER, counted, spill_limit
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ TABLE_SUFFIXES = (".lrn", ".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".fcs")
 
 def files_of(data: AnyPath | Iterable[AnyPath]) -> list[Path]:
     """The files as given; for a folder, the tables anywhere in it, with part-2 before part-10."""
-    paths = [Path(path) for path in ([data] if isinstance(data, str | os.PathLike) else data)]
+    paths = [Path(path) for path in path_list(data)]
     if not paths:
         raise InputError("no file to read")
     return [file for path in paths for file in (_tables_in(path) if path.is_dir() else [path])]
@@ -56,27 +57,27 @@ def read_files(files: Sequence[Path], read: Callable[[Path, bool], Table], strea
     lengths: dict[int, int] = {}
     preparations = []
     numberings: list[Numbering | None] = []
-    model = None
+    first_file = None
 
     def tables() -> Iterator[Table]:
-        nonlocal model
+        nonlocal first_file
         first = 0
         for number, file in enumerate(files):
             with suppress(NoRows):  # programs that partition a table leave empty files
-                table = read(file, model is not None)
-                model = model or Model(table)
-                yield model.conformed(table, first)
+                table = read(file, first_file is not None)
+                first_file = first_file or FirstFile(table)
+                yield first_file.conformed(table, first)
                 lengths[number] = len(table)
                 numberings.append(table.numbering)
                 preparations.append(table.preparation)
                 first += len(table)
-        if model is None:
+        if first_file is None:
             raise NoRows("no rows of data", origin_of(files))
 
     table = concatenated(tables(), largest_in_memory() if stream else NEVER)
     check_keys(table.keys, [files[number] for number in lengths], list(lengths.values()))
     log.info("%s rows in %d files.", f"{len(table):,}", len(files))
-    numbering = model.numbering(numberings, list(lengths.values())) if model else None
+    numbering = first_file.numbering(numberings, list(lengths.values())) if first_file else None
     shared = table.preparation if all(each == table.preparation for each in preparations) else None
     return replace(table, origin=origin_of(files), numbering=numbering, preparation=shared)
 
@@ -93,11 +94,11 @@ def origin_of(files: Sequence[Path]) -> Origin:
     return Origin(name_of(files[0]) + f" and {len(files) - 1} more" * (len(files) > 1))
 
 
-class Model:
+class FirstFile:
     """The roles of the first file's columns, which hold for all."""
 
     def __init__(self, first: Table) -> None:
-        self.head = replace(first.take(np.arange(0)), numbering=None)
+        self.head = replace(first.without_rows(), numbering=None)
         self.keyless = first.key not in first.order and counts_rows(first.keys, 1)
 
     def numbering(self, each: list[Numbering | None], lengths: list[int]) -> Numbering | None:
@@ -112,7 +113,7 @@ class Model:
         table = match_columns(table, head.columns, head.values.shape[1], head.categories)
         keys: np.ndarray | None = table.keys
         if self.keyless:
-            keys = counted(range(first + 1, first + 1 + len(table)), like(table.keys))
+            keys = counted(range(first + 1, first + 1 + len(table)), spill_limit(table.keys))
         elif head.key in head.order and table.key != head.key:
             keys = as_integers(table.extras[head.key]) if head.key in table.extras else None
         if keys is None:
@@ -126,8 +127,8 @@ class Model:
         return replace(head, **parts, extras=extras, origin=table.origin)  # type: ignore[arg-type]
 
 
-def _blank(model: np.ndarray, count: int) -> np.ndarray:
-    return np.full(count, "", object) if is_text(model) else np.full(count, np.nan)
+def _blank(column: np.ndarray, count: int) -> np.ndarray:
+    return np.full(count, "", object) if is_text(column) else np.full(count, np.nan)
 
 
 def check_keys(keys: np.ndarray, files: Sequence[Path], lengths: Sequence[int]) -> None:

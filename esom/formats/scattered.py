@@ -12,7 +12,7 @@ import numpy as np
 
 from esom.core.table import Result, Table, concatenated
 from esom.errors import NoRows, SettingsError
-from esom.formats.partitions import Model, check_keys, files_of, origin_of
+from esom.formats.partitions import FirstFile, check_keys, files_of, origin_of
 from esom.formats.tables import read_table
 from esom.ingest import STANDARD_STREAM, AnyPath
 from esom.storage.blocks import each_block, within
@@ -52,10 +52,10 @@ def scatter(
         parts = Parts(pool, recipe, {f: n for f, n in zip(files, lengths, strict=True) if n})
         if not parts.lengths:
             raise NoRows("no rows of data", origin_of(files))
-        [model] = pool.run([*parts.lengths][:1], recipe, lambda table, _: Model(table))
+        [first_file] = pool.run([*parts.lengths][:1], recipe, lambda table, _: FirstFile(table))
         each = list(parts.each(lambda table, _: table.numbering))
-        numbering = model.numbering(each, list(parts.lengths.values()))
-        table = replace(parts.changed(model.conformed), numbering=numbering)
+        numbering = first_file.numbering(each, list(parts.lengths.values()))
+        table = replace(parts.changed(first_file.conformed), numbering=numbering)
         _check_keys(table, parts.lengths)
         log.info("%s rows in %d files, on the workers.", f"{len(table):,}", len(files))
         yield table
@@ -99,7 +99,7 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
-    """Stands in for a table's keys or values, in the functions of `core.blocks`."""
+    """Stands in for a table's keys or values, in the functions of `storage.blocks`."""
 
     parts: Parts
     name: str
@@ -149,7 +149,7 @@ class Scattered(Table):
 
 def _outline(table: Table, first: int) -> tuple[Table, int, dict[str, np.ndarray]]:
     levels = {name: np.array([*set(cells)], object) for name, cells in table.categories.items()}
-    return table.take(np.arange(0)), len(table), levels
+    return table.without_rows(), len(table), levels
 
 
 def _check_keys(table: Table, lengths: dict[Path, int]) -> None:

@@ -91,7 +91,7 @@ def read_table(
     def read(file: AnyPath, quiet: bool = False) -> Table:
         nonlocal first
         table = read_any_table(file, quiet=quiet, like=first, **options)[1]
-        first = table.take(np.arange(0)) if first is None else first
+        first = table.without_rows() if first is None else first
         layouts.add(frozenset(table.order))
         if len(layouts) > 1 and not options.get("train", True):  # to be passed on whole
             cause = f"its columns differ from those of {files[0]}, so its rows cannot follow them"

@@ -107,7 +107,7 @@ def bins(
     if numbers is not None:  # they hold for contigs without a window too
         votes = votes._replace(bins=numbers)
     votes = votes.without_small(windows.contig_lengths, min_bin_size or 0)
-    lines = summary(windows, votes, classes)
+    lines = bin_summary(windows, votes, classes)
     share = sum(line["size"] for line in lines) / windows.contig_lengths.sum()
     log.info(f"Bins: {len(lines):,}, with {share:.1%} of the bases.")
     return Binning(contig_table(windows, votes), lines, classes, map, placed, mask)
@@ -203,7 +203,7 @@ def contig_table(windows: Windows, votes: Votes) -> dict[str, np.ndarray]:
     } | dict(zip(windows.samples, windows.contig_depths.T, strict=True))
 
 
-def summary(windows: Windows, votes: Votes, classes: Classes) -> list[dict[str, Any]]:
+def bin_summary(windows: Windows, votes: Votes, classes: Classes) -> list[dict[str, Any]]:
     """A line for each bin. Depths are weighted by the contigs' lengths."""
     lines = []
     for number in np.setdiff1d(votes.bins, NO_CLASS).tolist():

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from esom.ingest import Paths, path_list
 from esom.core.classes import NO_CLASS
 from esom.errors import InputError, Origin, SettingsError
 from esom.formats import atomic
@@ -19,11 +20,7 @@ from esom.formats.fasta import Contig, read_fasta
 from esom.formats.files import write
 from esom.genomics import PREFIX
 from esom.genomics.binning import SUMMARY
-from esom.genomics.windows import (
-    Paths,
-    batches,
-    path_list,
-)
+from esom.genomics.windows import batches
 from esom.ingest import STANDARD_STREAM, AnyPath
 from esom.parallel import in_order
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from esom.storage.arrays import rows_by_group
 from esom.errors import SettingsError
 from esom.genomics import MAX_BINNING_K, MIN_BIN_SIZE, MIN_LENGTH
 from esom.genomics.space import TAILS, TRUST, Points, Space, nearest, student
@@ -48,7 +49,7 @@ def genomes(windows: Windows, min_size: int) -> np.ndarray:
                 groups = _unite(space, groups, level)
         groups = _settle(space, groups, _hosts(space, groups))[0]
         groups, sure = _settle(space, _settle(space, groups)[0])
-        mixed = np.array([_is_mixture(space, rows) for rows in _members(groups)])
+        mixed = np.array([_is_mixture(space, rows) for rows in rows_by_group(groups)])
         return _place_windows(space, groups, (sure > SURE) & ~mixed[groups])
 
 
@@ -90,7 +91,7 @@ def _settle(
     kept = np.arange(len(centres)) if kept is None else kept
     moved, sure = groups.copy(), np.empty(len(groups))
     candidates = kept[nearest(rounded, rounded[kept], CANDIDATES)]
-    for rows, near in zip(_members(groups), np.sort(candidates), strict=True):
+    for rows, near in zip(rows_by_group(groups), np.sort(candidates), strict=True):
         costs = space.costs(rows, centres[near]) + priors[near]
         costs += student((logs[rows, None] - means[near]) ** 2 / variances[near], 1, TAILS)
         moved[rows] = near[costs.argmin(axis=1)]
@@ -131,7 +132,7 @@ class Side(NamedTuple):
 
 def _unite(space: Space, groups: np.ndarray, level: float) -> np.ndarray:
     """Unite neighbours with a gap below that level, the narrowest first and each group once."""
-    centres, members = space.contigs.pooled(groups).values, _members(groups)
+    centres, members = space.contigs.pooled(groups).values, rows_by_group(groups)
     rounded, errors = space.rounded(centres), space.width / np.bincount(groups, space.sizes)
     near = nearest(rounded, rounded, NEIGHBOURS + 1).tolist()
     gaps: list[tuple] = []
@@ -191,8 +192,6 @@ def _place_windows(space: Space, groups: np.ndarray, sure: np.ndarray) -> np.nda
     return np.where(stray, other + 1, np.where(sure[space.owners], own + 1, 0))
 
 
-def _members(groups: np.ndarray) -> list[np.ndarray]:
-    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
 
 
 def _renumbered(groups: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.ingest import Paths, path_list
 from esom.analysis.heights import umatrix
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.map import Heights
@@ -23,7 +24,7 @@ from esom.genomics import MIN_BINNED_LENGTH, MIN_LENGTH, PREFIX, WINDOW, K, edit
 from esom.genomics.binning import SUMMARY, Binning
 from esom.genomics.binning import bins as find_bins
 from esom.genomics.folder import OF_MAP, OF_WINDOWS, PICTURES, TABLES, Folder
-from esom.genomics.windows import DEPTH, Paths, Windows, as_windows, count, sample_depths
+from esom.genomics.windows import DEPTH, Windows, as_windows, count, sample_depths
 from esom.ingest import AnyPath
 
 CAMI = "bins.cami"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from esom.ingest import Paths, path_list
 from esom.core.classes import Classes, ClassStyle
 from esom.core.columns import distinct_names
 from esom.core.results import Names
@@ -27,7 +28,6 @@ from esom.storage.limits import check_size
 
 log = logging.getLogger(__name__)
 
-Paths = AnyPath | Sequence[AnyPath]
 DEPTH = "depth_"  # starts the name of each sample's column
 COMPLEMENT = str.maketrans("ATCG", "TAGC")
 BATCH = 4_000_000  # bases counted at a time
@@ -95,8 +95,6 @@ def kmers(
     return as_windows(found, fasta, k, min_length, sample_depths(depth, found))
 
 
-def path_list(paths: Paths | None) -> list[AnyPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
 
 
 def count(fasta: Paths, k: int, window: int, min_length: int) -> Counts:

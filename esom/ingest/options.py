@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from esom.core.columns import Columns, distinct_names
-from esom.core.guessing import DATA, Places, outer
+from esom.core.guessing import DATA, Places, outermost
 from esom.core.roles import Roles
 from esom.errors import Origin, SettingsError
 from esom.ingest.cells import Spelling, find_decimal, looks_numeric
@@ -75,7 +75,7 @@ class Options:
         spelling = replace(spelling, decimal=decimal)
         whole = {place for place, cells in measured.items() if not FRACTION.search(" ".join(cells))}
         aside = {place for place in measured if stated.get(place, DATA) != DATA}
-        least = {place: _decimals(measured[place]) for place in {*outer([*measured]), *aside}}
+        least = {place: _decimals(measured[place]) for place in {*outermost([*measured]), *aside}}
         decimals = {place: count for place, count in least.items() if count is not None}
         # A few columns wait as text until their roles are known. If there are many, most are data.
         doubtful = [

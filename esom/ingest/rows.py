@@ -30,7 +30,7 @@ from esom.ingest.source import Block, Text
 from esom.parallel import in_order
 from esom.storage.arrays import as_text, each_distinct, is_text
 from esom.storage.limits import check_memory, check_size, largest_in_memory
-from esom.storage.piles import NEVER, like, piled, side_by_side
+from esom.storage.piles import NEVER, spill_limit, piled, side_by_side
 
 SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow takes
 
@@ -70,7 +70,7 @@ def _with_words(rows: Columns, worded: list[tuple[int, int, np.ndarray]], mark: 
             others[place] = each_distinct(lambda c: c.replace(".", mark), as_text(columns[place]))
         others[place][first : first + len(cells)] = cells
     kept = [column for place, column in enumerate(columns) if place not in others]
-    numbers = side_by_side(kept, len(rows), np.float64, like(rows.numbers))
+    numbers = side_by_side(kept, len(rows), np.float64, spill_limit(rows.numbers))
     return replace(rows, numbers=numbers, others=others)
 
 

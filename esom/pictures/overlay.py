@@ -42,8 +42,6 @@ class Overlay:
             raise SettingsError("a neuron is labelled by --names or by --majority, not both")
         if style.dot_size and (self.bestmatches is None or self.background == "hits"):
             raise SettingsError("--dot-size is for the dots of --bm, and this picture has none")
-        if self.bestmatches is not None and not len(self.bestmatches):
-            raise InputError("there are no bestmatches", self.bestmatches.origin)
         on_rows = classed or self.names is not None or style.path or self.background == "hits"
         if on_rows and self.bestmatches is None:
             raise SettingsError("rows are drawn at their bestmatches; give --bm or --data")

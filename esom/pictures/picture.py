@@ -9,6 +9,8 @@ from typing import Any
 from PIL import Image, ImageOps
 
 import esom
+from esom.core.grid import Grid
+from esom.errors import InputError
 from esom.core.align import align, classes_for, ids_of, same_rows
 from esom.core.choices import SNAPSHOT_NAME, check_choice
 from esom.core.classes import Classes, classes_of
@@ -59,7 +61,6 @@ def render(
         if data is not None or (entry.planes and background != "u"):
             raise SettingsError("ready heights take no data, kind or background; give the .wts")
         heights = source
-        align(bestmatches, grid)
     if heights is not None:
         check_heights(heights, grid)
 
@@ -77,15 +78,14 @@ def render(
         direct = False  # the data may have the ids that lead from the one to the other
     if classes is not None and table is not None and not direct:
         classes = classes_for(classes, table)
-    if isinstance(source, Map):
+    if bestmatches is not None:
+        ground = source if isinstance(source, Map) else grid
+        bestmatches = checked_bestmatches(bestmatches, ground, table, classes, names)
+    elif isinstance(source, Map) and table is not None:
         on_rows = style.path or style.majority or style.per_class or "data" not in entry.takes
-        if bestmatches is not None:
-            align(bestmatches, source, table if table and same_rows(bestmatches, table) else None)
-        elif table is not None and (on_rows or classes is not None or names is not None):
+        if on_rows or classes is not None or names is not None:
             bestmatches = esom.project(source, table)
     if bestmatches is not None:
-        if bestmatches.keyless and (rows := table or classes or names):
-            bestmatches = align(bestmatches, rows=rows)
         if classes is None and not labels and table and table.label:
             classes = classes_of(table) if same_rows(bestmatches, table) else None
         classes = None if classes is None else classes_for(classes, bestmatches)
@@ -103,6 +103,20 @@ def render(
     panels = len(overlay.rows.numbers) if style.per_class else len(planes)
     regions = None if mask is None else mask.as_mask(grid.shape)
     return compose(choose_viewport(grid, style, panels, heights, regions), planes, overlay, style)
+
+
+def checked_bestmatches(
+    bestmatches: Bestmatches, ground: Map | Grid, table: Table | None, *about: Any
+) -> Bestmatches:
+    """Held against the map, and against the data unless they are of other rows.
+
+    somoclu's take the keys of the data, or else of the classes or names in `about`.
+    """
+    if not len(bestmatches):
+        raise InputError("there are no bestmatches", bestmatches.origin)
+    align(bestmatches, ground, table if table and same_rows(bestmatches, table) else None)
+    keyed = [each for each in (table, *about) if isinstance(each, Table | Classes | Names)]
+    return align(bestmatches, rows=keyed[0]) if keyed and bestmatches.keyless else bestmatches
 
 
 def _planes(

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.matching import every_name
+from esom.storage.arrays import by_first_appearance
 from esom.core.columns import find_columns
 from esom.core.frames import as_table
 from esom.core.matching import listed, set_aside
@@ -45,8 +47,8 @@ class Series:
             table, subject = set_aside(table, subject)
             column = as_levels(table.fields()[subject])
             _check_complete(table.keys, {subject: column}, table.origin)
-            names, first, who = np.unique(column, return_index=True, return_inverse=True)
-            names, who = names[first.argsort()], first.argsort().argsort()[who]
+            first, who = by_first_appearance(column)
+            names = column[first]
         if context is not None:
             table, context = set_aside(table, context)
             if is_text(table.fields()[context]):
@@ -91,7 +93,7 @@ def _find_time(
         return np.diff(times[order])[np.diff(who[order]) == 0]
 
     if time is not None:
-        names = list(dict.fromkeys([*(table.order if table.columns else table.names), *fields]))
+        names = every_name(table)
         return read([set_aside(table, names[place])[1] for place in find_columns(time, names)])
     free = {name: column for name, column in fields.items() if name not in others}
     dates = dated_columns(free)

@@ -77,7 +77,7 @@ def _loess(times: np.ndarray, columns: np.ndarray, window: float, fits: int | No
     fits = fits or (span if len(times) * span <= EXACT_WORK else FITS_PER_WINDOW)
     # Also at both ends of each gap, so that no row is interpolated from a far extrapolation.
     step = max(span // fits, 1)
-    near = known if known.all() else _away(times, x) <= span / len(x) * len(times) / 2
+    near = known if known.all() else _distance_to_nearest(times, x) <= span / len(x) * len(times) / 2
     edges = np.flatnonzero(np.diff(near, prepend=False, append=False))
     edges[1::2] -= 1
     at = np.union1d(times[near][::step], times[edges])
@@ -109,7 +109,7 @@ def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray
     return fitted
 
 
-def _away(times: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _distance_to_nearest(times: np.ndarray, known: np.ndarray) -> np.ndarray:
     """From each time to the nearest known one."""
     after = known.searchsorted(times)
     return np.minimum(*(abs(times - known.take(after - back, mode="clip")) for back in (0, 1)))

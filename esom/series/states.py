@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.storage.arrays import by_first_appearance
 from esom.analysis.profiles import MARKED, Contrast, variables
 from esom.core.choices import MOST_STATES, WINDOW
 from esom.core.classes import Classes, ClassStyle
@@ -81,8 +82,7 @@ class Study:
             own, centres = tiny_map(self.scores[rows], count, self.seed)
             _, match = linear_sum_assignment(np.square(centres[:, None] - pooled).sum(axis=2))
             found[rows] = np.where(own == GAP, GAP, match[own])
-        _, first, codes = np.unique(found[found != GAP], return_index=True, return_inverse=True)
-        found[found != GAP] = first.argsort().argsort()[codes]
+        found[found != GAP] = by_first_appearance(found[found != GAP])[1]
         return found
 
     def figures(self, count: int) -> dict[str, Any]:

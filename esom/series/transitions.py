@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.profiles import crossed, plain
+from esom.analysis.profiles import cross_table, for_json
 
 GAP = -1
 CONTEXT_BINS = 5
@@ -27,7 +27,7 @@ def movements(states: np.ndarray, who: np.ndarray, times: np.ndarray, count: int
     """Transitions between consecutive rows, and the stays in each state."""
     together = np.diff(who) == 0
     steps = together & (states[:-1] != GAP) & (states[1:] != GAP)
-    counts = crossed(states[:-1][steps], states[1:][steps], count, count)
+    counts = cross_table(states[:-1][steps], states[1:][steps], count, count)
     changes = counts - np.diag(counts.diagonal())
     starts, ends = runs(states, who)
     # A stay lasts until the subject's next row, or until its last.
@@ -38,17 +38,17 @@ def movements(states: np.ndarray, who: np.ndarray, times: np.ndarray, count: int
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         return {
-            "shares": plain(rows / rows.sum()),
+            "shares": for_json(rows / rows.sum()),
             "transitions": {
                 "counts": counts.tolist(),
-                "probabilities": plain(counts / counts.sum(axis=1, keepdims=True)),
-                "changes": plain(changes / changes.sum(axis=1, keepdims=True)),
+                "probabilities": for_json(counts / counts.sum(axis=1, keepdims=True)),
+                "changes": for_json(changes / changes.sum(axis=1, keepdims=True)),
             },
             "dwell": {
                 "visits": visits.tolist(),
-                "mean_rows": plain(rows / visits),
-                "mean_time": plain(lasting / visits),
-                "expected_rows": plain(counts.sum(axis=1) / changes.sum(axis=1)),
+                "mean_rows": for_json(rows / visits),
+                "mean_time": for_json(lasting / visits),
+                "expected_rows": for_json(counts.sum(axis=1) / changes.sum(axis=1)),
             },
         }
 
@@ -58,7 +58,7 @@ def state_space(states: np.ndarray, context: np.ndarray, count: int) -> dict[str
     known = (states != GAP) & ~np.isnan(context)
     edges = np.histogram_bin_edges(context[known], CONTEXT_BINS)
     bins = np.digitize(context[known], edges[1:-1])
-    counts = crossed(states[known], bins, count, CONTEXT_BINS)
+    counts = cross_table(states[known], bins, count, CONTEXT_BINS)
     return {"edges": edges.tolist(), "counts": counts.tolist()}
 
 

@@ -70,3 +70,15 @@ def as_integers(column: np.ndarray) -> np.ndarray | None:
     except (ValueError, OverflowError):
         return None
     return integers if is_text(column) or (integers == column).all() else None
+
+
+def rows_by_group(groups: np.ndarray) -> list[np.ndarray]:
+    """The rows of each group that has any, by ascending group."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def by_first_appearance(rows: np.ndarray, axis: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct value first appears, and each row's place in that list."""
+    _, first, codes = np.unique(rows, axis=axis, return_index=True, return_inverse=True)
+    return np.sort(first), first.argsort().argsort()[codes]

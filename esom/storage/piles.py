@@ -17,7 +17,7 @@ MOST_FILES = 64  # of one table, as a process may have few open; further columns
 ALWAYS, NEVER = 0, math.inf  # as limits
 
 
-def like(*arrays: Any) -> float:
+def spill_limit(*arrays: Any) -> float:
     """The limit that keeps what is made from these arrays where they are."""
     return NEVER if in_memory(*arrays) else ALWAYS
 

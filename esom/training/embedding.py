@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist, pdist
 
+from esom.storage.arrays import by_first_appearance
 from esom.analysis.projection import project
 from esom.core.align import ids_of
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS, check_choice
@@ -20,7 +21,7 @@ from esom.core.grid import Grid
 from esom.core.map import Map
 from esom.core.numbering import as_frame
 from esom.core.results import Bestmatches
-from esom.core.statistics import Moments, principal_scores
+from esom.core.statistics import Moments, first_two_axes
 from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.kernels.search import cross_distances, nearest
@@ -57,8 +58,7 @@ class Layout:
 
     def of(self, vectors: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
         """A point for each vector. Those beyond the landmarks are placed among them afterwards."""
-        _, first, copies = np.unique(vectors, axis=0, return_index=True, return_inverse=True)
-        first, copies = np.sort(first), first.argsort().argsort()[copies]
+        first, copies = by_first_appearance(vectors, axis=0)
         vectors, random = vectors[first].astype(float), np.random.default_rng(self.seed)
         chosen, rest = np.split(random.permutation(len(vectors)), [self.landmarks])
         check_memory(64 * len(chosen) ** 2, f"laying out {len(chosen):,} landmarks")
@@ -69,7 +69,7 @@ class Layout:
 
         def place_some(at: slice) -> None:
             distances = cross_distances(vectors[rest[at]], anchors, self.distance)
-            points[rest[at]] = place(distances, points[chosen], self.method)
+            points[rest[at]] = place_among(distances, points[chosen], self.method)
 
         anchors = vectors[chosen]
         with one_blas_thread():
@@ -84,7 +84,7 @@ class Layout:
         before = self._between(vectors[some])[np.triu_indices(len(some), 1)]
         after = pdist(points[some])
         with one_blas_thread():
-            report: dict[str, Any] = criteria(before, after)
+            report: dict[str, Any] = layout_criteria(before, after)
         report["raw_stress"] *= math.comb(count, 2) / max(len(before), 1)
         report["minimal_wiring"] = None
         if after.any():
@@ -107,8 +107,10 @@ class Layout:
         if self.init == "variance":
             points = vectors[:, np.argsort(-sd, kind="stable")[:2]]
         else:
+            axes = first_two_axes(vectors, mean)
+            axes /= np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-300)
             with one_blas_thread():
-                points = principal_scores(vectors - mean, 2)
+                points = (vectors - mean) @ axes.T
         return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
 
 
@@ -153,7 +155,7 @@ def embed(
         stages.append(Embedding(bestmatches, winners, layout.of(model.vectors[winners], start), {}))
 
     if blocks != 1:
-        _retrain(map, map.comparable(table)[1], blocks, follow)
+        _retrain(map, map.placeable(table).values, blocks, follow)
     follow(map, table)
     (last,) = stages
     if (count := len(last.winners)) > layout.landmarks:
@@ -179,7 +181,7 @@ def _retrain(map: Map, rows: np.ndarray, blocks: int, follow: Any) -> None:
         if epoch.number in ends:
             follow(epoch.map(), rows)
 
-    train(rows, normalize="none", on_epoch=on_epoch, **without_idle(map.training) | map.frame)
+    train(rows, normalize="none", on_epoch=on_epoch, **without_idle(map.training) | map.grid_options)
 
 
 def sammon_colours(map: Map) -> np.ndarray:
@@ -229,7 +231,7 @@ def lay_out(distances: np.ndarray, start: np.ndarray, method: str) -> np.ndarray
     return np.asarray(points - points.mean(axis=0))
 
 
-def place(distances: np.ndarray, landmarks: np.ndarray, method: str) -> np.ndarray:
+def place_among(distances: np.ndarray, landmarks: np.ndarray, method: str) -> np.ndarray:
     """Further points, each by its distances to fixed ones, from the nearest on (majorization)."""
     weight = pair_weights(distances, method)
     weight /= weight.sum(axis=1, keepdims=True).clip(1e-300)
@@ -251,7 +253,7 @@ def _pushes(pull: np.ndarray, points: np.ndarray, others: np.ndarray) -> np.ndar
     return sums[:, 2:] * points - sums[:, :2]
 
 
-def criteria(before: np.ndarray, after: np.ndarray) -> dict[str, float | None]:
+def layout_criteria(before: np.ndarray, after: np.ndarray) -> dict[str, float | None]:
     """Of the distances of the same pairs, in the data's space and in the plane."""
     from scipy.stats import kendalltau, spearmanr
 

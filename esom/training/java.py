@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from esom.core.statistics import first_two_axes, variances_along
 from esom.core.align import align
 from esom.core.grid import Grid
 from esom.core.numbering import ABSENT, find_keys
@@ -163,13 +164,12 @@ def _overlapping(grid: Grid, width: float, height: float) -> tuple[np.ndarray, .
 def _components(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the first two principal axes, of all rows and not of a sample."""
     mean = Moments.of(rows).mean
-    with one_blas_thread():
-        return mean, principal_axes(np.nan_to_num(rows - mean), 2)
+    return mean, first_two_axes(rows, mean)
 
 
 def shape_for(table: Table, neurons: int) -> tuple[int, int]:
     """About so many neurons, with sides that follow the two largest variances of the data."""
-    first, second = np.append(np.square(_components(table.values)[1]).sum(axis=1), 0)[:2]
+    first, second = variances_along(_components(table.values)[1])
     if not (rows := rounded(math.sqrt(neurons * second / (first or 1)))):
         raise InputError("the rows lie on a line, which gives no size; use -r and -c", table.origin)
     return rows, rounded(neurons / rows)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from esom.core.statistics import first_two_axes, variances_along
 from esom.core.choices import check_choice
 from esom.errors import SettingsError
 from esom.training.choices import PHASE_ALGORITHMS, PHASES, SIZES
@@ -31,7 +32,7 @@ def classic_shape(values: np.ndarray, hexagonal: bool = False) -> tuple[int, int
     """The SOM Toolbox's rule: 5 sqrt(n) neurons, with sides as the first two components."""
     neurons = math.ceil(5 * math.sqrt(len(values)))
     axes = Summary(values, np.random.default_rng(0)).principal_axes()
-    first, second = np.append(np.square(axes).sum(axis=1), 0)[:2]
+    first, second = variances_along(axes)
     ratio = math.sqrt(first / second) if 0 < first <= second * neurons else 1
     short = round(math.sqrt(neurons / ratio * (math.sqrt(0.75) if hexagonal else 1)))
     short = max(short, SHORTEST_SIDE)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from esom.core.statistics import first_two_axes, variances_along
 from esom.core.grid import Grid
 from esom.core.statistics import Moments, extremes, principal_axes
 from esom.parallel import in_blocks, one_blas_thread
@@ -53,8 +54,7 @@ class Summary:
 
     def principal_axes(self) -> np.ndarray:
         """The first two components, each as long as its standard deviation."""
-        with one_blas_thread():
-            return principal_axes(np.nan_to_num(self.some - self.mean), 2)
+        return first_two_axes(self.some, self.mean)
 
 
 class Span(NamedTuple):

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.quality import errors
+from esom.analysis.quality import map_errors
 from esom.core.choices import SCALER_OPTIONS, USUAL_SWEEP
 from esom.core.frames import as_table
 from esom.core.map import Map
@@ -126,7 +126,7 @@ def _combinations(lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
 def _digest(table: Table, single: dict[str, Any]) -> bytes:
     levels = {name: column.tolist() for name, column in table.categories.items()}
     if start := single.get("from_map"):
-        single = single | {"from_map": [start.checksum, start.frame, start.scaler]}
+        single = single | {"from_map": [start.checksum, start.grid_options, start.scaler]}
     described = [table.columns, table.values.shape, levels, single]
     digest = hashlib.sha256(json.dumps(described, default=str).encode())
     digest.update(np.ascontiguousarray(table.values).data)
@@ -140,9 +140,9 @@ def _name(digest: bytes, run: dict[str, Any]) -> str:
 
 def _score(model: Map, table: Table) -> dict[str, float]:
     placed = model.placeable(table)
-    rows, (figures, neurons) = placed.values, errors(model, placed)
+    rows, (figures, neurons) = placed.values, map_errors(model, placed)
     first, second = np.random.default_rng(0).integers(len(rows), size=(2, SPREAD_PAIRS))
-    others = np.where(np.isnan(rows[second]), model.vectors[neurons[second]], rows[second])
+    others = model.completed(rows[second], neurons[second])
     apart = pair_distances(rows, others, first, np.arange(SPREAD_PAIRS), model.distance)
     return figures | {"spread": float(apart.mean())}
 

@@ -203,7 +203,7 @@ def _continuing(
     model: Map, options: dict[str, Any], preparation: dict[str, Any], gentle: bool
 ) -> dict[str, Any]:
     """The options for training a map further: its own grid and distance, and gentle defaults."""
-    grid, own = model.grid, model.frame
+    grid, own = model.grid, model.grid_options
     clashes = [name for name in own if options.get(name, own[name]) != own[name]]
     if clashes := [*clashes, *options.keys() & {"init", "size"}, *preparation]:
         raise SettingsError(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from esom.storage.arrays import rows_by_group
 from esom.analysis.clustering.graph import Points, link, summarize
 from esom.analysis.clustering.tree import EVIDENCE, Tree
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
@@ -68,7 +69,8 @@ def cluster(
     if method != "ustarc" and (radius is not None or percentile is not None):
         raise SettingsError("a radius or percentile is for the method ustarc")
     table = as_table(data)
-    keys, rows = map.comparable(table)
+    placed = map.placeable(table)
+    keys, rows = placed.keys, placed.values
     if len(rows) < 2:
         raise InputError("clustering needs at least 2 rows with a value", table.origin)
     known = None if bestmatches is None else neurons_of(keys, align(bestmatches, map, table))
@@ -143,8 +145,7 @@ def anchored(map: Map, row: np.ndarray) -> np.ndarray:
 def members(points: Points, groups: np.ndarray, radii: np.ndarray, min_size: int) -> np.ndarray:
     """Which points are neither outliers nor in too small a group."""
     logs, usual = np.log(radii), np.empty(len(groups), bool)
-    order = np.argsort(groups, kind="stable")
-    for own in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+    for own in rows_by_group(groups):
         low, middle, high = np.percentile(logs[own], [25, 50, 75])
         usual[own] = logs[own] <= max(high + FENCE * (high - low), middle + math.log(2))
     hit, most = majority(points.neurons, usual)  # a mask cannot part the rows on one neuron

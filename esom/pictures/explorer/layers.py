@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import esom
+from esom.analysis.heights import from_0_to_1, lowered, mean_neighbour_distance
 from esom.analysis.selection import STYLES
 from esom.core.classes import COUNTED, NO_CLASS, UNCLASSED, Classes, Colour
 from esom.core.grid import Grid
@@ -41,8 +42,6 @@ def terrain(
 def landscapes(
     som: Map, table: Table | None, radius: float | None, percentile: float | None
 ) -> dict[str, Any]:
-    from esom.analysis.heights import from_0_to_1, lowered, mean_neighbour_distance  # numba
-
     heights = mean_neighbour_distance(som)
     found = {"u": terrain(from_0_to_1(heights))}
     if table is not None:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 import esom
+from esom.pictures.picture import checked_bestmatches
 from esom.core.align import align, classes_for, same_rows
 from esom.core.choices import VALUES_MB
 from esom.core.classes import NO_CLASS, Classes, ClassStyle, classes_of
@@ -72,18 +73,20 @@ def view(
         raise SettingsError("a radius or percentile is for the P-matrix of a map and its data")
     if heights is not None:
         check_heights(heights, grid)
-    own = data if data and bestmatches and same_rows(bestmatches, data) else None
-    align(bestmatches, som or grid, own)
+    if bestmatches is not None:
+        bestmatches = checked_bestmatches(bestmatches, som or grid, data, classes, names)
+    elif data is None and (classes is not None or names is not None):
+        raise SettingsError("rows are shown at their bestmatches; give --data or --bm")
     align(mask, som or bestmatches)
 
     drawn = mask.mask(grid) if isinstance(mask, Regions) else mask
     notes: list[str] = []
-    table, bestmatches = rows.listed_rows(data, bestmatches, [classes, names], notes)
+    table, bestmatches = rows.listed_rows(data, bestmatches, notes)
     if classes is None and table.label:
         classes = classes_of(table)
         classes = classes.numbered_like(drawn) if drawn else classes  # for like colours
     classes = None if classes is None else classes_for(classes, table)
-    facts: dict[str, Any] = _frame(som, grid, palette) | {
+    facts: dict[str, Any] = _common_facts(som, grid, palette) | {
         "title": title,
         "summary": _summary(grid, rows=len(table), new=len(new or ())),
         "checksum": getattr(som or bestmatches or mask, "checksum", None),
@@ -94,7 +97,7 @@ def view(
     }
     if new:
         remarks: list[str] = []
-        facts["sets"].append(rows.row_set(rows.aligned(new, table), None, values_mb, remarks))
+        facts["sets"].append(rows.row_set(rows.titled_like(new, table), None, values_mb, remarks))
         notes += [f"New rows: {remark}" for remark in remarks]
 
     def places(ground: Map | Grid, known: Bestmatches | None) -> np.ndarray:
@@ -147,7 +150,7 @@ def draw_bins(windows: "Windows", found: "Binning", heights: Heights) -> tuple[I
     bins = {n: ClassStyle(found.classes.name(n)) for n in np.unique(contigs["bin"]).tolist()}
     bins |= found.classes.styles | {NO_CLASS: ClassStyle("unbinned")}
     notes: list[str] = []
-    facts: dict[str, Any] = _frame(som, som.grid, None) | {
+    facts: dict[str, Any] = _common_facts(som, som.grid, None) | {
         "summary": _summary(som.grid, contigs=len(keys), windows=len(windows)),
         "bins": layers.row_classes(Classes(keys, contigs["bin"], bins), keys),
         "labels": layers.row_classes(sources if len(windows.classes.styles) > 1 else None, keys),
@@ -167,7 +170,7 @@ def draw_bins(windows: "Windows", found: "Binning", heights: Heights) -> tuple[I
     return picture, assemble(facts)
 
 
-def _frame(som: Map | None, grid: Grid, palette: Any) -> dict[str, Any]:
+def _common_facts(som: Map | None, grid: Grid, palette: Any) -> dict[str, Any]:
     """What each page starts from."""
     same = ("rows", "columns", "topology", "lattice", "wraps", "hexagonal")
     geometry = {name: getattr(grid, name) for name in same}

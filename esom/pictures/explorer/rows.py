@@ -42,7 +42,7 @@ def row_set(
         "keys": pack(table.keys),
         # What the comments of a download are made of, so that it names only its own rows.
         "rowsComment": "".join(numbering_comments(numbering, table.keys[:0])),
-        "lrnComments": table_comments(table.take(np.empty(0, int)), holds_ids=False),
+        "lrnComments": table_comments(table.without_rows(), holds_ids=False),
         "ids": next(map(pack, ids_of(table).values()), None),
         "idCount": numbering.count if numbering and numbering.named is None else None,
         "nameTitles": titles,
@@ -98,7 +98,7 @@ def _shrinks(column: np.ndarray) -> bool:
     return len(pack(column.astype(np.float32)).text) < len(pack(column).text)
 
 
-def aligned(new: Table, table: Table) -> Table:
+def titled_like(new: Table, table: Table) -> Table:
     """New rows whose columns the map matches by position take the data's titles."""
     if len(new.names) == len(table.names) and set(new.names).isdisjoint(table.names):
         return replace(new, columns=table.names, order=())
@@ -123,22 +123,12 @@ def baseline(table: Table) -> list[dict[str, Any]]:
 
 
 def listed_rows(
-    data: Table | None, bestmatches: Bestmatches | None, about: list[Any], notes: list[str]
+    data: Table | None, bestmatches: Bestmatches | None, notes: list[str]
 ) -> tuple[Table, Bestmatches | None]:
-    """The data's rows, or else those of the bestmatches; and these, if they are of those rows.
-
-    `about` holds the rows' classes and names.
-    """
+    """The data's rows, or else those of the bestmatches; and these, if they are of those rows."""
     if bestmatches is None:
-        if data is None and any(each is not None for each in about):
-            raise SettingsError("rows are shown at their bestmatches; give --data or --bm")
         return Table(np.empty(0, int), np.empty((0, 0))) if data is None else data, None
-    if not len(bestmatches):
-        raise InputError("there are no bestmatches", bestmatches.origin)
-    keyed = [each for each in (data, *about) if isinstance(each, Table | Classes | Names)]
-    if keyed and bestmatches.keyless:
-        bestmatches = align(bestmatches, rows=keyed[0])
-    elif bestmatches.keyless:
+    if bestmatches.keyless:
         notes.append("The keys are somoclu's row numbers; --data, --cls or --names has your own.")
     if data is None:
         empty = np.empty((len(bestmatches), 0))
