@@ -27,7 +27,7 @@ from esom.formats.tables import read_table
 from esom.formats.wts import read_map
 from esom.ingest import AnyPath
 from esom.ingest.source import suffix_of, unpacked_name
-from esom.storage.arrays import as_levels, as_text, each_distinct, is_text, one_line
+from esom.storage.arrays import as_levels, as_text, is_text, one_line
 
 log = logging.getLogger(__name__)
 
@@ -192,9 +192,7 @@ def fill_gaps(table: Table, model: Map, bestmatches: Bestmatches | None) -> Tabl
     values = table.values.copy()
     for place, name in enumerate(table.names):
         values[:, place] = filled(name, values[:, place])
-    categories, extras = (
-        {name: filled(name, column) for name, column in part.items()}
-        for part in (table.categories, table.extras)
-    )
+    categories = {name: filled(name, column) for name, column in table.categories.items()}
+    extras = {name: filled(name, column) for name, column in table.extras.items()}
     log.info("Filled %d gaps from the rows' bestmatches.", sum(counts))
     return replace(table, values=values, categories=categories, extras=extras)

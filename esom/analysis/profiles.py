@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from esom.storage.arrays import rows_by_group
 from esom.analysis.masks import labelled
 from esom.core.align import classes_for, texts_of
 from esom.core.classes import NO_CLASS, classes_of
@@ -16,10 +15,10 @@ from esom.core.matching import set_aside
 from esom.core.numbering import Numbering
 from esom.core.results import Names
 from esom.core.scaler import Scaler, marker_cofactors
-from esom.core.statistics import centre_and_spread
+from esom.core.statistics import Moments
 from esom.core.table import SAMPLE_COLUMN, Table
 from esom.errors import InputError, SettingsError
-from esom.storage.arrays import as_levels, each_distinct, natural_order
+from esom.storage.arrays import as_levels, each_distinct, natural_order, rows_by_group
 from esom.storage.limits import check_memory
 
 MARKED = 2  # the test value from which a variable counts as contributing to a class
@@ -44,7 +43,7 @@ class Contrast:
         for column in values.T:
             known = ~np.isnan(column) if np.isnan(column).any() else slice(None)
             z, own = column[known].astype(float), groups[known]
-            centre, spread = centre_and_spread(z, "z")
+            centre, spread = Moments.of(z[:, None]).scaling("z")[0]
             z, total, counts = (z - centre) / spread, len(z), np.bincount(own, minlength=size)
             with np.errstate(invalid="ignore", divide="ignore"):
                 shifts = np.bincount(own, z, size) / counts
@@ -96,10 +95,8 @@ def profile(
     else:
         numeric = len(map.scaler.centres) if map.scaler else map.dimensions
         prepared = map.prepare(listed)
-        scaled, scaled_names = (
-            _medians(prepared.values, groups, numeric),
-            distinct_names(prepared.names),
-        )
+        scaled = _medians(prepared.values, groups, numeric)
+        scaled_names = distinct_names(prepared.names)
 
     def named(figures: np.ndarray, titles: Any = names) -> dict[str, Any]:
         return dict(zip(titles, for_json(figures), strict=True))
@@ -141,9 +138,8 @@ def profile(
 def _confined(counts: np.ndarray, sizes: np.ndarray) -> list[int]:
     """The samples that hold almost all of a class, unless the others may lack it by chance."""
     order = np.argsort(-counts / sizes, kind="stable")
-    some, others = np.split(
-        order, [counts[order].cumsum().searchsorted(CONFINED * counts.sum()) + 1]
-    )
+    enough = counts[order].cumsum().searchsorted(CONFINED * counts.sum()) + 1
+    some, others = order[:enough], order[enough:]
     share = sizes[others].sum() / sizes.sum()
     expected = share * counts.sum()  # in the others, were the class spread evenly
     return sorted(some.tolist()) if share >= OTHERS and expected >= 5 * (len(others) + 1) else []
@@ -169,9 +165,8 @@ def _medians(values: np.ndarray, groups: np.ndarray, numeric: int) -> np.ndarray
         ordered = np.sort(values[rows].T)  # gaps come last
         counts, each = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(ordered))
         middle = ordered[each, (counts - 1) // 2] / 2 + ordered[each, counts // 2] / 2
-        middle[numeric:] = (
-            np.nansum(ordered[numeric:], axis=1) / np.where(counts, counts, np.nan)[numeric:]
-        )
+        sizes = np.where(counts, counts, np.nan)[numeric:]
+        middle[numeric:] = np.nansum(ordered[numeric:], axis=1) / sizes
         found.append(middle)
     return np.array(found, float)
 
@@ -198,10 +193,8 @@ def profile_table(report: dict[str, Any]) -> Table:
         for name in report["explained_by_column"]:
             fields[f"{title} of {name}"] = [each[part][name] for each in classes]
     fields |= {f"count in {name}": counts for name, counts in report.get("samples", {}).items()}
-    keys, values = (
-        np.array([each["class"] for each in classes]),
-        np.array([*fields.values()], float),
-    )
+    keys = np.array([each["class"] for each in classes])
+    values = np.array([*fields.values()], float)
     names = {"name": np.array([each["name"] for each in classes], object)}
     return Table(keys, values.T, tuple(fields), extras=names, key="class", order=("name", *fields))
 

@@ -12,7 +12,7 @@ from esom.errors import SettingsError
 from esom.kernels.devices import searches
 from esom.parallel import limit_threads
 from esom.storage.blocks import on_cluster
-from esom.storage.piles import spill_limit, piled
+from esom.storage.piles import piled, spill_limit
 
 GPU_BLOCK = 1 << 31  # bytes
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from esom.analysis.masks import labelled, way_to_pair, paired_by_overlap
+from esom.analysis.masks import labelled, paired_by_overlap, way_to_pair
 from esom.analysis.projection import search_blocks
 from esom.core.align import align, classes_for
 from esom.core.classes import Classes, majority
 from esom.core.frames import as_table
 from esom.core.grid import Grid
 from esom.core.map import Map
-from esom.core.statistics import centre_and_spread
+from esom.core.statistics import robust_scaling
 from esom.core.table import Table
 from esom.core.units import as_is
 from esom.errors import SettingsError
@@ -237,7 +237,7 @@ def distance_to_company(map: Map, rows: np.ndarray, hits: np.ndarray) -> np.ndar
 
 def robust_z(map: Map, distances: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Where the map has learnt the rows by heart, what is left of their distances is noise."""
-    centre, spread = centre_and_spread(among, "robust")
+    centre, spread = robust_scaling(among)
     first, second = np.random.default_rng(0).integers(map.grid.size, size=(2, 256))
     extent = np.median(pair_distances(map.vectors, map.vectors, first, second, map.distance))
     return (distances - centre) / max(spread, NOISE * extent)

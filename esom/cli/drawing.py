@@ -90,8 +90,6 @@ def picture_options(*without: str) -> options.Decorator:
     return lambda command: declare(GROUND)(overlays(look(map_data_options(command))))
 
 
-
-
 def load(chosen: dict[str, Any], reading: Reading, map: Any = None) -> dict[str, Any]:
     """The options that were set, with their files read, as keywords of `esom.render`."""
     found = {name: each for name, each in chosen.items() if each not in (None, ())}

@@ -146,7 +146,9 @@ def _settings(table: "esom.Table", start: "esom.Map | None", given: dict[str, An
     if distance and distance.lower() == "weuc":
         given["weights"] = _column_weights(weights, table)
     if start:
-        given = {name: each for name, each in given.items() if name not in {"init", *start.grid_options}}
+        given = {
+            name: each for name, each in given.items() if name not in {"init", *start.grid_options}
+        }
         given["from_map"] = replace(start, distance=java.distance(distance or start.distance))
     else:
         given["distance"] = java.distance(distance or "euc")

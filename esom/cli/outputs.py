@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 import esom
-from esom.cli import outputs
 from esom.cli.options import Decorator
 from esom.cli.progress import doing
 from esom.core.choices import CHART_FORMATS
@@ -65,7 +64,7 @@ def inputs() -> list[Path]:
 
 def results_option(forms: str, required: bool = True) -> Decorator:
     description = f"{forms}, or the report as .json; repeat for several."
-    return outputs.output("OUT", description, multiple=True, required=required)
+    return output("OUT", description, multiple=True, required=required)
 
 
 def is_chart(path: Path) -> bool:

@@ -92,9 +92,7 @@ def animate(
     projected on it.
     """
 
-    with (
-        outputs.job("Drawing the frames", output, kind="Film") as (staged,),
-    ):
+    with outputs.job("Drawing the frames", output, kind="Film") as (staged,):
         keywords = drawing.load(chosen, reading, esom.read_map(snapshots[0], topology))
         beside = [path.with_suffix(".bm") for path in snapshots]
         if "data" not in keywords and any(path.exists() for path in beside):

@@ -161,9 +161,6 @@ def majority(
     return hit, found[kind[order[first]]]
 
 
-
-
-
 def usual_colour(number: int) -> Colour:
     return class_colour(number - 1) if number > 0 else UNCLASSED
 

@@ -134,11 +134,9 @@ def _by_structure(source: Columns, roles: Places) -> None:
 
 def holds_days(column: np.ndarray) -> bool:
     """Whether each value is a date as 20240301 is, with or without hours, minutes and seconds."""
-    scales = (
-        []
-        if is_text(column)
-        else [s for s in (1, 100, 10**4, 10**6) if 17 < column[0] / s / 1e6 < 22]
-    )
+    if is_text(column):
+        return False
+    scales = [s for s in (1, 100, 10**4, 10**6) if 17 < column[0] / s / 1e6 < 22]
     if not scales or (stamps := _whole(column)) is None:
         return False
     some = stamps // scales[0]
@@ -187,7 +185,9 @@ def _steps(columns: Mapping[str, np.ndarray], parts: dict[str, str]) -> np.ndarr
 def _ids(columns: list[np.ndarray], roles: Places) -> Places:
     """The columns of whole numbers that name the rows, or their subjects."""
     count = min(len(columns[0]), MOST_ROWS)
-    free = outermost([j for j, column in enumerate(columns) if j not in roles and not is_text(column)])
+    free = outermost(
+        [j for j, column in enumerate(columns) if j not in roles and not is_text(column)]
+    )
     texts = (c[:count] for c in columns if is_text(c) and not DATE.match(str(c[0])))
     named = KEY in roles.values() or any(map(are_ids, texts))
     found: Places = {}

@@ -114,7 +114,6 @@ class Map:
             log.info("Rows without any value get no bestmatch: %d.", len(table) - len(kept))
         return kept
 
-
     def completed(self, rows: np.ndarray, neurons: np.ndarray) -> np.ndarray:
         """Prepared rows, with their gaps filled from their bestmatches."""
         gaps = np.isnan(rows)

@@ -11,7 +11,7 @@ from esom.core.columns import find_columns
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
 from esom.storage.arrays import as_levels, each_distinct, is_text, one_line
-from esom.storage.piles import spill_limit, side_by_side
+from esom.storage.piles import side_by_side, spill_limit
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +34,13 @@ def match_columns(
     wanted = dict.fromkeys([*(() if positional else names or ()), *categories])
     absent = [name for name in wanted if name not in offered]
     if absent or (positional and found != width):
-        causes = [f"{found} columns of numbers, but the training data had {width}"] * (
-            found != width
-        )
-        causes += [f"{listed(absent)} of the training data cannot be found"] * bool(absent)
-        causes += ["choose among them with --use or --ignore"] * (found > width and not absent)
+        causes = []
+        if found != width:
+            causes.append(f"{found} columns of numbers, but the training data had {width}")
+        if absent:
+            causes.append(f"{listed(absent)} of the training data cannot be found")
+        elif found > width:
+            causes.append("choose among them with --use or --ignore")
         raise InputError("; ".join(causes), table.origin)
 
     values, order, spare = table.values, table.order, table.categories

@@ -56,11 +56,9 @@ def enclosed(polygon: np.ndarray, grid: Grid) -> np.ndarray:
     """
     (x1, y1), (x2, y2) = polygon.T, np.roll(polygon, -1, axis=0).T
     rows, columns = grid.cells_around(x1, y1)
-    if (
-        max(len(rows), len(columns)) > MAX_OUTLINE_SPAN
-        or len(rows) * len(columns) > 9 * MAX_NEURONS
-    ):
-        raise InputError(f"it spans {len(rows):,} x {len(columns):,} cells, far more than a map")
+    height, width = len(rows), len(columns)
+    if max(height, width) > MAX_OUTLINE_SPAN or height * width > 9 * MAX_NEURONS:
+        raise InputError(f"it spans {height:,} x {width:,} cells, far more than a map")
     inside, cells = np.zeros(grid.size, bool), np.arange(columns.start, columns.stop)
     for row in map(np.asarray, rows):
         x, y = grid.locate(row, cells)

@@ -30,7 +30,7 @@ from esom.core.table import Table, numbered
 from esom.errors import InputError, NoRows, SettingsError
 from esom.storage.arrays import as_levels, as_text, is_missing, is_text, one_line
 from esom.storage.blocks import blocks, each_block, first_where, in_memory
-from esom.storage.piles import counted, spill_limit, side_by_side, stacked
+from esom.storage.piles import counted, side_by_side, spill_limit, stacked
 
 log = logging.getLogger(__name__)
 
@@ -187,9 +187,8 @@ def _assembled(source: Columns, roles: Places, train: bool, guessed: bool) -> Ta
             or role == LABEL
             or not (_is_blank(column) or (source.titles and counts_rows(column, 0)))
         ):
-            whole = (
-                as_keys(column) if source.decimals.get(place) == 0 and not is_text(column) else None
-            )
+            no_decimals = source.decimals.get(place) == 0 and not is_text(column)
+            whole = as_keys(column) if no_decimals else None
             own = column if place in source.others else stacked(each_block(np.copy, column), limit)
             extras[name] = own if whole is None else whole
             label = name if role == LABEL else label
@@ -234,7 +233,7 @@ def _values(source: Columns, places: list[int], limit: float) -> np.ndarray:
 
 
 def _index_offset(source: Columns, roles: Places) -> int | None:
-    """The offset between the keys and a first column of row numbers; None if there is no doubt."""
+    """The offset between the keys and a first column of row numbers, if that needs keeping."""
     title, first = source.titles[0] if source.titles else None, source.separate()[0]
     if title is None or hint(title, 0)[0] != ROW_NUMBER or (source.indexes and title):
         return None

@@ -14,7 +14,7 @@ from esom.core.choices import SCALINGS, check_choice
 from esom.core.columns import find_columns
 from esom.core.frames import as_table
 from esom.core.matching import listed, match_columns
-from esom.core.statistics import Moments, centre_and_spread
+from esom.core.statistics import Moments, robust_scaling
 from esom.core.table import Table, numbered
 from esom.errors import InputError, SettingsError
 from esom.storage.arrays import each_distinct, one_line
@@ -187,10 +187,10 @@ class Scaler:
         if method != "robust":
             found = table.each_block(lambda b: Moments.of(self.transformed(b)), **self._block_sizes)
             return reduce(Moments.plus, found).scaling(method)
-        step, statistics = max(ROBUST_VALUES // len(table), 1), []
+        step, statistics = max(ROBUST_VALUES // len(table), 1), list[tuple[float, float]]()
         for first in range(0, len(self.centres), step):
             some = table.each_block(partial(self.transformed, places=slice(first, first + step)))
-            statistics += [centre_and_spread(c, method) for c in stacked(some, NEVER, len(table)).T]
+            statistics += map(robust_scaling, stacked(some, NEVER, len(table)).T)
         return statistics
 
     def _scaled(self, table: Table) -> np.ndarray:

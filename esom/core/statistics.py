@@ -46,11 +46,10 @@ class Moments(NamedTuple):
 
     def scaling(self, method: str) -> list[tuple[float, float]]:
         """Centres and spreads. A constant column has the spread 1, so that it is only centred."""
+        centre = np.nan_to_num(self.mean if method == "z" else self.low)
         with np.errstate(over="ignore"):
-            centre, spread = (
-                (self.mean, self.sd) if method == "z" else (self.low, self.high - self.low)
-            )
-        centre, spread = np.nan_to_num(centre), np.where(self.low < self.high, spread, 1)
+            spread = self.sd if method == "z" else self.high - self.low
+        spread = np.where(self.low < self.high, spread, 1)
         return list(zip(centre.tolist(), spread.tolist(), strict=True))
 
 
@@ -85,13 +84,11 @@ def unit_of(low: Any, high: Any) -> Any:
     return np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
 
 
-def centre_and_spread(column: np.ndarray, method: str) -> tuple[float, float]:
-    """A constant column has the spread 1, so that scaling only centres it.
+def robust_scaling(column: np.ndarray) -> tuple[float, float]:
+    """The Java tool's Robust ZT; where ties defeat it, the median and the deviation.
 
-    Robust is the Java tool's Robust ZT; where ties defeat it, the median and the deviation.
+    A constant column has the spread 1, so that scaling only centres it.
     """
-    if method != "robust":
-        return Moments.of(column[:, None]).scaling(method)[0]
     (values := known(column)).sort()  # faster than a partition for each quantile
     if not values.size or values[0] == values[-1]:
         return float(values[:1].sum()), 1.0
@@ -119,8 +116,6 @@ def principal_axes(centred: np.ndarray, count: int, rough: bool = False) -> np.n
         variances, vectors = np.linalg.eigh(centred.T @ centred / len(centred))
         axes = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:count]
     return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
-
-
 
 
 def first_two_axes(rows: np.ndarray, mean: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from esom.core.columns import distinct_names
 from esom.core.numbering import Numbering, as_frame
 from esom.errors import Origin
 from esom.storage.blocks import blocks, each_block, take
-from esom.storage.piles import ALWAYS, spill_limit, piled
+from esom.storage.piles import ALWAYS, piled, spill_limit
 
 Result = TypeVar("Result")
 SAMPLE_COLUMN = "file"  # names each cell's file, in a table of several FCS files

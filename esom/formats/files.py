@@ -133,11 +133,8 @@ def write(value: Any, path: AnyPath, format: str | None = None) -> None:
 
 def check_suffix(kinds: Iterable[str], path: AnyPath, format: str | None = None) -> None:
     """Refuse, before the work, a name that `write` would refuse for all these kinds."""
-    _writer(
-        {end: write for kind in kinds for end, write in WRITERS[kind].items()},
-        path,
-        format and format.lower(),
-    )
+    writers = {end: writer for kind in kinds for end, writer in WRITERS[kind].items()}
+    _writer(writers, path, format and format.lower())
 
 
 def _writer(writers: dict[str, Writer], path: AnyPath, format: str | None) -> Writer:
@@ -200,6 +197,5 @@ def describe(path: AnyPath, **options: Any) -> dict[str, Any]:
         case Names():
             facts |= {"count": len(value), "fields": list(value.fields)}
     size = dict(zip(("rows", "columns"), shape or (), strict=False))
-    return {
-        key: fact for key, fact in ({"format": kind} | size | facts).items() if fact is not None
-    }
+    facts = {"format": kind} | size | facts
+    return {key: fact for key, fact in facts.items() if fact is not None}

@@ -144,9 +144,8 @@ class Header:
     ) -> Columns:
         """The rows, of which % line number `stated` promises `count`; without `exact`, at most."""
         origin = self.lines[stated].origin if self.lines else self.text.origin()
-        check_size(
-            count or 0, len(layout.kinds), origin, 0 if layout.stream else layout.dtype(0).itemsize
-        )
+        cell = 0 if layout.stream else layout.dtype(0).itemsize
+        check_size(count or 0, len(layout.kinds), origin, cell)
         rows = read_rows(self.text, layout, origin, most=count)
         if count is not None and len(rows) > count:
             raise rows.fault(count, f"more than the {count} rows that line {origin.line} states")

@@ -40,9 +40,8 @@ def read_parquet(file: BinaryIO, origin: Origin, options: Options) -> Columns:
         kinds = {j: c.dtype.kind for j, c in empty.others.items() if stated.get(j, DATA) == DATA}
         ints = [j for j, kind in kinds.items() if kind in "iu"]
         places = sorted([j for j, kind in kinds.items() if kind == "f"] + ints[16:-16])
-        dtype = (
-            np.float32 if all(empty.others[j].dtype == np.float32 for j in places) else np.float64
-        )
+        single = all(empty.others[j].dtype == np.float32 for j in places)
+        dtype = np.float32 if single else np.float64
 
         def chunk(batch: Any) -> Columns:
             others = from_arrow(batch).others

@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from esom.ingest import Paths, path_list
 from esom.core.guessing import counts_rows
 from esom.core.matching import match_columns
 from esom.core.numbering import Numbering, continued
 from esom.core.table import Table, concatenated
 from esom.errors import InputError, NoRows, Origin
-from esom.ingest import AnyPath
+from esom.ingest import AnyPath, path_list
 from esom.ingest.source import name_of, suffix_of
 from esom.storage.arrays import as_integers, is_text, natural_order
 from esom.storage.blocks import ascends

@@ -42,10 +42,8 @@ def read_sompak(text: Text, options: Options) -> tuple[Columns, dict[int, str]] 
         return [*("nan" if word == "x" else word for word in words[:width]), label]
 
     def tabbed(block: Block) -> Block:
-        rows = []
-        for number, line in enumerate(
-            block.data.decode().removesuffix("\n").split("\n"), block.line
-        ):
+        rows, lines = [], block.data.decode().removesuffix("\n").split("\n")
+        for number, line in enumerate(lines, block.line):
             *numbers, label = cells(line)
             if 0 < len(numbers) < width:
                 raise InputError(f"expected {width} numbers", Origin(text.name, number))

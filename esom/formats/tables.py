@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from esom.core.map import Map
 from esom.core.roles import Roles
 from esom.core.table import SAMPLE_COLUMN, Table

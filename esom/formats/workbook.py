@@ -48,9 +48,8 @@ def read_sheet(file: BinaryIO, origin: Origin, sheet: str | int | None) -> Text:
     margin = next((j for j in range(len(rows and rows[0])) if any(r[j] != "" for r in rows)), 0)
     spaced = any(isinstance(cell, str) and cell.startswith(" ") for row in rows for cell in row)
     text = io.StringIO(newline=None)
-    csv.writer(
-        text, delimiter="\t", quoting=csv.QUOTE_ALL if spaced else csv.QUOTE_MINIMAL
-    ).writerows(map(_spelled, row[margin:]) for row in rows)
+    writer = csv.writer(text, "excel-tab", quoting=csv.QUOTE_ALL if spaced else csv.QUOTE_MINIMAL)
+    writer.writerows(map(_spelled, row[margin:]) for row in rows)
     text.seek(0)
     return Text(text, origin.file)
 
@@ -71,9 +70,8 @@ def _check_workbook(file: BinaryIO, origin: Origin) -> None:
                     places = FILLED_CELL.findall(cells)
                     rows = max([rows, *map(int, {digits for _, digits in places})])
                     for letters in {letters for letters, _ in places}:
-                        columns = max(
-                            columns, reduce(lambda n, byte: 26 * n + byte - 64, letters, 0)
-                        )
+                        column = reduce(lambda n, byte: 26 * n + byte - 64, letters, 0)
+                        columns = max(columns, column)
             check_size(rows, columns, origin, cell=48)
 
 

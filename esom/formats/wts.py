@@ -39,10 +39,7 @@ SCHEDULES = {"rc": "radius", "lc": "rate"}
 
 
 def write_map(model: Map, file: BinaryIO) -> None:
-    grid = model.grid
-    weights = (
-        model.vectors if model.vectors.dtype == np.float32 else np.asarray(model.vectors, float)
-    )
+    grid, weights = model.grid, model.vectors
     ours = {
         "format": VERSION,
         "grid": {"topology": grid.topology, "lattice": grid.lattice, "distance": grid.distance},
@@ -97,9 +94,8 @@ def read_map(
             raise InputError("a map needs at least one dimension", header.lines[1].origin)
         check_size(1, dimensions, header.lines[1].origin)
         stated = _foreign_facts(header, dimensions) | _our_facts(header, shape, dimensions)
-        layout = header.layout(
-            [Kind.NUMBER] * dimensions, dtype=stated.pop("precision", np.float64)
-        )
+        precision = stated.pop("precision", np.float64)
+        layout = header.layout([Kind.NUMBER] * dimensions, dtype=precision)
         rows = header.rows(layout, shape[0] * shape[1])
     weights = finite(rows, "weight").reshape(*shape, dimensions)
     if "grid" not in stated:

@@ -115,11 +115,8 @@ def bins(
 
 def _check_units(map: Map, windows: Windows) -> None:
     """A map of scaled values that lacks the scaling would put all windows on a few neurons."""
-    if (
-        map.columns
-        and re.fullmatch("A+", first := map.names[0])
-        and first != windows.table.names[0]
-    ):
+    first = map.names[0]
+    if map.columns and re.fullmatch("A+", first) and first != windows.table.names[0]:
         raise InputError(f"it holds other k-mers; say -k {len(first)}", map.origin)
     weights = map.vectors[:: map.grid.size // 1000 + 1]
     for scaler in filter(None, (map.scaler, map.preparation)):

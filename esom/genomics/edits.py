@@ -103,10 +103,8 @@ def _unrelated(numbers: np.ndarray, windows: Windows) -> bool:
     """Whether the classes follow neither the contigs nor the composition more than by chance."""
     changes, ends = np.diff(numbers) != 0, np.diff(windows.contigs) != 0
     count, chance = changes.sum(), ends.sum() / max(len(ends), 1)
-    if (
-        count < 20
-        or ends[changes].sum() > count * chance + 3 * (count * chance * (1 - chance)) ** 0.5
-    ):
+    by_chance = count * chance + 3 * (count * chance * (1 - chance)) ** 0.5
+    if count < 20 or ends[changes].sum() > by_chance:
         return False
     kinds = np.unique(numbers, return_inverse=True)[1]
     values = np.sqrt(windows.table.values[:, : windows.halves.shape[2]])

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from esom.ingest import Paths, path_list
 from esom.core.classes import NO_CLASS
 from esom.errors import InputError, Origin, SettingsError
 from esom.formats import atomic
@@ -21,7 +20,7 @@ from esom.formats.files import write
 from esom.genomics import PREFIX
 from esom.genomics.binning import SUMMARY
 from esom.genomics.windows import batches
-from esom.ingest import STANDARD_STREAM, AnyPath
+from esom.ingest import STANDARD_STREAM, AnyPath, Paths, path_list
 from esom.parallel import in_order
 
 RECORD = ".esom-files.json"  # the checksum of each file that esom wrote here
@@ -120,10 +119,8 @@ def _copy_contigs(
                 records[number].append(contig.record())
         return {number: pack(b"".join(each)) for number, each in records.items()}
 
-    pending, pack = (
-        dict(bins),
-        partial(gzip.compress, compresslevel=4, mtime=0) if packed else bytes,
-    )
+    pending = dict(bins)
+    pack = partial(gzip.compress, compresslevel=4, mtime=0) if packed else bytes
     for path in paths.values():
         path.touch()
     for parts in in_order(sort, batches(read_fasta(path_list(fasta)))):

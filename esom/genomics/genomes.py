@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esom.storage.arrays import rows_by_group
 from esom.errors import SettingsError
 from esom.genomics import MAX_BINNING_K, MIN_BIN_SIZE, MIN_LENGTH
 from esom.genomics.space import TAILS, TRUST, Points, Space, nearest, student
 from esom.genomics.windows import Windows
 from esom.kernels.kmers import face
 from esom.parallel import one_blas_thread
+from esom.storage.arrays import rows_by_group
 
 PATCH = 0.5  # of the size of the smallest genome
 NEIGHBOURS, CANDIDATES = 3, 12  # the groups that a group may unite with, and its contigs move to
@@ -190,8 +190,6 @@ def _place_windows(space: Space, groups: np.ndarray, sure: np.ndarray) -> np.nda
     stray = (excess(*space.windows, own) - there > STRAY) & (there < TYPICAL**2)
     stray &= np.bincount(space.owners)[space.owners] > 2
     return np.where(stray, other + 1, np.where(sure[space.owners], own + 1, 0))
-
-
 
 
 def _renumbered(groups: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from esom.ingest import Paths, path_list
 from esom.analysis.heights import umatrix
 from esom.core.classes import NO_CLASS, Classes
 from esom.core.map import Heights
@@ -25,7 +24,7 @@ from esom.genomics.binning import SUMMARY, Binning
 from esom.genomics.binning import bins as find_bins
 from esom.genomics.folder import OF_MAP, OF_WINDOWS, PICTURES, TABLES, Folder
 from esom.genomics.windows import DEPTH, Windows, as_windows, count, sample_depths
-from esom.ingest import AnyPath
+from esom.ingest import AnyPath, Paths
 
 CAMI = "bins.cami"
 # Given as inputs, these stay as they are.

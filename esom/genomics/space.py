@@ -32,9 +32,8 @@ class Points(NamedTuple):
         """The matrix that makes the scatter within labels round; `doubt` more points say it is."""
         means, identity = self.pooled(labels).values, np.eye(self.values.shape[1])
         residuals = (self.values - means[labels]) * np.sqrt(self.weights)[:, None]
-        covariance = (residuals.T @ residuals + doubt * identity) / (
-            len(labels) - len(means) + doubt
-        )
+        freedom = len(labels) - len(means) + doubt
+        covariance = (residuals.T @ residuals + doubt * identity) / freedom
         return np.linalg.inv(np.linalg.cholesky(covariance + RIDGE * identity)).T
 
     def times(self, matrix: np.ndarray) -> "Points":
@@ -116,10 +115,8 @@ class Space:
             weighted = terms * (counted * self.precisions**2)[..., None]
             squares = rest + self.doubts[:, None] * self.slopes**2
             # The estimate so far counts as three contigs.
-            left = (
-                np.einsum("nsi,nsj->sij", weighted, terms)
-                + np.eye(2) * 3 / self.noise[..., None] ** 2
-            )
+            left = np.einsum("nsi,nsj->sij", weighted, terms)
+            left += np.eye(2) * 3 / self.noise[..., None] ** 2
             right = np.einsum("nsi,ns->si", weighted, squares) + 3 / self.noise
             noise = np.maximum(np.linalg.solve(left, right[..., None])[..., 0], [LEAST_BIAS, 1e-4])
             shared = (level**2 + self.doubts)[usual].sum() / max(usual.sum(), 1)

@@ -2,8 +2,7 @@
 
 import itertools
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import PurePath
@@ -11,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esom.ingest import Paths, path_list
 from esom.core.classes import Classes, ClassStyle
 from esom.core.columns import distinct_names
 from esom.core.results import Names
@@ -20,7 +18,7 @@ from esom.errors import InputError, Origin, SettingsError
 from esom.formats.contig_tables import Depths, read_depths
 from esom.formats.fasta import KEEP, Contig, read_fasta
 from esom.genomics import MAX_K, MIN_LENGTH, WINDOW, K
-from esom.ingest import AnyPath
+from esom.ingest import Paths, path_list
 from esom.ingest.source import name_of, unpacked_name
 from esom.kernels.kmers import BASES, count_kmers
 from esom.parallel import in_order
@@ -93,8 +91,6 @@ def kmers(
     """
     found = count(fasta, k, window, min_length)
     return as_windows(found, fasta, k, min_length, sample_depths(depth, found))
-
-
 
 
 def count(fasta: Paths, k: int, window: int, min_length: int) -> Counts:

@@ -99,12 +99,10 @@ def _open_bytes(path: AnyPath) -> Iterator[io.BufferedReader]:
     piped = str(path) == STANDARD_STREAM
     raw: Any = sys.stdin.buffer if piped else Path(path).open("rb")  # noqa: SIM115
     with Packed(raw, HEAD) as packed, xopen(packed, "rb", threads=0) as stream:
-        origin = Origin(name_of(path))
-        yield (
-            packed
-            if stream is packed
-            else io.BufferedReader(Unpacked(stream, packed, origin), HEAD)
-        )
+        if stream is packed:
+            yield packed
+        else:
+            yield io.BufferedReader(Unpacked(stream, packed, Origin(name_of(path))), HEAD)
 
 
 class Block(NamedTuple):

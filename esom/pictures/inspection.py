@@ -44,9 +44,8 @@ def inspection_chart(data: Any, report: dict[str, Any]) -> Image.Image:
         if side:
             square = height - 1.8
             bar = axes(left + 1.4 + square, 0.6, 0.12, square)
-            _draw_correlations(
-                axes(left + 1.3, 0.6, square, square), bar, table.values, table.names
-            )
+            matrix = axes(left + 1.3, 0.6, square, square)
+            _draw_correlations(matrix, bar, table.values, table.names)
         return to_image(figure)
 
 

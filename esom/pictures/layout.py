@@ -172,9 +172,8 @@ def compose(view: Viewport, planes: Planes, overlay: Overlay, style: Style) -> I
             ]
             picture = sheet(panels, font)
         else:
-            picture = framed(
-                ground, overlay.layer(view, small, heading=font if style.legend else None)
-            )
+            heading = font if style.legend else None
+            picture = framed(ground, overlay.layer(view, small, heading=heading))
 
     parts = [picture]
     if style.title:

@@ -159,9 +159,8 @@ def draw_labels(
         if (box := taken[top : top + height, left : left + width]).any():
             continue
         air = 0 if roomy else font.size // 2
-        taken[
-            max(top - air, 0) : top + height + air, max(left - air, 0) : left + box.shape[1] + air
-        ] = True
+        right = left + box.shape[1]
+        taken[max(top - air, 0) : top + height + air, max(left - air, 0) : right + air] = True
         labelled.add(index)
         for number, line in enumerate(map(drawn, lines)):
             place = left + (width - line.width) // 2, top + number * font.size - HALO

@@ -11,7 +11,7 @@ from esom.core.classes import NO_CLASS, Classes, Colour
 from esom.core.grid import OUTSIDE
 from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches, Names
-from esom.errors import InputError, SettingsError
+from esom.errors import SettingsError
 from esom.pictures import marks
 from esom.pictures.classes import HITS_COLOUR, ClassCodes, NeuronCounts, region_colours
 from esom.pictures.style import Style

@@ -9,16 +9,15 @@ from typing import Any
 from PIL import Image, ImageOps
 
 import esom
-from esom.core.grid import Grid
-from esom.errors import InputError
 from esom.core.align import align, classes_for, ids_of, same_rows
 from esom.core.choices import SNAPSHOT_NAME, check_choice
 from esom.core.classes import Classes, classes_of
 from esom.core.frames import as_table
+from esom.core.grid import Grid
 from esom.core.map import Heights, Map
 from esom.core.results import Bestmatches, Names, NeuronLabels
 from esom.core.table import Table
-from esom.errors import SettingsError
+from esom.errors import InputError, SettingsError
 from esom.pictures.layout import Planes, compose
 from esom.pictures.overlay import Overlay
 from esom.pictures.style import BACKGROUNDS, Style
@@ -170,9 +169,8 @@ def animate(
         raise SettingsError("an animation needs at least one map")
     width, height = max(frame.width for frame in frames), max(frame.height for frame in frames)
     for place, frame in enumerate(frames):  # a legend may grow, but a film has one size
-        frames[place] = ImageOps.expand(
-            frame, (0, 0, width - frame.width, height - frame.height), WHITE
-        )
+        margins = 0, 0, width - frame.width, height - frame.height
+        frames[place] = ImageOps.expand(frame, margins, WHITE)
         frames[place].info["duration"] = round(1000 * seconds)
     frames[-1].info["duration"] += PAUSE
     return frames

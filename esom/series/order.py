@@ -8,15 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.matching import every_name
-from esom.storage.arrays import by_first_appearance
 from esom.core.columns import find_columns
 from esom.core.frames import as_table
-from esom.core.matching import listed, set_aside
+from esom.core.matching import every_name, listed, set_aside
 from esom.core.table import Table
 from esom.errors import InputError, Origin, SettingsError
 from esom.series.times import TITLE, dated_columns, times_of
-from esom.storage.arrays import as_levels, is_missing, is_text
+from esom.storage.arrays import as_levels, by_first_appearance, is_missing, is_text
 
 log = logging.getLogger(__name__)
 

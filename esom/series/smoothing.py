@@ -77,7 +77,9 @@ def _loess(times: np.ndarray, columns: np.ndarray, window: float, fits: int | No
     fits = fits or (span if len(times) * span <= EXACT_WORK else FITS_PER_WINDOW)
     # Also at both ends of each gap, so that no row is interpolated from a far extrapolation.
     step = max(span // fits, 1)
-    near = known if known.all() else _distance_to_nearest(times, x) <= span / len(x) * len(times) / 2
+    near = (
+        known if known.all() else _distance_to_nearest(times, x) <= span / len(x) * len(times) / 2
+    )
     edges = np.flatnonzero(np.diff(near, prepend=False, append=False))
     edges[1::2] -= 1
     at = np.union1d(times[near][::step], times[edges])

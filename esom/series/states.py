@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from esom.storage.arrays import by_first_appearance
 from esom.analysis.profiles import MARKED, Contrast, variables
 from esom.core.choices import MOST_STATES, WINDOW
 from esom.core.classes import Classes, ClassStyle
@@ -19,6 +18,7 @@ from esom.parallel import in_order
 from esom.series.order import Series
 from esom.series.smoothing import smoothed
 from esom.series.transitions import GAP, mean_run
+from esom.storage.arrays import by_first_appearance
 from esom.training.run import Run
 from esom.training.settings import Settings
 

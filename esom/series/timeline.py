@@ -31,12 +31,9 @@ class Timeline:
     @property
     def table(self) -> Table:
         """Each row that has a class, in time order, with its subject, time and context."""
-        series = self.series
-        times = (
-            series.times.astype("M8[s]").astype(str).astype(object)
-            if series.dated
-            else series.times
-        )
+        series, times = self.series, self.series.times
+        if series.dated:
+            times = times.astype("M8[s]").astype(str).astype(object)
         fields = {
             "subject": np.array(list(series.subjects), object)[series.who],
             series.time or "time": series.table.fields().get(series.time or "", times),

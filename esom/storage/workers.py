@@ -180,11 +180,8 @@ def _forget(session: str) -> None:
 @contextmanager
 def _notes() -> Iterator[list[logging.LogRecord]]:
     """What this thread of a worker logs, which is meant for the user."""
-    logger, handler, thread = (
-        logging.getLogger("esom"),
-        BufferingHandler(1000),
-        threading.get_ident(),
-    )
+    logger, handler = logging.getLogger("esom"), BufferingHandler(1000)
+    thread = threading.get_ident()
     handler.addFilter(lambda record: record.thread == thread)
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)

@@ -12,7 +12,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist, pdist
 
-from esom.storage.arrays import by_first_appearance
 from esom.analysis.projection import project
 from esom.core.align import ids_of
 from esom.core.choices import EMBEDDING_STARTS, EMBEDDINGS, LANDMARKS, check_choice
@@ -26,6 +25,7 @@ from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.kernels.search import cross_distances, nearest
 from esom.parallel import in_blocks, one_blas_thread
+from esom.storage.arrays import by_first_appearance
 from esom.storage.limits import check_memory
 from esom.training.settings import without_idle
 from esom.training.train import Epoch, train
@@ -63,9 +63,8 @@ class Layout:
         chosen, rest = np.split(random.permutation(len(vectors)), [self.landmarks])
         check_memory(64 * len(chosen) ** 2, f"laying out {len(chosen):,} landmarks")
         points = self._start(vectors, random) if start is None else start[first]
-        points = points + random.normal(
-            0, JITTER * (np.ptp(points, axis=0).max() or 1), points.shape
-        )
+        extent = np.ptp(points, axis=0).max() or 1
+        points = points + random.normal(0, JITTER * extent, points.shape)
 
         def place_some(at: slice) -> None:
             distances = cross_distances(vectors[rest[at]], anchors, self.distance)
@@ -181,7 +180,9 @@ def _retrain(map: Map, rows: np.ndarray, blocks: int, follow: Any) -> None:
         if epoch.number in ends:
             follow(epoch.map(), rows)
 
-    train(rows, normalize="none", on_epoch=on_epoch, **without_idle(map.training) | map.grid_options)
+    train(
+        rows, normalize="none", on_epoch=on_epoch, **without_idle(map.training) | map.grid_options
+    )
 
 
 def sammon_colours(map: Map) -> np.ndarray:

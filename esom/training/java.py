@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from esom.core.statistics import first_two_axes, variances_along
 from esom.core.align import align
 from esom.core.grid import Grid
 from esom.core.numbering import ABSENT, find_keys
 from esom.core.results import Bestmatches
-from esom.core.statistics import Moments, principal_axes
+from esom.core.statistics import Moments, first_two_axes, variances_along
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
 from esom.kernels.arrays import whole_vectors
 from esom.kernels.learning import Stencil, Windows, hash_order
-from esom.parallel import one_blas_thread
 from esom.training.choices import ALGORITHMS, STARTS
 from esom.training.learner import StepOrder
 from esom.training.plan import Plan

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esom.core.statistics import first_two_axes, variances_along
 from esom.core.choices import check_choice
+from esom.core.statistics import variances_along
 from esom.errors import SettingsError
 from esom.training.choices import PHASE_ALGORITHMS, PHASES, SIZES
 from esom.training.settings import Settings, idle

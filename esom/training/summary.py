@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esom.core.statistics import first_two_axes, variances_along
 from esom.core.grid import Grid
-from esom.core.statistics import Moments, extremes, principal_axes
+from esom.core.statistics import Moments, extremes, first_two_axes, principal_axes
 from esom.parallel import in_blocks, one_blas_thread
 from esom.storage.blocks import take
 

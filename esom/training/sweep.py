@@ -78,7 +78,7 @@ def sweep(
         del lists["init"]
     digest = _digest(table, single)
     runs = {_name(digest, run): run for run in _combinations(lists)}
-    scores = {name: found for name in runs if store and (found := store.scores(name, SCORES))}
+    scores = {name: found for name in runs if store and (found := store.scores(name))}
     if scores:
         log.info("%d of %d runs are finished already.", len(scores), len(runs))
 
@@ -173,12 +173,12 @@ class RunFolder:
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path)
 
-    def scores(self, name: str, fields: tuple[str, ...]) -> dict[str, float] | None:
+    def scores(self, name: str) -> dict[str, float] | None:
         """None unless the run is there and whole."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             if (self.path / f"{name}.wts").is_file():
                 stored = json.loads((self.path / f"{name}.json").read_bytes())
-                return {field: float(stored[field]) for field in fields}
+                return {field: float(stored[field]) for field in SCORES}
         return None
 
     def map(self, name: str) -> Map:

@@ -82,9 +82,8 @@ def train(
     `java` takes the Java tool's rules and defaults; its local searches start from `bestmatches`.
     """
     options = {name: value for name, value in options.items() if value is not None}
-    data = as_table(
-        data, **{f.name: options.pop(f.name) for f in fields(Roles) if f.name in options}
-    )
+    roles = {f.name: options.pop(f.name) for f in fields(Roles) if f.name in options}
+    data = as_table(data, **roles)
     preparation = {name: options.pop(name) for name in PREPARATION if name in options}
     if sample is not None:
         data = _sampled(data, sample, options.get("seed", Settings.seed))
@@ -108,9 +107,9 @@ def train(
     rows = table.values
     start = from_map.vectors if from_map else None
     columns = from_map.columns if from_map else table.columns
-    record = {
-        name: value for name, value in settings.in_use().items() if name != "init" or not from_map
-    } | ({} if sample is None else {"sample": int(sample)})
+    record = settings.in_use() | ({} if sample is None else {"sample": int(sample)})
+    if from_map:
+        del record["init"]
 
     made_from = from_map or data
     source: dict[str, Any] = {"reading": made_from.reading, "preparation": made_from.preparation}

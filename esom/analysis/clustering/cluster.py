@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from esom.storage.arrays import rows_by_group
 from esom.analysis.clustering.graph import Points, link, summarize
 from esom.analysis.clustering.tree import EVIDENCE, Tree
 from esom.analysis.spreading import STEEPNESS, flood, step_costs
@@ -21,6 +20,7 @@ from esom.core.results import Bestmatches
 from esom.errors import InputError, SettingsError
 from esom.kernels.search import nearest, pair_distances
 from esom.parallel import limit_threads, one_blas_thread
+from esom.storage.arrays import rows_by_group
 
 FENCE = 4  # quartile ranges of log radius; Tukey's 3 would cut the tails of a plain Gaussian
 FEWEST_ROWS = 4  # a group of fewer is outliers
@@ -137,9 +137,8 @@ def anchored(map: Map, row: np.ndarray) -> np.ndarray:
     if not grid.wraps:
         return np.arange(grid.size).reshape(grid.shape)
     every = np.arange(grid.size)
-    return grid.rolled(
-        int(pair_distances(row[None], map.vectors, 0 * every, every, map.distance).argmin())
-    )
+    distances = pair_distances(row[None], map.vectors, 0 * every, every, map.distance)
+    return grid.rolled(int(distances.argmin()))
 
 
 def members(points: Points, groups: np.ndarray, radii: np.ndarray, min_size: int) -> np.ndarray:

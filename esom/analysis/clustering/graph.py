@@ -120,12 +120,8 @@ def link(points: Points, grid: Grid, owners: np.ndarray, parts: list[np.ndarray]
 
     beside = touching(owners[np.array(grid.edges())], parts)
     first, second = np.c_[[np.arange(count).repeat(far), found.ravel()], beside]
-    squares = (
-        np.r_[
-            lengths.ravel(), pair_distances(values, values, beside[0], beside[1], points.distance)
-        ]
-        ** 2
-    )
+    across = pair_distances(values, values, beside[0], beside[1], points.distance)
+    squares = np.r_[lengths.ravel(), across] ** 2
     on_map = np.arange(len(first)) >= found.size
     is_near, shares = on_map | (np.arange(len(first)) % far < near), np.where(on_map, MAP_SHARE, 1)
     # Lengths count in the points' own radii, so sparse clusters hold together like dense ones.

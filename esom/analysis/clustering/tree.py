@@ -130,7 +130,6 @@ class Tree:
         level = int(self.scores.argmax())
         gap, lesser = self.gaps[level], self.groups[self.pairs[: level + 1], ROWS].min(axis=1)
         # Among few rows no border is strong, but large groups can lie further apart than by chance.
-        apart = (
-            gap >= 2 * max(self.graph.chance, 1) ** 2 and lesser.max() > self.groups[-1, ROWS] / 10
-        )
+        wide = gap >= 2 * max(self.graph.chance, 1) ** 2
+        apart = wide and lesser.max() > self.groups[-1, ROWS] / 10
         return level + 2 if apart or self.strengths.max() * gap**0.3 >= 1 else 1

@@ -10,8 +10,7 @@ import numpy as np
 from PIL import Image
 
 import esom
-from esom.pictures.picture import checked_bestmatches
-from esom.core.align import align, classes_for, same_rows
+from esom.core.align import align, classes_for
 from esom.core.choices import VALUES_MB
 from esom.core.classes import NO_CLASS, Classes, ClassStyle, classes_of
 from esom.core.frames import as_table
@@ -23,7 +22,7 @@ from esom.core.table import Table
 from esom.errors import SettingsError
 from esom.pictures.explorer import layers, rows
 from esom.pictures.explorer.packing import assemble, pack
-from esom.pictures.picture import epoch_title
+from esom.pictures.picture import checked_bestmatches, epoch_title
 from esom.pictures.viewport import check_heights, grid_of
 
 if TYPE_CHECKING:

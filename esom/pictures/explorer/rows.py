@@ -7,13 +7,12 @@ import numpy as np
 
 import esom
 from esom.core.align import align, ids_of, same_rows
-from esom.core.classes import Classes
 from esom.core.grid import OUTSIDE, Grid
 from esom.core.map import Map
 from esom.core.numbering import ABSENT, join_keys
 from esom.core.results import Bestmatches, Names
 from esom.core.table import Table
-from esom.errors import InputError, SettingsError
+from esom.errors import SettingsError
 from esom.formats.comments import numbering_comments, table_comments
 from esom.parallel import in_order
 from esom.pictures.explorer.packing import pack
