@@ -16,7 +16,7 @@ import esom
 from benchmarks.timing import print_row, process, timed
 from benchmarks.workloads import WORKLOADS, noise
 
-README = """normalize data.lrn -o z.lrn --method robust
+DEMO = """normalize data.lrn -o z.lrn --method robust
 train z.lrn -o map
 umatrix map.wts --bm map.bm --cls data.cls --tiled -o map.png
 normalize new.lrn --like z.lrn -o new.z.lrn
@@ -31,7 +31,7 @@ def start_up(folder: str) -> None:
     shutil.copytree(root / "esom", Path(folder, "esom"), ignore=shutil.ignore_patterns("esom-*"))
     shutil.copytree(root / "sample_data", folder, dirs_exist_ok=True)
     compileall.compile_dir(folder, quiet=1)
-    seven = [f"esom {line} -q" for line in README.splitlines()]
+    seven = [f"esom {line} -q" for line in DEMO.splitlines()]
     places = dict.fromkeys(["NUMBA_CACHE_DIR", "HOME", "XDG_CACHE_HOME", "PYTHONPATH"], folder)
 
     def seconds(*lines: str, runs: int = 5) -> float:
@@ -41,7 +41,7 @@ def start_up(folder: str) -> None:
         times = {
             '`python -c "import numba"`': (unit := seconds('python -c "import numba"')),
             "`esom --help`": seconds("esom --help"),
-            "The README's seven commands, the first time": seconds(*seven, runs=1),
+            "The seven commands of `make demo`, the first time": seconds(*seven, runs=1),
             "The same, later": seconds(*seven),
             "`esom train`, of those": seconds(seven[1]),
             "That with a new distance": seconds(f"{seven[1]} --distance manhattan", runs=1),
