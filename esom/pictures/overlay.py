@@ -168,17 +168,3 @@ def border_distances(kinds: np.ndarray) -> np.ndarray:
             np.minimum(lines[1:], further[:-1], out=lines[1:])
             np.minimum(lines[:-1], further[1:], out=lines[:-1])
     return np.sqrt(squares)
-
-
-def border_distances(kinds: np.ndarray) -> np.ndarray:
-    """From each cell to the nearest that touches another kind or the rim; scipy is slow to load."""
-    around = sliding_window_view(np.pad(kinds, 1, constant_values=-1), (3, 3))
-    squares = np.where((around != kinds[..., None, None]).any(axis=(2, 3)), 0, np.inf)
-    for lines in squares, squares.T:
-        for step in range(1, len(lines)):
-            further = lines + (2 * step - 1)  # the odd numbers add up to the squares
-            if (lines[1:] <= further[:-1]).all() and (lines[:-1] <= further[1:]).all():
-                break
-            np.minimum(lines[1:], further[:-1], out=lines[1:])
-            np.minimum(lines[:-1], further[1:], out=lines[:-1])
-    return np.sqrt(squares)

@@ -94,14 +94,3 @@ def test_the_distance_to_a_border_is_scipys(seed):
     np.testing.assert_array_equal(
         border_distances(kinds), ndimage.distance_transform_edt(edges == 0)
     )
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_the_distance_to_a_border_is_scipys(seed):
-    random = np.random.default_rng(seed)
-    smooth = ndimage.gaussian_filter(random.random(random.integers(1, 60, 2)), 5)
-    kinds = np.digitize(smooth, np.percentile(smooth, [10, 30, 80])) - 1
-    edges = ndimage.morphological_gradient(kinds, 3, mode="constant", cval=-1)
-    np.testing.assert_array_equal(
-        border_distances(kinds), ndimage.distance_transform_edt(edges == 0)
-    )
