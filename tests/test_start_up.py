@@ -29,6 +29,7 @@ PLAIN = [
     f"umatrix map.umx {ROWS} --names data.names --path -o out.png",
     f"umatrix map.wts {ROWS} -o out.png",
     f"render map.wts --background hits {ROWS} -o out.png",
+    "render map.wts --background mask --mask mask.cls -o out.png",
     "mask map.wts --regions regions.json -o out.cls",
     "classify map.bm --mask mask.cls -o out.cls",
     "profile data.lrn --cls data.cls",
@@ -42,11 +43,7 @@ DRAWN = [
     f"view map.umx {ROWS} -o out.html",
     "timeline series.lrn --cls series.cls --compare 0 --shuffles 0 -o out.png",
 ]
-# scipy finds the middle of a region for its label, and puts like classes together.
-LAID_OUT = [
-    "render map.wts --background mask --mask mask.cls -o out.png",
-    "profile data.lrn --cls data.cls -o out.png",
-]
+ORDERED = "profile data.lrn --cls data.cls -o out.png"  # scipy puts like classes together
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +67,7 @@ def test_help_imports_neither_numpy_nor_numba(imported_by):
 def test_commands_without_kernels_import_no_numba(imported_by):
     assert not {"numba", "matplotlib", "scipy"} & imported_by(*PLAIN)
     assert not {"numba", "scipy"} & imported_by(*DRAWN)
-    assert "numba" not in imported_by(*LAID_OUT)
-    assert "matplotlib" not in imported_by(LAID_OUT[0])
+    assert "numba" not in imported_by(ORDERED)
 
 
 def test_the_benchmark_times_every_command():

@@ -140,6 +140,8 @@ def _confined(counts: np.ndarray, sizes: np.ndarray) -> list[int]:
     order = np.argsort(-counts / sizes, kind="stable")
     enough = counts[order].cumsum().searchsorted(CONFINED * counts.sum()) + 1
     some, others = order[:enough], order[enough:]
+    if counts[some[-1]] / sizes[some[-1]] < counts.sum() / sizes.sum() / 2:
+        return []  # it takes a sample that has little of the class to make up the share
     share = sizes[others].sum() / sizes.sum()
     expected = share * counts.sum()  # in the others, were the class spread evenly
     return sorted(some.tolist()) if share >= OTHERS and expected >= 5 * (len(others) + 1) else []

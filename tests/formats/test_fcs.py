@@ -244,6 +244,12 @@ def test_a_class_that_is_only_rare_is_not_called_confined():
         esom.sample_table(esom.profile(frame, classes))
 
 
+def test_a_sample_that_is_poor_in_a_class_is_not_named_as_its_source():
+    frame = {"x": np.sin(np.arange(300.0)), "tube": np.repeat([*"abc"], 100)}
+    classes = np.repeat([1, 2, 1, 2, 1, 2], [92, 8, 6, 94, 2, 98])
+    assert esom.profile(frame, classes, by="tube")["classes"][0]["confined_to"] == []
+
+
 def test_keys_that_fcs_would_round_are_refused(tmp_path):
     with pytest.raises(esom.InputError, match="'id' are too large"):
         esom.write({"id": [2**24 + 1, 2**24 + 2], "x": [0.5, 1.5]}, tmp_path / "a.fcs")
