@@ -199,6 +199,17 @@ def test_two_rings_of_a_hundred_rows():
     assert_finds(truth, cluster(rows, {}))
 
 
+def test_a_long_empty_strip_is_structure_but_a_break_in_one_ring_is_not():
+    two = one = 0
+    for seed in range(20, 30):
+        rows, truth = make_circles(120, noise=0.05, factor=0.5, random_state=seed)
+        two += agreement(truth, cluster(rows, {}).classes.numbers) > 0.9
+        ring = np.exp(2j * np.pi * np.random.default_rng(seed).random(120))
+        rows = np.c_[ring.real, ring.imag] + np.random.default_rng(0).normal(0, 0.08, (120, 2))
+        one += not cluster(rows, {}).report["structure"]
+    assert two >= 8 and one >= 8
+
+
 def test_a_gradient_under_noise_is_one_cluster():
     random = np.random.default_rng(0)
     rows = random.normal(size=(1500, 2)) @ random.normal(size=(2, 30))

@@ -6,10 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from esom.analysis.clustering.graph import NEAR, Graph
-from esom.kernels.linkage import COUNT, DENSE_ROWS, DENSE_WIDE, FLOW, NONE, ROWS, WIDE, unite
+from esom.kernels.linkage import (
+    COUNT,
+    DENSE_ROWS,
+    DENSE_WIDE,
+    FLOW,
+    NONE,
+    ROWS,
+    WEIGHT,
+    WIDE,
+    unite,
+)
 
 EVIDENCE = "few links", "valley"
 CHANCE = np.array([2.6, 5.5])  # what each reaches, at most, in nearly all sets without clusters
+NEAR_SHARE = 0.15  # within a cluster, near links seldom weigh less than this share of the wide
+BREAK = 60  # about so many wide links span one break in a curve
 LATER = 1e4  # a delay beyond any difference of closeness
 
 
@@ -91,6 +103,16 @@ class Tree:
         count = min(max(len(self.pairs) // NEAR, 3), self.neurons - 1)
         return self.evidence(self.pairs[:count], self.borders[:count])
 
+    def strips(self, count: int) -> np.ndarray:
+        """How long an empty strip runs along each of the first borders; chance reaches about 1.
+
+        Among few rows, wide links span the strip between two rings, and only near ones are missing.
+        Chance leaves such a gap at one spot, and not all along a border.
+        """
+        borders = self.borders[:count]
+        empty = 1 - borders[:, WEIGHT] / borders[:, WIDE] / NEAR_SHARE
+        return empty * borders[:, COUNT] / (BREAK * self.graph.chance)
+
     def stronger(self, least: float) -> np.ndarray:
         """The splits of this strength, and those that lead to them."""
         strong = np.flatnonzero(self.strengths.max(axis=1) >= least)
@@ -132,4 +154,5 @@ class Tree:
         # Among few rows no border is strong, but large groups can lie further apart than by chance.
         wide = gap >= 2 * max(self.graph.chance, 1) ** 2
         apart = wide and lesser.max() > self.groups[-1, ROWS] / 10
-        return level + 2 if apart or self.strengths.max() * gap**0.3 >= 1 else 1
+        strongest = max(self.strengths.max(), self.strips(level + 1).max())
+        return level + 2 if apart or strongest * gap**0.3 >= 1 else 1
