@@ -168,6 +168,7 @@ def _is_footer(numbers: np.ndarray, texts: list[np.ndarray], cut: int) -> bool:
     sums += [(each, sd / 40) for each in (body.mean, sd, body.sd) if odd]
     ends = [(each, sd / 40) for each in (body.low, body.high, body.known)]
 
+    @np.errstate(over="ignore")
     def agrees(row: int) -> bool:
         plain = called(STATISTIC, row) or any(not text[row] for text in texts[:1])
         least = max(np.sum(numbers[row] == numbers[row]) * 2 / 3, 1 if plain else 2)
