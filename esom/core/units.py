@@ -136,11 +136,11 @@ def lie_near(map: Any, table: Table, rows: np.ndarray, neurons: np.ndarray) -> b
 
 def _is_raw(map: Any, table: Table) -> bool:
     """For a map that was trained on the output of `normalize`, and so takes both."""
-    advice = f"give the raw rows, or scale them with `esom normalize DATA --like {_name(map)}`"
+    scale = f"scale them with `esom normalize DATA --like {_name(map)}`"
     if table.preparation:
         if not _alike(table.preparation, map.preparation):
             cause = f"scaled otherwise than the table that {_name(map)} was trained on"
-            raise InputError(f"{cause}; {advice}; {AS_IS}", table.origin)
+            raise InputError(f"{cause}; give the raw rows, or {scale}; {AS_IS}", table.origin)
         return False
     some, readings = _sample(table), {}
     for raw in False, True:
@@ -165,7 +165,7 @@ def _is_raw(map: Any, table: Table) -> bool:
         if abs(growth) > np.log(100):
             return bool(growth < 0)
     cause = f"{_name(map)} was trained on scaled rows, and these may be scaled or raw"
-    raise InputError(f"{cause}; if raw, {advice.partition('or ')[2]}; {AS_IS}", table.origin)
+    raise InputError(f"{cause}; if raw, {scale}; {AS_IS}", table.origin)
 
 
 def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
@@ -187,8 +187,8 @@ def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
                 return f"the rows seem to be scaled already, and {name} takes raw ones"
     if get_distance(map.distance).angular:
         return None
-    for factor in FACTORS:
-        if places := _mended_by(factor, map, ranges, rows, some):
+    for factor, places, mended in _other_units(map, ranges, rows, some):
+        if _fits_better(map, ranges, rows, mended, places):
             names = listed([map.names[place] for place in places])
             return f"{names} would fit {name} if multiplied by {factor:g}; check the units"
     if len(rows) < MANY:
@@ -205,28 +205,35 @@ def _misfit(map: Any, table: Table, prepared: Table) -> str | None:
     return None
 
 
-def _mended_by(factor: float, map: Any, ranges: Ranges, rows: np.ndarray, some: Table) -> list[int]:
-    """The columns that, in a unit so much smaller, would bring the rows onto the map."""
+def _other_units(
+    map: Any, ranges: Ranges, rows: np.ndarray, some: Table
+) -> Iterator[tuple[float, list[int], np.ndarray]]:
+    """Factors, the columns that each brings into range, and the rows with those multiplied."""
     matched = map.scaler or map
     width = len(map.scaler.centres) if map.scaler else map.dimensions
     some = match_columns(some, matched.columns, width, getattr(matched, "levels", ()))
-    rival = _scaled(map, replace(some, values=some.values.astype(float) * factor)).values
-    better = (ranges.unlikeness(rival) < ranges.unlikeness(rows) - 1) & (
-        ranges.outside(rival) < 0.2
-    )
-    # Shrinking brings any row nearer to the middle of a map, so it needs a reason.
-    places = np.flatnonzero(better & ((ranges.outside(rows) >= 0.25) | (factor > 1))).tolist()
-    before = _squares(map, rows).min(axis=1) if places else 0
-    for chosen in [places, *([place] for place in places[:8] if places[1:])] if places else ():
-        mended = np.where(np.isin(range(map.dimensions), chosen), rival, rows)
-        after, unlike = _squares(map, mended).min(axis=1), ranges.unlikeness(mended)
-        # With rare large values, as in counts, a sample's deviation is a matter of luck.
-        steady = len(rows) >= MANY and (ranges.high - ranges.low < 10 * ranges.sd)[chosen].all()
-        if steady and unlike.max() < 1 and max(unlike[chosen].mean(), unlike.mean()) < ALIKE:
-            return chosen
-        if np.median(before - 1.2 * after) > 0.25 * np.mean(ranges.sd[chosen] ** 2):
-            return chosen
-    return []
+    unlike, outside = ranges.unlikeness(rows), ranges.outside(rows)
+    for factor in FACTORS:
+        rival = _scaled(map, replace(some, values=some.values.astype(float) * factor)).values
+        better = (ranges.unlikeness(rival) < unlike - 1) & (ranges.outside(rival) < 0.2)
+        # Shrinking brings any row nearer to the middle of a map, so it needs a reason.
+        places = np.flatnonzero(better & ((outside >= 0.25) | (factor > 1))).tolist()
+        alone = [[place] for place in places[:8]] if len(places) > 1 else []
+        for chosen in filter(None, [places, *alone]):
+            yield factor, chosen, np.where(np.isin(range(map.dimensions), chosen), rival, rows)
+
+
+def _fits_better(
+    map: Any, ranges: Ranges, rows: np.ndarray, mended: np.ndarray, places: list[int]
+) -> bool:
+    """Whether the mended rows look like the training rows, or lie much nearer to the neurons."""
+    unlike = ranges.unlikeness(mended)
+    # With rare large values, as in counts, a sample's deviation is a matter of luck.
+    steady = len(rows) >= MANY and (ranges.high - ranges.low < 10 * ranges.sd)[places].all()
+    if steady and unlike.max() < 1 and max(unlike[places].mean(), unlike.mean()) < ALIKE:
+        return True
+    before, after = (_squares(map, each).min(axis=1) for each in (rows, mended))
+    return bool(np.median(before - 1.2 * after) > 0.25 * np.mean(ranges.sd[places] ** 2))
 
 
 def _error(map: Any, rows: np.ndarray) -> float:
