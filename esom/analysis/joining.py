@@ -163,9 +163,10 @@ def _neuron_table(values: tuple[Any, ...]) -> Table:
 
 def fill_gaps(table: Table, model: Map, bestmatches: Bestmatches | None) -> Table:
     """Each gap takes the value of its row's bestmatch, in the table's own units."""
-    model.prepare(table)  # refuses data without the map's columns
     if bestmatches is None:
         bestmatches = project(model, table)
+    else:
+        model.prepare(table)  # refuses data without the map's columns
     bestmatches = align(bestmatches, model, table)
     places = join_keys(table.keys, bestmatches.keys, bestmatches.origin)
     neurons, matched = bestmatches.neurons[places], places != ABSENT

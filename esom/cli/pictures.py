@@ -93,7 +93,8 @@ def animate(
     """
 
     with outputs.job("Drawing the frames", output, kind="Film") as (staged,):
-        keywords = drawing.load(chosen, reading, esom.read_map(snapshots[0], topology))
+        like = esom.read_map(snapshots[0], topology) if chosen["data"] else None
+        keywords = drawing.load(chosen, reading, like)
         beside = [path.with_suffix(".bm") for path in snapshots]
         if "data" not in keywords and any(path.exists() for path in beside):
             keywords["bestmatches"] = map(esom.read_bestmatches, beside)
