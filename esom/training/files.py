@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +27,7 @@ SUFFIXES = ".wts", ".bm", ".umx"
 
 def train_to_files(
     data: Any,
-    output: AnyPath | Sequence[AnyPath],
+    prefix: AnyPath,
     *,
     snapshots: int | None = None,
     snapshot_umx: bool = False,
@@ -36,13 +35,12 @@ def train_to_files(
     on_epoch: Callable[[Epoch], object] | None = None,
     **options: Any,
 ) -> Map:
-    """`train`, and write the .wts, .bm and .umx that `output` lists, or whose names it starts.
+    """`train`, and write the .wts, .bm and .umx whose names start with `prefix`.
 
     A snapshot and a checkpoint are written every `snapshots` epochs. No file replaces one of the
     `inputs`. To have that checked before reading, give as `data` a function that opens the table.
     """
-    listed = not isinstance(output, str | PathLike)
-    files = [*map(Path, output)] if listed else prefixed(Path(output), *SUFFIXES)  # type: ignore[arg-type]
+    files = prefixed(Path(prefix), *SUFFIXES)
     if snapshots and str(files[0]) == os.devnull:
         raise SettingsError("snapshots are named after the map, so it needs a name")
     checkpoint, device = files[0].with_suffix(".resume.npz"), options.get("device", "cpu")
@@ -51,8 +49,8 @@ def train_to_files(
         if on_epoch:
             on_epoch(epoch)
         if snapshots and epoch.number % snapshots == 0:
-            prefix = prefixed(files[0], ".wts", f".e{epoch.number:04}")[1]
-            paths = prefixed(prefix, *SUFFIXES[: 2 + snapshot_umx])
+            numbered = prefixed(files[0], ".wts", f".e{epoch.number:04}")[1]
+            paths = prefixed(numbered, *SUFFIXES[: 2 + snapshot_umx])
             with outputs(paths, inputs) as snapshot:
                 write_map_files(epoch.map(), table, snapshot, device)
             write_checkpoint(epoch.checkpoint(), checkpoint)
