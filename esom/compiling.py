@@ -14,7 +14,12 @@ from esom.errors import InputError
 from esom.kernels.jit import cache_folders
 
 SMALL: dict[str, Any] = {"rows": 20, "columns": 20, "epochs": 3, "normalize": "none"}
-WAYS: list[Any] = [{"algorithm": "kbatch", "search": "quick"}, {"algorithm": "kohonen"}, {}]
+WAYS: list[Any] = [
+    {"algorithm": "kbatch", "search": "quick"},
+    {"algorithm": "kohonen"},
+    {"algorithm": "kohonen", "kernel": "normal"},
+    {},
+]
 
 
 def compile_kernels(distances: Iterable[str] = ()) -> Path:

@@ -128,6 +128,9 @@ def in_order(
 
 def in_parallel(task: Callable[[slice], object], count: int, work: float) -> None:
     """Call `task` on slices that cover range(count). It must not matter where they are cut."""
+    if count and work < 2 * WORTH_A_THREAD:  # a small job has hundreds of such steps
+        task(slice(0, count))
+        return None
     threads = max(min(thread_count(), int(work / WORTH_A_THREAD), count), 1)
     pieces = deque(short_slices(count, work, threads))
 

@@ -48,7 +48,7 @@ def two_match(map: Map, data: Any) -> Heights:
         on = np.flatnonzero(steps >= step)
         x, y = grid.points[first[on]].T + np.array([dx[on], dy[on]]) * step / steps[on].clip(1)
         around, shares = grid.blend(x, y)
-        np.add.at(sums, around[np.arange(len(on)), shares.argmax(1)], lengths[on] * counts[on])
+        np.add.at(sums, around[shares.argmax(0), np.arange(len(on))], lengths[on] * counts[on])
     return Heights(sums.reshape(grid.shape))
 
 

@@ -11,6 +11,7 @@ from esom.errors import SettingsError
 from esom.storage.limits import MAX_NEURONS
 
 OUTSIDE = -1
+DOWN, ACROSS = 0, 1
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Grid:
     def shape(self) -> tuple[int, int]:
         return self.rows, self.columns
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.rows * self.columns
 
@@ -103,16 +104,32 @@ class Grid:
         They come as rows and columns, then as dx and dy, which broadcast to 2 x rows x columns:
         from an even and from an odd row.
         """
-        steps = []
-        for side, reach in zip(self.shape, (height / self.row_height, width + 0.5), strict=True):
-            back, on = ((side - 1) // 2, side // 2) if self.wraps else (side - 1, side - 1)
-            cells = math.floor(reach + 1e-9)
-            steps.append(np.arange(-min(cells, back), min(cells, on) + 1))
-        down, across = steps
+        down, across = self._steps(DOWN, height / self.row_height), self._steps(ACROSS, width + 0.5)
         dx, dy = self.locate(down[None, :, None], across)
         if self.hexagonal:  # an odd row is itself half a cell to the right
             dx, dy = self._shortest(np.concatenate([dx, 2 * across - dx]), dy)
         return down, across, dx, dy
+
+    def _steps(self, axis: int, reach: float) -> np.ndarray:
+        side, cells = self.shape[axis], math.floor(reach + 1e-9)
+        back, on = ((side - 1) // 2, side // 2) if self.wraps else (side - 1, side - 1)
+        return np.arange(-min(cells, back), min(cells, on) + 1)
+
+    def line(self, axis: int, reach: float) -> tuple[np.ndarray, np.ndarray]:
+        """The steps along one axis within so many cells, and where they lead.
+
+        From row or column i, step number j leads to the one at i + j in the second array.
+        """
+        steps, side = self._steps(axis, reach), self.shape[axis]
+        return steps, self._along(axis, int(steps[0]), side + int(steps[-1]))
+
+    def _along(self, axis: int, first: int, end: int) -> np.ndarray:
+        """The rows or columns in a range that covers the map: wrapped, or OUTSIDE beyond it."""
+        cells, side = np.arange(first, end, dtype=np.int32), self.shape[axis]
+        if self.wraps:
+            return cells % side
+        cells[:-first] = cells[side - first :] = OUTSIDE
+        return cells
 
     def _shortest(self, dx: np.ndarray, dy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if not self.wraps:
@@ -145,9 +162,14 @@ class Grid:
 
     def padded(self, rows: int, columns: int) -> np.ndarray:
         """The neuron in each cell of the map and of a margin around it, as `index` gives it."""
-        row = np.arange(-rows, self.rows + rows, dtype=np.int32)
-        column = np.arange(-columns, self.columns + columns, dtype=np.int32)
-        return self.index(row[:, None], column)
+        row = self._along(DOWN, -rows, self.rows + rows)
+        cells = (row * self.columns)[:, None] + self._along(
+            ACROSS, -columns, self.columns + columns
+        )
+        if not self.wraps:
+            cells[:rows] = cells[rows + self.rows :] = OUTSIDE
+            cells[:, :columns] = cells[:, columns + self.columns :] = OUTSIDE
+        return cells
 
     @cached_property
     def neighbours(self) -> np.ndarray:
@@ -170,20 +192,21 @@ class Grid:
     def blend(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The four neurons around each point and their shares in a bilinear interpolation.
 
-        It serves CuPy's arrays too.
+        The four lie along a new first axis. x and y have as many axes, and may be CuPy's arrays.
         """
-        rows, row_shares = self._bracket(y / self.row_height, self.rows)
-        columns, shares = self._bracket(x[..., None] - self._indent(rows), self.columns)
-        neurons = (rows * self.columns)[..., None] + columns
-        four = (*neurons.shape[:-2], 4)
-        return neurons.reshape(four), (row_shares[..., None] * shares).reshape(four)
+        rows, row_shares = self._bracket(y[None] / self.row_height, self.rows, 0)
+        rows, row_shares = rows[:, None], row_shares[:, None]
+        columns, shares = self._bracket(x[None, None] - self._indent(rows), self.columns, 1)
+        neurons = rows * self.columns + columns
+        four = (4, *neurons.shape[2:])
+        return neurons.reshape(four), (row_shares * shares).reshape(four)
 
-    def _bracket(self, at: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The two cells of one axis around each place, and their shares, along a new last axis."""
+    def _bracket(self, at: np.ndarray, count: int, axis: int) -> tuple[np.ndarray, np.ndarray]:
+        """The two rows or columns around each place and their shares, along a spare axis."""
         below = np.floor(at)
-        cells = np.stack([below, below + 1], -1)
-        shares, cells = 1 - abs(at[..., None] - cells), cells.astype(np.intp)
-        return cells % count if self.wraps else cells.clip(0, count - 1), shares
+        cells = np.concatenate([below, below + 1], axis)
+        shares, cells = 1 - abs(at - cells), cells.astype(np.intp)
+        return cells % count if self.wraps else np.minimum(np.maximum(cells, 0), count - 1), shares
 
 
 def likely_topology(weights: np.ndarray) -> str:

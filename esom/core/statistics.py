@@ -107,7 +107,7 @@ def principal_axes(centred: np.ndarray, count: int, rough: bool = False) -> np.n
     if rough and count + SPARE_AXES < min(centred.shape):
         basis = np.random.default_rng(0).normal(size=(centred.shape[1], count + SPARE_AXES))
         for _ in range(3):
-            basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
+            basis = np.linalg.qr(centred.T @ (centred @ basis.astype(centred.dtype))).Q
         axes = principal_axes(centred @ basis, count) @ basis.T
     elif len(centred) < centred.shape[1]:
         mixtures = np.linalg.eigh(centred @ centred.T)[1].T[::-1][:count]

@@ -1,5 +1,6 @@
 """Arrays as kernels want them: in the right precision, padded and aligned."""
 
+import ctypes
 import math
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from esom.errors import InputError
 from esom.kernels.jit import Array, part
-from esom.kernels.lanes import WIDTH, keep_rolled, load, with_lane, zeros_for
+from esom.kernels.lanes import WIDTH, keep_rolled, load, will_read, with_lane, zeros_for
 from esom.kernels.metric import Metric
 from esom.parallel import in_parallel
 from esom.storage.blocks import each_block, every, in_memory
@@ -70,7 +71,7 @@ def aligned(shape: tuple[int, ...], dtype: np.dtype, new: Callable = np.zeros) -
     """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape)
     spare = new(size + WIDTH, dtype)
-    start = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(spare)) % 64 // spare.itemsize
     return spare[start : start + size].reshape(shape)
 
 
@@ -91,6 +92,13 @@ def copy_row(rows: Array, row: int, into: Array) -> None:
     for k in range(rows.shape[1]):
         keep_rolled()
         into[k] = rows[row, k]
+
+
+@part
+def will_read_row(rows: Array, row: int) -> None:
+    """Its first and last value; the processor follows a long row by itself."""
+    will_read(rows, row * rows.shape[1])
+    will_read(rows, (row + 1) * rows.shape[1] - 1)
 
 
 @part

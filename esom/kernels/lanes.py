@@ -95,6 +95,10 @@ def _greater(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
+def _if_above(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, a.type(math.nan))
+
+
 def _at_most(builder: Any, a: Any, b: Any) -> Any:
     bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(WIDTH))
     return builder.zext(bits, ir.IntType(64))
@@ -142,6 +146,8 @@ any_power = _operation(_any_power)  # of an a of 0 or more
 widened = _operation(_widened, lambda _: Lanes(types.float64))
 like = _operation(lambda ir, a, b: b)  # b as a vector of a's kind
 if_known = _operation(lambda ir, a, b: ir.select(ir.fcmp_ordered("ord", a, a), b, b.type(None)))
+known_or = _operation(lambda ir, a, b: ir.select(ir.fcmp_ordered("ord", a, a), a, b))
+if_above = _operation(_if_above)  # a, or NaN where it is not above b
 at_most = _operation(_at_most, lambda _: types.int64)  # one bit for each lane with a <= b
 total = _operation(lambda ir, a: _fold(ir, a, _sum), _number)
 least = _operation(lambda ir, a: _fold(ir, a, _lesser), _number)
@@ -205,6 +211,22 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
 
     return types.void(array, index, lanes), generate
+
+
+def _prefetch(to_write: bool) -> Any:
+    """Ask for the cache line at a flat index, without waiting. No index is out of bounds."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(int(to_write)), _INT(3), _INT(1)])
+
+    return intrinsic(lambda _, array, index: (types.void(array, types.intp), generate))
+
+
+will_read, will_write = _prefetch(False), _prefetch(True)
 
 
 @intrinsic

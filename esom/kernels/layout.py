@@ -13,7 +13,16 @@ import numpy as np
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import aligned, load_row, whole_vectors
 from esom.kernels.jit import Array, address_of, call, kernel, part
-from esom.kernels.lanes import WIDTH, any_power, greatest, load, sqrt, store, transpose, zeros_for
+from esom.kernels.lanes import (
+    WIDTH,
+    any_power,
+    greatest,
+    load,
+    sqrt,
+    store,
+    transpose,
+    zeros_for,
+)
 from esom.kernels.metric import Metric, measure
 
 SIDE = 4

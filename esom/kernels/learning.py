@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
-from esom.kernels.arrays import aligned, copy_row, load_row, whole_vectors
+from esom.kernels.arrays import copy_row
 from esom.kernels.jit import Array, kernel, part, unsigned
-from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store, widened, with_lane
+from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store
 from esom.kernels.metric import Metric, pair_cost
 
 WHOLE_MAP = -1
@@ -140,19 +140,6 @@ def search_and_pull(
 
 
 @kernel
-def number_groups(winners: Array, neurons: int) -> tuple[Array, Array]:
-    """The distinct winners in the order they appear, and the place of each winner among them."""
-    places, count = np.full(neurons, -1, np.int32), 0
-    distinct, groups = np.empty(len(winners), np.int32), np.empty(len(winners), np.int32)
-    for i in range(len(winners)):
-        if places[winners[i]] < 0:
-            places[winners[i]], distinct[count] = count, winners[i]
-            count += 1
-        groups[i] = places[winners[i]]
-    return distinct[:count], groups
-
-
-@kernel
 def hash_order(neurons: Array, sizes: Array) -> Array:
     """The order in which the Java tool's hash table lists these, as it grows through the sizes."""
     order, count = np.empty(len(neurons), np.intp), 0
@@ -175,54 +162,13 @@ def hash_order(neurons: Array, sizes: Array) -> Array:
     return order
 
 
-def count_columns(width: int, gaps: bool) -> slice:
-    """Where sums of rows are followed by their number: one for all columns, or one for each."""
-    start = whole_vectors(width) if gaps else width
-    return slice(start, start + (width if gaps else 1))
-
-
-def no_sums(groups: int, width: int, gaps: bool) -> Array:
-    return aligned((groups, whole_vectors(count_columns(width, gaps).stop)), np.dtype(float))
-
-
 @kernel
-def add_up(values: Array, rows: Array, groups: Array, sums: Array, gaps: bool) -> None:
-    """Add rows to the sums of their groups."""
-    width, length = values.shape[1], sums.shape[1]
-    for i in range(len(rows)):
-        for k in range(0, width + (not gaps), WIDTH):
-            x, at = widened(load_row(values, rows[i], k)), groups[i] * length + k
-            if gaps:
-                store(sums, at + length // 2, load(sums, at + length // 2) + if_known(x, 1))
-            x = if_known(x, x) if gaps else with_lane(x, width - k, 1)
-            store(sums, at, load(sums, at) + x)
-
-
-@kernel
-def spread(
-    totals: Array, stencil: Stencil, sums: Array, rows: Array, winners: Array, own: Any
-) -> None:
-    """Add each winner's sums to its neighbourhood's totals, weighted by strength."""
-    cells, shifts, width = stencil.cells, stencil.shifts, totals.shape[1]
-    for i in range(len(winners)):
-        place, parity = stencil.places[winners[i]], winners[i] // stencil.columns & 1
-        start = rows[i] * width
-        for entry in range(len(shifts)):
-            neuron = cells[unsigned(place + shifts[entry])]
-            if own[0] <= neuron < own[1]:
-                strength = stencil.strengths[parity, entry]
-                for at in range(0, width, WIDTH):
-                    added = load(sums, start + at) * strength
-                    store(totals, neuron * width + at, load(totals, neuron * width + at) + added)
-
-
-@kernel
-def mix(vectors: Array, sources: Array, shares: Array, out: Array) -> None:
-    """out[i] is the sum of vectors[sources[i]] times shares[i], which add up to 1."""
+def mix(vectors: Array, sources: Array, shares: Array, out: Array, own: Any) -> None:
+    """out[i] is the sum of vectors[sources[:, i]] times shares[:, i], which add up to 1."""
     width = out.shape[1]
-    for i in range(len(out)):
+    for i in range(own[0], own[1]):
         for at in range(0, width, WIDTH):
-            mixed = base = load(vectors, sources[i, 0] * width + at)
-            for j in range(1, sources.shape[1]):  # by differences, so a constant stays constant
-                mixed = mixed + (load(vectors, sources[i, j] * width + at) - base) * shares[i, j]
+            mixed = base = load(vectors, sources[0, i] * width + at)
+            for j in range(1, len(sources)):  # by differences, so a constant stays constant
+                mixed = mixed + (load(vectors, sources[j, i] * width + at) - base) * shares[j, i]
             store(out, i * width + at, mixed)

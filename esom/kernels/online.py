@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.arrays import copy_row
+from esom.kernels.arrays import copy_row, will_read_row
 from esom.kernels.jit import Array, address_of, call, kernel, part, unsigned
 from esom.kernels.layout import fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.team import MOST_PIECES, NONE, Member, as_team, claim, meet, share, stopped
-from esom.kernels.tiles import Found, Scratch, Tiles, search
+from esom.kernels.tiles import Found, Tiles, search
 
 MOST_BANDS = 64
 LONGEST_BLOCK = 32 * MOST_PIECES
@@ -67,13 +67,13 @@ def learn(
     metric = get_metric(tiles.metric.distance, True)
     if (kind := (metric, weights.dtype)) not in _addresses:
         _addresses[kind] = (
-            address_of(search, layout, Scratch.of(layout), data[0], batch.rows, 0.0, found, (0, 0)),
+            address_of(search, layout, tiles.scratch(), data[0], batch.rows, 0.0, found, (0, 0)),
             address_of(fill, layout, weights, 0, 0),
             address_of(_recheck, metric, weights, weights[0], steps.cells, 0, 0),
         )
 
     def work_as(member: Member) -> None:
-        own = Scratch.of(layout), np.full_like(weights[0], np.nan), np.empty(size, np.intp)
+        own = tiles.scratch(), np.full_like(weights[0], np.nan), np.empty(size, np.intp)
         _learn(member, _addresses[kind], (weights, layout, float(factor)), steps, batch, own)
 
     row_work = tiles.search_work(factor) + 2 * len(steps.stencil.shifts) * weights.shape[1]
@@ -125,6 +125,8 @@ def _step(
     for at in turns:  # no branch, which would be a toss-up
         queue[unsigned(length)] = at
         length += unsigned(winners[unsigned(at), 0] - low) < unsigned(high - low)
+    for i in range(length):
+        will_read_row(batch.targets, batch.rows[queue[i]])
     for i in range(length):
         row, winner = batch.rows[queue[i]], np.intp(winners[queue[i], 0])
         if steps.recheck:

@@ -15,9 +15,19 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from esom.core.grid import OUTSIDE, Grid
-from esom.kernels.arrays import aligned, load_row, whole_vectors
+from esom.kernels.arrays import aligned, load_row, whole_vectors, will_read_row
 from esom.kernels.jit import Array, call, kernel, part, unsigned
-from esom.kernels.lanes import WIDTH, at_most, least, load, store, with_lane
+from esom.kernels.lanes import (
+    WIDTH,
+    at_most,
+    least,
+    like,
+    load,
+    minimum,
+    store,
+    with_lane,
+    zeros_for,
+)
 from esom.kernels.layout import Layout, fill, raised
 from esom.kernels.metric import Metric, all_costs, measure
 from esom.parallel import in_blocks, in_parallel
@@ -26,6 +36,7 @@ SHORTEST_CHUNK, LONGEST_CHUNK = 128, 320  # rows
 VISITS = 1 << 18  # to groups, that a chunk may come to
 FEW_GROUPS = 32  # to rule some of them out costs more than it saves
 HOMES_AT_ONCE = 512
+AHEAD = 32
 GROUPS, TILES = 0, 1
 
 
@@ -65,7 +76,7 @@ class Scratch(NamedTuple):
             Pairs.of(tiles, count * WIDTH),
             np.empty((2, count), np.intc),
             np.empty((3, count + WIDTH), tiles.dtype),
-            np.empty((2, count * WIDTH), np.intc),
+            np.empty((2, count * max(WIDTH, len(groups))), np.intc),
         )
 
 
@@ -84,9 +95,21 @@ class Tiles:
     def __init__(self, grid: Grid, width: int, dtype: np.dtype, metric: Metric) -> None:
         self.metric = metric
         self.layout = Layout.empty(grid, width, np.dtype(dtype), metric)
-        members = self.layout.members.ravel()
-        self._places = np.empty(grid.size + 1, np.intp)  # of each neuron among the members
-        self._places[members] = np.arange(len(members))
+        self._size = grid.size
+        self._scratches: dict[int, Scratch] = {}
+
+    @functools.cached_property
+    def _places(self) -> Array:
+        """Of each neuron among the members."""
+        members, places = self.layout.members.ravel(), np.empty(self._size + 1, np.intp)
+        places[members] = np.arange(len(members))
+        return places[:-1]
+
+    def scratch(self) -> Scratch:
+        """The calling thread's own."""
+        if (thread := threading.get_ident()) not in self._scratches:
+            self._scratches[thread] = Scratch.of(self.layout)
+        return self._scratches[thread]
 
     def fill(self, vectors: Array) -> None:
         in_parallel(
@@ -134,12 +157,12 @@ class Tiles:
                 counts[:] += found.counts
 
         in_parallel(count_part, len(rows), len(rows) * self.search_work(factor))
-        return counts.ravel()[self._places[:-1]]
+        return counts.ravel()[self._places]
 
     def _search(
         self, probes: Array, rows: Array, factor: float, found: Found, at: slice
     ) -> Scratch:
-        work = Scratch.of(self.layout)
+        work = self.scratch()
         search(self.layout, work, probes, rows, float(factor), found, (at.start, at.stop))
         return work
 
@@ -183,12 +206,13 @@ def search(
     for first in range(at[0], at[1], len(chunk)):
         count, visits = min(len(chunk), at[1] - first), 0
         for row in range(count):
+            will_read_row(probes, rows[min(first + row + AHEAD, at[1] - 1)])
             for k in range(0, chunk.shape[1], WIDTH):
                 store(chunk, row * chunk.shape[1] + k, load_row(probes, rows[first + row], k))
         for level in range(GROUPS if len(groups) > FEW_GROUPS else TILES, TILES + 1):
             if level == GROUPS:  # the span for groups comes from a tile of the nearest, the home
                 pairs = _measure(address, chunk, to_groups, _pair_all(to_groups, count))
-                _find_nearest(to_groups, pairs, count, limits, homes, 0.0)  # always visited
+                _find_nearest(to_groups, pairs, count, work, GROUPS, 0.0)  # always visited
                 visits = _pair_each(to_tiles, count, homes, 0)
             elif len(groups) > FEW_GROUPS:
                 visits, test = 0, (group_radii, factor, spans[GROUPS], order)
@@ -197,7 +221,7 @@ def search(
             else:
                 visits = _pair_all(to_tiles, count)
             _measure(address, chunk, to_tiles, visits)
-            _find_nearest(to_tiles, visits, count, limits, seeds, np.nan if seeded == 1 else 0.0)
+            _find_nearest(to_tiles, visits, count, work, TILES, np.nan if seeded == 1 else 0.0)
             _forget(found, first, count)
             for row in range(count):
                 limits[row] = found.limit
@@ -248,17 +272,36 @@ def _first_lane(costs: Any, cost: float) -> int:
 
 
 @part
+def _within(pairs: Pairs, length: int, limits: Array, hit: Array) -> int:
+    """List the pairs that have a cost within their row's limit, and count them."""
+    hits = 0
+    for i in range(length):
+        hit[unsigned(hits)] = i
+        # Here and below, a sum stands for a branch that would be a toss-up.
+        hits += at_most(load(pairs.costs, i * WIDTH), limits[unsigned(pairs.rows[i])]) != 0
+    return hits
+
+
+@part
 def _find_nearest(
-    pairs: Pairs, length: int, count: int, lowest: Array, out: Array, mark: float
+    pairs: Pairs, length: int, count: int, work: Scratch, level: int, mark: float
 ) -> None:
     """Each row's nearest centre. Its cost becomes `mark`: 0 passes every test, and NaN none."""
+    lows, lowest, hit, out = (
+        work.to_neurons.costs,
+        work.spans[2],
+        work.lists[0],
+        work.nearest[level],
+    )
     for row in range(count):
-        lowest[row], out[row] = np.inf, 0
+        store(lows, row * WIDTH, like(zeros_for(lows), np.inf))
     for i in range(length):
-        row, cost = unsigned(pairs.rows[i]), least(load(pairs.costs, i * WIDTH))
-        # Here and below, a sum stands for a branch that would be a toss-up.
-        out[row] += (i - out[row]) * (cost < lowest[row])
-        lowest[row] = min(cost, lowest[row])
+        at = np.intp(pairs.rows[i]) * WIDTH
+        store(lows, at, minimum(load(pairs.costs, i * WIDTH), load(lows, at)))
+    for row in range(count):
+        lowest[row], out[row] = least(load(lows, row * WIDTH)), 0
+    for number in range(_within(pairs, length, lowest, hit) - 1, -1, -1):  # the first stays
+        out[unsigned(pairs.rows[unsigned(hit[number])])] = hit[number]
     for row in range(count):
         i = out[row]
         place = _first_lane(load(pairs.costs, i * WIDTH), lowest[row])
@@ -299,11 +342,8 @@ def _keep(
 ) -> None:
     """Count or keep the neurons that are within each row's limit."""
     neurons, best, counts, _ = found
-    hits, ranks = 0, best.shape[1]
-    for i in range(length):  # most tiles have nothing
-        hit[unsigned(hits)] = i
-        hits += at_most(load(pairs.costs, i * WIDTH), limits[unsigned(pairs.rows[i])]) != 0
-    for number in range(hits):
+    ranks = best.shape[1]
+    for number in range(_within(pairs, length, limits, hit)):  # most tiles have nothing
         i = unsigned(hit[number])
         row, tile = unsigned(pairs.rows[i]), unsigned(pairs.places[i])
         costs, at = load(pairs.costs, np.intp(i) * WIDTH), unsigned(first) + row

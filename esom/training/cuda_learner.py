@@ -11,7 +11,7 @@ from esom.kernels.cuda.search import Search
 from esom.kernels.learning import Stencil
 from esom.kernels.metric import Metric
 from esom.training.learner import StepOrder
-from esom.training.plan import Stage
+from esom.training.stage import Neighbourhood, Stage
 
 BYTES_PER_WEIGHT = 48  # with its sums, totals and copies for searching
 FEW_NEURONS = 8000  # the host blends so few in less time than the launches take
@@ -39,7 +39,8 @@ class CudaLearner:
         if stage == self.stage:
             return self.weights
         arange = cp.arange if stage.grid.size > FEW_NEURONS else np.arange
-        return learning.mix(self.weights, *map(cp.asarray, stage.blend_from(self.stage, arange)))
+        tables = stage.blend_from(self.stage, arange)
+        return learning.mix(self.weights, *(cp.asarray(table.transpose().copy()) for table in tables))
 
     def search(self, rows: np.ndarray, recall: float) -> tuple[cp.ndarray, cp.ndarray]:
         """Also adds up each winner's rows for the update, so that a chunk travels only once."""
@@ -68,9 +69,11 @@ class CudaLearner:
         for arrivals in Arrivals.around(distinct, cp.arange(len(means)), stencil):
             learning.pull(means, arrivals, self.weights, rate, stencil.bounds)
 
-    def average(self, rows: np.ndarray, winners: cp.ndarray, stencil: Stencil, rate: float) -> None:
+    def average(
+        self, rows: np.ndarray, winners: cp.ndarray, around: Neighbourhood, rate: float
+    ) -> None:
         distinct, totals = self._distinct(), cp.zeros_like(self._sums)
-        for arrivals in Arrivals.around(distinct, distinct, stencil):
+        for arrivals in Arrivals.around(distinct, distinct, around.stencil):
             learning.add_up(self._sums, arrivals, totals)
         means = self.weights if rate == 1 else self.weights.copy()
         learning.divide(totals[:, : self.width], totals[:, self.width :], means)

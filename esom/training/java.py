@@ -14,12 +14,13 @@ from esom.core.statistics import Moments, first_two_axes, variances_along
 from esom.core.table import Table
 from esom.errors import InputError, SettingsError
 from esom.kernels.arrays import whole_vectors
-from esom.kernels.learning import Stencil, Windows, hash_order
+from esom.kernels.learning import Windows, hash_order
 from esom.training.choices import ALGORITHMS, STARTS
 from esom.training.learner import StepOrder
 from esom.training.plan import Plan
 from esom.training.run import Run, windows_around
 from esom.training.settings import LOCAL_SEARCHES, Settings, rounded
+from esom.training.stage import Neighbourhood
 from esom.training.summary import Summary
 
 # Of its hash table. The last four are ours, for maps larger than it can train.
@@ -125,11 +126,13 @@ class JavaRun(Run):
         cells = np.column_stack(np.divmod(np.arange(grid.size), grid.columns)) * stage.scale[::-1]
         return mean + 2 * np.einsum("ij,jk->ik", (cells / middle - 1)[:, : len(axes)], axes)
 
-    def _neighbourhood(self, plan: Plan) -> Stencil:
+    def _neighbourhood(self, plan: Plan) -> Neighbourhood:
         steps = ALGORITHMS[self.settings.algorithm].update in ("rows", "means")
         if not (steps and self.grid.wraps and self._kernel.bounded) or self.grid.hexagonal:
             return super()._neighbourhood(plan)
-        return plan.stage.stencil(self._kernel, plan.radius, math.inf, self._bounds, _overlapping)
+        return Neighbourhood(
+            plan.stage, self._kernel, plan.radius, math.inf, self._bounds, _overlapping
+        )
 
     def _search_windows(self, plan: Plan) -> Windows | None:
         settings, constant = self.settings, self.settings.search_constant

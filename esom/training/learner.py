@@ -7,14 +7,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from esom.kernels import learning, online
+from esom.core.grid import ACROSS, DOWN
+from esom.kernels import averaging, learning, online
 from esom.kernels.arrays import aligned, contiguous, padded
 from esom.kernels.learning import Stencil, Windows
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.online import Steps
 from esom.kernels.tiles import Tiles
 from esom.parallel import LONGEST_CALL, in_parallel, limit_threads, short_slices
-from esom.training.plan import Stage
+from esom.training.stage import Neighbourhood, Stage
 
 AUDITED_ROWS = 128
 ROWS_PER_AUDIT = 8192
@@ -45,7 +46,7 @@ class BatchLearner(Protocol):
     def pull_to_means(
         self, rows: Any, winners: Any, stencil: Stencil, rate: float, order: StepOrder
     ) -> None: ...
-    def average(self, rows: Any, winners: Any, stencil: Stencil, rate: float) -> None: ...
+    def average(self, rows: Any, winners: Any, around: Neighbourhood, rate: float) -> None: ...
 
 
 class Learner:
@@ -54,7 +55,7 @@ class Learner:
     def __init__(self, data: np.ndarray, metric: Metric, stage: Stage, vectors: np.ndarray) -> None:
         self.data, self.probes, self.metric = data, contiguous(metric.probes(data)), metric
         self.width = data.shape[1]
-        self._counts = learning.count_columns(self.width, metric.gaps)
+        self._counts = averaging.count_columns(self.width, metric.gaps)
         self._audited, self._until_audit = audited_rows(len(data)), 0
         self.place(stage, vectors)
 
@@ -80,7 +81,7 @@ class Learner:
         sources, shares = stage.blend_from(self.stage)
         weights = aligned((stage.grid.size, self.weights.shape[1]), self.weights.dtype)
         in_parallel(
-            lambda at: learning.mix(self.weights, sources[at], shares[at], weights[at]),
+            lambda at: learning.mix(self.weights, sources, shares, weights, (at.start, at.stop)),
             len(weights),
             16 * weights.size,
         )
@@ -111,12 +112,12 @@ class Learner:
         return self._tiles
 
     def learn_in_blocks(
-        self, rows: np.ndarray, size: int, recall: float, steps: Steps
+        self, rows: np.ndarray, size_after: Callable[[int], int], recall: float, steps: Steps
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Online learning, in which a block of rows is searched on the map as it was before."""
         step_work, done = self._update_work(1, steps.stencil), 0
-        size = min(size, math.ceil(LONGEST_CALL / step_work))
         while done < len(rows):
+            size = min(size_after(done), math.ceil(LONGEST_CALL / step_work))
             # The map settles as the epoch goes on, so audits may grow rarer.
             some = rows[done : done + math.ceil(max(done, ROWS_PER_AUDIT) / size) * size]
             tiles = self._prepare_search(len(some), recall)
@@ -158,29 +159,37 @@ class Learner:
         steps = order(winners)
         self._update(learning.pull, self.weights, means, steps, winners[steps], stencil, rate)
 
-    def average(self, rows: np.ndarray, winners: np.ndarray, stencil: Stencil, rate: float) -> None:
+    def average(
+        self, rows: np.ndarray, winners: np.ndarray, around: Neighbourhood, rate: float
+    ) -> None:
         """Move each neuron toward the mean of the rows that reach it, weighted by strength."""
         winners, sums = self._add_up(rows, winners)
-        order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
-        sums = sums.astype(self.data.dtype)
+        sums, height = sums.astype(self.data.dtype), self.stage.grid.rows
         totals = aligned((len(self.weights), sums.shape[1]), sums.dtype)
-        self._update(learning.spread, totals, sums, order, winners[order], stencil)
-
-        def move(at: slice) -> None:
-            reach, weights = totals[at, self._counts], self.weights[at, : self.width]
-            means = weights if rate == 1 else weights.copy()
-            reached = bool(reach.all()) or reach != 0  # a mask is slow
-            np.divide(totals[at, : self.width], reach, out=means, where=reached)
-            if rate != 1:
-                weights += rate * (means - weights)
-
-        in_parallel(move, len(totals), 4 * totals.size)
+        if around.separates:
+            across, down = around.line(ACROSS, around.reach), around.line(DOWN, around.reach)
+            spread = partial(averaging.spread_across, totals, across, sums, winners)
+            in_parallel(
+                lambda at: spread((at.start, at.stop)),
+                height,
+                2 * sums.size * len(across.strengths),
+            )
+        else:
+            order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
+            self._update(averaging.spread, totals, sums, order, winners[order], around.stencil)
+            down = around.line(DOWN, 0)
+        step = self.width, self.metric.gaps, around.faintest, float(rate)
+        move = partial(averaging.move_to_averages, self.weights, totals, down, step)
+        in_parallel(
+            lambda at: move((at.start, at.stop)), height, totals.size * (4 + len(down.strengths))
+        )
+        self._tiles_are_current = False
 
     def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The distinct winners in the order they first won, and their rows' sums and counts."""
-        distinct, groups = learning.number_groups(winners, len(self.weights))
-        sums = learning.no_sums(len(distinct), self.width, self.metric.gaps)
-        learning.add_up(self.data, rows, groups, sums, self.metric.gaps)
+        distinct, groups = averaging.number_groups(winners, len(self.weights))
+        sums = averaging.no_sums(len(distinct), self.width, self.metric.gaps)
+        averaging.add_up(self.data, rows, groups, sums, self.metric.gaps)
         return distinct, sums
 
     def _update(self, kernel: Any, out: np.ndarray, values: np.ndarray, *steps: Any) -> None:

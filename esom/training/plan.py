@@ -6,109 +6,27 @@ hand on the map's order, so the fast path may run it roughly. The others leave l
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels.learning import Stencil
-from esom.training.choices import ALGORITHMS, KERNELS, Kernel
+from esom.training.choices import ALGORITHMS, KERNELS
 from esom.training.settings import Settings
-
-SHORTEST_SIDE = 8  # fewer neurons cannot hold a map's order
-CUTOFF = 3.5  # sigmas at which the fast path cuts an unbounded kernel off
+from esom.training.stage import Stage
 
 TURNS_TO_FORGET = 4
 NEURONS_PER_ROW = 4
+LONE = 20  # neurons a row
 CROWD = 16  # rows of a batch for each neuron
 ROWS_PER_MEAN = 200  # that a rough epoch needs, of a neighbourhood or of one winner
 SHORTEST_EPOCH = 2048  # rows; on fewer, outliers and the map's slow unfolding are cut short
+FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
 GENTLE_FALL = 2.5
 UNSHUFFLED_CROWDING = 8
 # Between the spacings of rough epochs; a new working map costs more than a small epoch.
 SPACING_RATIO = 1.3
-
-
-@dataclass(frozen=True)
-class Stage:
-    """The working map of an epoch.
-
-    While the radius is r, a map holds no detail much finer than r. So the fast path trains a coarse
-    map that spans the full one, and refines it as the radius cools.
-    """
-
-    full: Grid
-    grid: Grid
-
-    @classmethod
-    def with_spacing(cls, full: Grid, spacing: float) -> "Stage":
-        """Neurons at most this many cells of the full map apart."""
-        rows, columns = (
-            min(side, max(math.ceil(side / max(spacing, 1)), SHORTEST_SIDE)) for side in full.shape
-        )
-        if full.hexagonal:
-            rows = min(full.rows, rows + rows % 2)
-        return cls(full, replace(full, rows=rows, columns=columns))
-
-    @cached_property
-    def scale(self) -> tuple[float, float]:
-        """The width and height of a working cell in cells of the full map."""
-        ends = 0 if self.full.wraps else 1  # planar maps share their corners
-        height, width = (
-            (many - ends) / (few - ends) if few > 1 else 1
-            for many, few in zip(self.full.shape, self.grid.shape, strict=True)
-        )
-        return width, height
-
-    def blend_from(
-        self, other: "Stage", arange: Callable = np.arange
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For each neuron, the four of the other stage around it, and their shares.
-
-        They are computed where `arange` puts its arrays.
-        """
-        x, y = self.grid.locate(arange(self.grid.rows)[:, None], arange(self.grid.columns))
-        across, down = (own / others for own, others in zip(self.scale, other.scale, strict=True))
-        sources, shares = other.grid.blend(x * across, y * down)
-        return sources.reshape(-1, 4), shares.reshape(-1, 4)
-
-    def stencil(
-        self,
-        kernel: Kernel,
-        radius: float,
-        spare: float,
-        bounds: np.ndarray,
-        around: Callable[[Grid, float, float], tuple[np.ndarray, ...]] = Grid.around,
-    ) -> Stencil:
-        """The kernel at this radius, in cells of the full map; `spare` cells delay its cutoff."""
-        grid, (width, height) = self.grid, self.scale
-        reach = radius if kernel.bounded else min(CUTOFF * radius + spare, 1e9)
-        down, across, dx, dy = around(grid, reach / width, reach / height)
-        distance = grid.length(dx * width, dy * height)
-        if not kernel.bounded:
-            scaled = distance / max(radius, 1e-9)
-        elif grid.distance == "euclidean":
-            scaled = distance**2 / (radius**2 + 1)
-        else:
-            scaled = distance / (radius + 1)
-        strengths = np.where(distance <= reach + 1e-9, kernel.shape(scaled), 0)
-        rows, columns = np.nonzero(strengths.any(axis=0))
-        down, across = down[rows], across[columns]
-        margin_down, margin_across = int(abs(down).max()), int(abs(across).max())
-        cells = grid.padded(margin_down, margin_across)
-        places = np.arange(cells.size).reshape(cells.shape)[margin_down:, margin_across:]
-        return Stencil(
-            cells.ravel(),
-            places[: grid.rows, : grid.columns].flatten(),
-            down * cells.shape[1] + across,
-            strengths[[[0], [-1]], rows, columns],
-            grid.columns,
-            margin_down,
-            bounds,
-        )
 
 
 class Accuracy(NamedTuple):
@@ -129,6 +47,12 @@ class Plan(NamedTuple):
     rate: float
     accuracy: Accuracy
     share: float  # of the rows, that the batch algorithms take
+    fall: float  # of the radius since the epoch before, as a ratio
+
+    def block_turns(self, turns_done: float) -> float:
+        """After a steep fall, rows crowd on a few neurons until the smooth map has spread out."""
+        caution = (GENTLE_FALL / max(self.fall, GENTLE_FALL)) ** 2
+        return self.accuracy.block_turns * min(caution * (1 + turns_done), 1)
 
 
 def plan_epoch(
@@ -155,9 +79,7 @@ def plan_epoch(
             accuracy = accuracy._replace(recall=1 if block > CROWD * grid.size else LASTING.recall)
     if not settings.permute:  # neighbouring rows are often alike, and crowd on a part of the map
         accuracy = accuracy._replace(block_turns=accuracy.block_turns / UNSHUFFLED_CROWDING)
-    # After a steep fall of the radius, the rows crowd on a few neurons of a map that is too smooth.
-    if epoch and (fall := settings.radius(epoch - 1) / max(radius, 1)) > GENTLE_FALL:
-        accuracy = accuracy._replace(block_turns=accuracy.block_turns * (GENTLE_FALL / fall) ** 2)
+    fall = settings.radius(epoch - 1) / max(radius, 1) if epoch else 1
     stage = Stage.with_spacing(grid, spacing if coarse and epoch < settings.epochs - 1 else 1)
     share = 1.0
     if sampled and update == "means":  # as many rows for each neuron as the full map has
@@ -166,7 +88,23 @@ def plan_epoch(
     elif sampled and update == "average":
         share = ROWS_PER_MEAN * grid.size / min(max(_area(settings, epoch), 1), grid.size) / count
     share = min(max(share, SHORTEST_EPOCH / count), 1)
-    return Plan(stage, radius, settings.rate(epoch), accuracy, share)
+    return Plan(stage, radius, settings.rate(epoch), accuracy, share, fall)
+
+
+def starts_full(settings: Settings, grid: Grid, shape: tuple[int, ...]) -> bool:
+    """Whether the first epoch needs the full map, because that holds each row several times.
+
+    Then each row wins its own copy, which orders `kohonen` better than a coarse map's few samples.
+    It shows from 3 neurons a row in many columns, and from more neurons in few.
+    """
+    count, width = shape
+    sampled = settings.algorithm == "kohonen" and settings.init == "sample"
+    return sampled and count <= FEW_ROWS and grid.size / count >= max(3, 40 / width)
+
+
+def needs_float64(settings: Settings, grid: Grid, count: int) -> bool:
+    """Around a lone row, `kohonen` leaves neurons that differ only in their last digits."""
+    return settings.exact or (settings.algorithm == "kohonen" and grid.size > LONE * count)
 
 
 def _area(settings: Settings, epoch: int) -> float:

@@ -15,13 +15,21 @@ from esom.kernels.metric import get_metric
 from esom.kernels.online import Steps
 from esom.training.choices import ALGORITHMS, KERNELS, SEARCHES, STARTS, Algorithm
 from esom.training.learner import BatchLearner, Learner, StepOrder
-from esom.training.plan import CUTOFF, SHORTEST_EPOCH, Plan, Stage, first_lasting_epoch, plan_epoch
+from esom.training.plan import (
+    FEW_ROWS,
+    SHORTEST_EPOCH,
+    Plan,
+    first_lasting_epoch,
+    needs_float64,
+    plan_epoch,
+    starts_full,
+)
 from esom.training.settings import Settings
+from esom.training.stage import CUTOFF, Neighbourhood, Stage
 from esom.training.streamed_learner import StreamedLearner, batches
 from esom.training.summary import Span, Summary
 
 SHORTEST_BLOCK = 32
-FEW_ROWS = 1024  # an exact search for so few costs less than measuring how to shorten it
 EPOCH_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # random numbers; that of PCG64.jumped
 # Multiples of these two fall evenly between 0 and 1, however they are added (the R2 sequence).
 SCATTER = 0.7548776662466927, 0.5698402909980532
@@ -45,12 +53,13 @@ class Run:
         self.done = 0
         # A continued map has detail to keep, which a coarse working map would blur.
         self._coarse = not settings.exact and start is None
+        self._starts_full = starts_full(settings, grid, data.shape)
         self._first_lasting = first_lasting_epoch(settings, grid, self.count)
         self._trail = self._first_trail()
 
         metric = get_metric(settings.distance, has_gaps(data))
         dtype = precision(metric, data)
-        if settings.exact or (start is not None and start.dtype == np.float64):
+        if needs_float64(settings, grid, self.count) or getattr(start, "dtype", None) == "f8":
             dtype = np.float64
         self._streams, stage = learner is StreamedLearner, self._plan(0).stage
         data = data if self._streams else contiguous(data, dtype)
@@ -63,7 +72,8 @@ class Run:
         self._bounds = padded(np.array(self._limits(summary)), np.dtype(dtype))
         start = self._start(summary, stage.grid) if start is None else start
         # Once a wide radius has wiped out the start, all weights are mixtures of the rows.
-        mixed = self._first_lasting > 0 and stage.grid != grid and not self._kernel.repels
+        wide = self._first_lasting > 0 and self._plan(int(self._starts_full)).stage.grid != grid
+        mixed = wide and not self._kernel.repels
         plain = learner is Learner and settings.distance == "euclidean" and not metric.gaps
         self._data, self._span = data, Span.of(summary, grid) if mixed and plain else None
         if self._span:
@@ -126,7 +136,7 @@ class Run:
         self.learner.move_to(plan.stage)
         self._bits.state = self._seeded  # cheaper than a generator of its own
         self._bits.advance((self.done + 1) * EPOCH_STRIDE)
-        self._stencil, self._windows = self._neighbourhood(plan), self._search_windows(plan)
+        self._around, self._windows = self._neighbourhood(plan), self._search_windows(plan)
 
         algorithm = ALGORITHMS[settings.algorithm]
         if algorithm.block == "row" or (settings.algorithm == "hybrid" and self._few_win(plan)):
@@ -149,15 +159,14 @@ class Run:
             self.learner = Learner(self._data, metric, stage, vectors)
 
     def _plan(self, epoch: int) -> Plan:
-        return plan_epoch(
-            self.settings, self.grid, self.count, epoch, self._first_lasting, self._coarse
-        )
+        coarse = self._coarse and (epoch > 0 or not self._starts_full)
+        return plan_epoch(self.settings, self.grid, self.count, epoch, self._first_lasting, coarse)
 
-    def _neighbourhood(self, plan: Plan) -> Stencil:
+    def _neighbourhood(self, plan: Plan) -> Neighbourhood:
         # Where rows are few, a neuron hangs on the faint tails from the winners around it.
         apart = min(math.sqrt(self.grid.size / self.count), 2 * CUTOFF * plan.radius)
         spare = math.inf if self.settings.exact else apart
-        return plan.stage.stencil(self._kernel, plan.radius, spare, self._bounds)
+        return Neighbourhood(plan.stage, self._kernel, plan.radius, spare, self._bounds)
 
     def _search_windows(self, plan: Plan) -> Windows | None:
         """Where to search in this epoch, or None for everywhere."""
@@ -182,7 +191,7 @@ class Run:
         """The winners and costs of a batch."""
         if self._windows:
             assert isinstance(self.learner, Learner)
-            return self.learner.search_windows(rows, self._windows, self._stencil)
+            return self.learner.search_windows(rows, self._windows, self._around.stencil)
         return self.learner.search(rows, self._recall(plan, self.count))
 
     def _recall(self, plan: Plan, total: int) -> float:
@@ -202,20 +211,21 @@ class Run:
         return found if self._streams else (batch.rows for batch in found)
 
     def _batch(self, plan: Plan, algorithm: Algorithm) -> Iterator[Found]:
+        around = self._around
         for batch, rows in enumerate(self._batches(plan, algorithm)):
             winners, costs = self._search(rows, plan)
-            rate = 1 if algorithm.update == "average" else plan.rate
-            step = rows, winners, self._stencil, rate
             if algorithm.update == "rows":
-                self.learner.pull_to_rows(*step)
+                self.learner.pull_to_rows(rows, winners, around.stencil, plan.rate)
             elif algorithm.update == "means":
-                self.learner.pull_to_means(*step, self._step_order(batch))
+                order = self._step_order(batch)
+                self.learner.pull_to_means(rows, winners, around.stencil, plan.rate, order)
             else:
-                self.learner.average(*step)
+                rate = 1 if algorithm.update == "average" else plan.rate
+                self.learner.average(rows, winners, around, rate)
             yield rows, winners, costs
 
     def _online(self, plan: Plan) -> Iterator[Found]:
-        grid, learner, step = plan.stage.grid, self.learner, (self._stencil, plan.rate)
+        grid, learner, step = plan.stage.grid, self.learner, (self._around.stencil, plan.rate)
         assert isinstance(learner, Learner)
         if self.settings.exact or self._windows:
             rows = self._order(self.count)
@@ -228,8 +238,11 @@ class Run:
         if self.settings.permute and self._trail is None:
             count = int(min(count, max(plan.accuracy.epoch_turns * turn, SHORTEST_EPOCH)))
         rows, steps = self._order(count), Steps.on(grid, *step, plan.accuracy.recheck)
-        size = max(int(plan.accuracy.block_turns * turn), SHORTEST_BLOCK)
-        yield from learner.learn_in_blocks(rows, size, self._recall(plan, count), steps)
+
+        def size_after(done: int) -> int:
+            return max(int(plan.block_turns(done / turn) * turn), SHORTEST_BLOCK)
+
+        yield from learner.learn_in_blocks(rows, size_after, self._recall(plan, count), steps)
 
 
 def windows_around(trail: np.ndarray, stage: Stage, reach: Any, right: int = 0) -> Windows:

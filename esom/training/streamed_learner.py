@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from esom.core.grid import Grid
-from esom.kernels import learning
+from esom.kernels import averaging
 from esom.kernels.arrays import contiguous
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.tiles import Tiles
 from esom.storage.blocks import blocks, each_part, take
 from esom.training.learner import Learner, audited_rows
-from esom.training.plan import Stage
 from esom.training.settings import Settings
+from esom.training.stage import Stage
 
 MOST_SINGLE_ROWS = 1 << 20  # more are shuffled in runs, so that a batch can be read from a disk
 RUNS = 1 << 16
@@ -35,6 +35,8 @@ class Batch:
 
     @property
     def rows(self) -> np.ndarray:
+        if len(self.starts) == 1:
+            return np.arange(self.starts[0], min(self.starts[0] + self.length, self.end))
         return self.starts if self.length == 1 else self.within(0, self.end)
 
     def within(self, first: int, stop: int) -> np.ndarray:
@@ -98,7 +100,7 @@ def add_up_part(
     metric, width = get_metric(distance, gaps), vectors.shape[1]
     tiles = Tiles(grid, width, vectors.dtype, metric)
     tiles.fill(contiguous(vectors))
-    sums, total = learning.no_sums(grid.size, width, gaps), 0.0
+    sums, total = averaging.no_sums(grid.size, width, gaps), 0.0
     for at in blocks(part):
         rows = batch.within(first + at.start, first + at.stop)
         block = part[at]
@@ -106,6 +108,6 @@ def add_up_part(
             block, rows = block.take(rows, axis=0), np.arange(len(rows))
         block = contiguous(block, vectors.dtype)
         winners, costs = tiles.search(metric.probes(block), rows, radius_factor)
-        learning.add_up(block, rows, winners[:, 0], sums, gaps)
+        averaging.add_up(block, rows, winners[:, 0], sums, gaps)
         total += metric.distances(costs).sum(dtype=np.float64)
     return sums, total

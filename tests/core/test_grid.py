@@ -30,7 +30,7 @@ def test_distances_and_neighbours_follow_the_definition(grid):
 @given(GRIDS)
 def test_blending_at_a_neuron_gives_that_neuron(grid):
     neurons, shares = grid.blend(*grid.points.T)
-    np.testing.assert_allclose((neurons * shares).sum(axis=1), np.arange(grid.size), atol=1e-9)
+    np.testing.assert_allclose((neurons * shares).sum(axis=0), np.arange(grid.size), atol=1e-9)
 
 
 def test_borders_of_a_planar_umatrix_are_not_too_low():

@@ -72,17 +72,18 @@ import numpy as np, pytest, esom
 from esom.kernels.learning import mix
 
 random = np.random.default_rng(0)
+batch = [{"algorithm": "kohonen", "kernel": kernel} for kernel in ("gauss", "normal")]
 shapes = (1, 1, 1, 1), (3, 19, 2500, 17), (91, 93, 700, 3), (9, 9, 20, 90)
 for rows, columns, count, width in shapes:
     data = random.normal(size=(count, width)).astype(np.float32)
-    for options in {}, {"algorithm": "kbatch", "topology": "planar"}, {"algorithm": "kohonen"}:
+    for options in {}, {"algorithm": "kbatch", "topology": "planar"}, *batch:
         model = esom.train(data, rows=rows, columns=columns, epochs=3, **options)
     esom.quality(model, data)
     esom.umatrix(model, "p", data)
     esom.smoothed_histogram(model, data)
 with pytest.raises(IndexError):  # so the checks are on, also for whole vectors
     weights = np.zeros((1, 16), np.float32)
-    mix(weights, np.ones((1, 4), int), np.ones((1, 4)), weights)
+    mix(weights, np.ones((4, 1), int), np.ones((4, 1)), weights, (0, 1))
 """
 
 

@@ -17,13 +17,13 @@ from esom.kernels.online import Steps
 from esom.parallel import LONGEST_CALL, limit_threads
 from esom.training.choices import KERNELS
 from esom.training.learner import Learner
-from esom.training.plan import Stage
+from esom.training.stage import Neighbourhood, Stage
 from tests import naive
 
 
 def steps_on(grid, radius, look_again, rate=0.3):
-    stencil = Stage(grid, grid).stencil(KERNELS["gauss"], radius, 0, np.zeros((2, 16)))
-    return Steps.on(grid, stencil, rate, look_again)
+    around = Neighbourhood(Stage(grid, grid), KERNELS["gauss"], radius, 0, np.zeros((2, 16)))
+    return Steps.on(grid, around.stencil, rate, look_again)
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_blocks_equal_the_naive_loop(eager_team, topology, look_again, threads):
     assert len(steps.bands) > 4
     learner = Learner(data, get_metric("euclidean", True), Stage(grid, grid), weights)
     with limit_threads(threads):
-        list(learner.learn_in_blocks(np.arange(len(data)), size, 1, steps))
+        list(learner.learn_in_blocks(np.arange(len(data)), lambda _: size, 1, steps))
 
     neurons = range(grid.size)
     for number, first in enumerate(range(0, len(data), size)):

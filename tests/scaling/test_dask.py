@@ -98,10 +98,10 @@ def test_a_worker_killed_in_mid_epoch_changes_nothing(parts, client):
     before = client.run(os.getpid)
 
     def die_in_third_batch():
-        from esom.kernels import learning
+        from esom.kernels import averaging
 
-        calls, add_up = iter([False, False, True]), learning.add_up
-        learning.add_up = lambda *arguments: (
+        calls, add_up = iter([False, False, True]), averaging.add_up
+        averaging.add_up = lambda *arguments: (
             os.kill(os.getpid(), signal.SIGKILL) if next(calls) else add_up(*arguments)
         )
 

@@ -154,3 +154,23 @@ def test_an_unbounded_kernel_reaches_across_the_gaps_between_few_rows():
     with like_fastersom(work) as options:
         fast, exact = (figures(work.data(), 4, exact=each, **options) for each in (False, True))
     assert fast[1] <= exact[1] + 0.02
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("count", [25, 60])
+def test_kohonen_on_few_rows_keeps_their_neighbours(count):
+    """Many neurons a row call for float64, and for a first epoch on the full map."""
+    work = Workload(count, 6, 30, 40, 20, 14)
+    with like_fastersom(work) as options:
+        fast, exact = (figures(work.data(), 60, exact=each, **options) for each in (False, True))
+    assert fast[1] <= exact[1] + 0.02
+    assert fast[2] >= exact[2] - 0.005
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("make", [mixture, noise])
+def test_blocks_that_grow_after_a_steep_fall_keep_the_quality(make):
+    data, options = make(20_000, 14), {"rows": 20, "columns": 30, "epochs": 2}
+    fast, exact = (figures(data, 4, exact=exact, **options) for exact in (False, True))
+    assert fast[0] <= 1.01 * exact[0]
+    assert fast[1] <= exact[1] + 0.02

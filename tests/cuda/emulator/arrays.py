@@ -6,8 +6,8 @@ import numpy as np
 
 POISON = 0xFE  # as every byte: a huge negative number
 # numpy hands these over to CuPy's functions of the same name, and refuses those that CuPy lacks.
-FUNCTIONS = {"nanmin", "nansum", "stack", "where", "zeros_like"}
-METHODS = {"all", "astype", "clip", "copy", "max", "mean", "ravel", "reshape", "sum"}
+FUNCTIONS = {"concatenate", "nanmin", "nansum", "where", "zeros_like"}
+METHODS = {"all", "astype", "copy", "max", "mean", "ravel", "reshape", "sum", "transpose"}
 FACTS = {"dtype", "nbytes", "shape", "size", "strides"}
 
 
