@@ -30,6 +30,10 @@ class Program(click.Command):
     """What a shell starts, with its standard streams in whatever state."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        atexit.register(gc.freeze)  # or Python would spend 0.1 s on collecting numba and scipy
+        gc.set_threshold(1_000_000)  # and a tenth of a small job on searching them for garbage
+        # Our own threads share out the products, while those of OpenBLAS would spin beside them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # A closed output is opened for reading, so that writing to it is an ordinary error.
         for name, mode in ("stdin", "r"), ("stdout", "r"), ("stderr", "w"):
             if getattr(sys, name) is None:
@@ -59,8 +63,6 @@ class Command(Program):
                 formatter.write_dl(entries)
 
     def invoke(self, ctx: click.Context) -> Any:
-        atexit.register(gc.freeze)  # or Python would spend 0.1 s on collecting numba and scipy
-        gc.set_threshold(200_000)  # and a tenth of a small job on searching them for garbage
         log = logging.getLogger("esom")
         log.handlers = [Notes()]
         log.setLevel(logging.ERROR if ctx.params.pop("quiet") else logging.INFO)

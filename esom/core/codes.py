@@ -73,10 +73,10 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
     for end in ends:
         low, high = extremes(np.where(few == end, np.nan, few))
         near = np.maximum(low - end, end - high) <= np.where(end * low < 0, 1, 3) * (high - low)
-        end[(near | (end != np.round(end)) | (end == 0)) & ~np.isin(end, usual)] = np.nan
+        end[(near | (end != np.round(end)) | (end == 0)) & ~_among(end, usual)] = np.nan
     distinct, shared = np.unique_counts(ends[ends == ends])
     narrow = used.sum() < 100  # so that a negative value in a single column is worth a look
-    for value in distinct[(shared > 1) | np.isin(distinct, usual) | (narrow & (distinct < 0))]:
+    for value in distinct[(shared > 1) | _among(distinct, usual) | (narrow & (distinct < 0))]:
         is_usual, places = value in usual, np.flatnonzero((ends == value).any(axis=0))
         far = [j for j in places if _lies_apart(value, values[:, j], usual)]
         lone = [
@@ -105,6 +105,11 @@ def _find(table: Table, used: np.ndarray) -> list[float]:
         )
         codes.append(float(str(value)))
     return codes
+
+
+def _among(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`np.isin` would import numpy.ma, which takes longer than reading a small table."""
+    return (values[:, None] == codes).any(axis=1)
 
 
 def _is_low_code(value: float) -> bool:

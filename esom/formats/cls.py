@@ -116,7 +116,9 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
         keys = np.arange(len(numbers))
     # changeClasses.pl takes the lines for the classes 0, 1, 2 and so on, so none may be skipped.
     used = sorted(
-        {NO_CLASS, *styles}.union(*(np.unique(numbers[at]).tolist() for at in blocks(numbers)))
+        {NO_CLASS, *styles}.union(
+            *(np.unique_counts(numbers[at]).values.tolist() for at in blocks(numbers))
+        )
     )
     series = range(used[-1] + 1) if used[-1] < len(used) + MOST_UNUSED else ()
     named = replace(classes, styles=styles)

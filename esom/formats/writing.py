@@ -18,6 +18,7 @@ from esom.storage.arrays import as_text, each_distinct, is_text
 from esom.storage.blocks import in_memory, release
 
 CELLS_AT_ONCE = 1 << 18
+FEW_CELLS = 1 << 15  # whole numbers that Python writes in far less time than pyarrow takes to load
 
 
 def needs_quotes(cells: Sequence[str]) -> bool:
@@ -45,6 +46,13 @@ def write_rows(
     file: BinaryIO, columns: Sequence[np.ndarray], delimiter: str = "\t", missing: str = "NaN"
 ) -> None:
     """Each number gets the fewest digits that read back the same in its own precision."""
+    if len(columns) * len(columns[0]) < FEW_CELLS and all(
+        column.dtype.kind in "iu" for column in columns
+    ):
+        rows = zip(*(map(str, column.tolist()) for column in columns), strict=True)
+        file.write("".join(f"{delimiter.join(row)}\n" for row in rows).encode())
+        return
+
     import pyarrow as pa
     from pyarrow import csv
 

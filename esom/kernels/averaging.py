@@ -10,7 +10,7 @@ import numpy as np
 
 from esom.core.grid import OUTSIDE
 from esom.kernels.arrays import aligned, load_row, whole_vectors
-from esom.kernels.jit import Array, kernel, part, unsigned
+from esom.kernels.jit import Array, allocating_kernel, kernel, part, unsigned
 from esom.kernels.lanes import (
     WIDTH,
     if_above,
@@ -34,7 +34,7 @@ class Line(NamedTuple):
     strengths: Array
 
 
-@kernel
+@allocating_kernel
 def number_groups(winners: Array, neurons: int) -> tuple[Array, Array]:
     """The distinct winners in the order they appear, and the place of each winner among them."""
     places, count = np.full(neurons, -1, np.int32), 0
@@ -110,7 +110,7 @@ def spread_across(totals: Array, across: Line, sums: Array, winners: Array, own:
                 )
 
 
-@kernel
+@allocating_kernel
 def move_to_averages(weights: Array, totals: Array, down: Line, step: Any, own: Any) -> None:
     """Gather the totals down the columns, and move the neurons of the map's rows in `own`.
 

@@ -24,21 +24,26 @@ log = logging.getLogger(__name__)
 Array: TypeAlias = np.ndarray
 unsigned: Any = np.uintp  # such an index needs no check for counting from the end
 # No fastmath: a sum must keep its order wherever it is inlined, or threads change the result.
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-# Parts of kernels borrow their arrays, so they count no references.
-PART_OPTIONS = {**OPTIONS, "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+# Kernels borrow their arrays and count no references: that is quicker to compile, load and run.
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+PART_OPTIONS = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 # Kernels bring their own vectors, so LLVM's costlier passes would only delay the first run.
 PLAIN = {"OPT": type(numba.config.OPT)(1), "LOOP_VECTORIZE": False}
 
 part: Callable[[Callable[..., Any]], Any] = register_jitable(**PART_OPTIONS)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], allocates: bool = False) -> Any:
     """Compile a function that Python calls: on first use, without the GIL, cached on disk."""
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS | {"_nrt": allocates})(function)
     compiled.compile = global_compiler_lock(_configured(**PLAIN)(compiled.compile))
-    compiled._cache = _Cache(function)
+    compiled._cache = _Cache(function, allocates)
     return compiled
+
+
+def allocating_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that makes arrays of its own, and so needs numba's runtime."""
+    return kernel(function, allocates=True)
 
 
 def address_of(kernel: Any, *examples: Any) -> int:
@@ -87,7 +92,8 @@ class _Cache:
     file. This one leans on numba's private parts, so whatever fails here only costs a compilation.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        self.allocates = allocates
         self.name, self.cache_path = f"{function.__module__}.{function.__name__}", None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -99,7 +105,8 @@ class _Cache:
                 name = self._file_name(signature, context)
                 stored = (folder / name).read_bytes()
                 if stored[:4] == zlib.crc32(stored[4:]).to_bytes(4):
-                    rtsys.initialize(context)
+                    if self.allocates:
+                        rtsys.initialize(context)
                     loaded = CompileResult._rebuild(context, *pickle.loads(stored[4:]))
                     _store(stored, name, cache_folders()[:place])
                     return loaded

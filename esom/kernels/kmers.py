@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from esom.kernels.jit import kernel
+from esom.kernels.jit import allocating_kernel
 
 BASES = "ATCG"  # coded as 0 to 3, in the order of the Perl scripts' columns
 AMBIGUOUS = 4
@@ -10,7 +10,7 @@ CODES = np.full(256, AMBIGUOUS, np.uint8)
 CODES[list((BASES + BASES.lower()).encode())] = [0, 1, 2, 3] * 2
 
 
-@kernel
+@allocating_kernel
 def count_kmers(
     letters: np.ndarray,
     lengths: np.ndarray,
@@ -51,7 +51,7 @@ def count_kmers(
     return bases
 
 
-@kernel
+@allocating_kernel
 def face(
     values: np.ndarray,
     weights: np.ndarray,

@@ -53,6 +53,20 @@ class Layout(NamedTuple):
         return cls._make((members, *levels, *radii, address, order, metric.angular, metric.centred))
 
 
+class Bench(NamedTuple):
+    """One thread's room for `fill`."""
+
+    centres: Array  # of a group's tiles, and last of the group
+    squares: Array
+    indices: Array
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Bench":
+        width, dtype = whole_vectors(layout.tiles.shape[1]), layout.tiles.dtype
+        squares, indices = np.empty((2, WIDTH, WIDTH), dtype), np.empty((2, WIDTH), np.intc)
+        return cls(np.empty((WIDTH + 1, width), dtype), squares, indices)
+
+
 @functools.cache
 def _measure_for(metric: Metric, dtype: np.dtype) -> int:
     panels, indices = np.empty((1, 1, 1), dtype), np.empty(1, np.intc)
@@ -86,13 +100,11 @@ def raised(values: Any, power: float) -> Any:
 
 
 @kernel
-def fill(layout: Layout, vectors: Array, first: int, end: int) -> int:
+def fill(layout: Layout, bench: Bench, vectors: Array, first: int, end: int) -> int:
     """Lay out this range of groups."""
     members, tiles, groups, tops, tile_radii, group_radii = layout[:6]
-    width = tiles.shape[1]
-    centres = np.empty((WIDTH + 1, width + -width % WIDTH), tiles.dtype)  # the last is the group's
-    costs, square = np.empty((WIDTH, WIDTH), tiles.dtype), np.empty((WIDTH, WIDTH), tiles.dtype)
-    rows, places = np.empty(WIDTH, np.intc), np.empty(WIDTH, np.intc)
+    width, (centres, squares, indices) = tiles.shape[1], bench
+    costs, square, rows, places = squares[0], squares[1], indices[0], indices[1]
     for group in range(first, end):
         count = min(WIDTH, len(tiles) - group * WIDTH)
         for j in range(WIDTH):

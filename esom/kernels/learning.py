@@ -6,7 +6,7 @@ import numpy as np
 
 from esom.core.grid import OUTSIDE, Grid
 from esom.kernels.arrays import copy_row
-from esom.kernels.jit import Array, kernel, part, unsigned
+from esom.kernels.jit import Array, allocating_kernel, kernel, part, unsigned
 from esom.kernels.lanes import WIDTH, if_known, load, maximum, minimum, store
 from esom.kernels.metric import Metric, pair_cost
 
@@ -74,7 +74,7 @@ def _pull_columns(given: Any, width: int) -> None:
                 store(weights, neuron * width + at, w)
 
 
-@kernel
+@allocating_kernel
 def pull(
     weights: Array, stencil: Stencil, targets: Any, rows: Any, winners: Any, rate: float, own: Any
 ) -> None:
@@ -107,7 +107,7 @@ def search_square(metric: Metric, weights: Array, probe: Array, square: Any) -> 
     return best, lowest
 
 
-@kernel
+@allocating_kernel
 def search_and_pull(
     metric: Metric,
     weights: Array,
@@ -139,7 +139,7 @@ def search_and_pull(
             pull_around(weights, stencil, probe, best, rate, (0, len(weights)))
 
 
-@kernel
+@allocating_kernel
 def hash_order(neurons: Array, sizes: Array) -> Array:
     """The order in which the Java tool's hash table lists these, as it grows through the sizes."""
     order, count = np.empty(len(neurons), np.intp), 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from esom.kernels.jit import kernel, part
+from esom.kernels.jit import allocating_kernel, part
 
 # The columns of a link: its weight, and that times the density there. The same two for the wide
 # weight, which reaches further; the wide weight as a plain count; and its flow.
@@ -13,7 +13,7 @@ NECK, VALLEY = 0.4, 2.0  # the powers with which these lessen the closeness of t
 NONE = -1
 
 
-@kernel
+@allocating_kernel
 def unite(
     ends: np.ndarray, links: np.ndarray, delays: np.ndarray, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

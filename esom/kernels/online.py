@@ -11,7 +11,7 @@ import numpy as np
 from esom.core.grid import Grid
 from esom.kernels.arrays import copy_row, will_read_row
 from esom.kernels.jit import Array, address_of, call, kernel, part, unsigned
-from esom.kernels.layout import fill
+from esom.kernels.layout import Bench, fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.team import MOST_PIECES, NONE, Member, as_team, claim, meet, share, stopped
@@ -68,12 +68,13 @@ def learn(
     if (kind := (metric, weights.dtype)) not in _addresses:
         _addresses[kind] = (
             address_of(search, layout, tiles.scratch(), data[0], batch.rows, 0.0, found, (0, 0)),
-            address_of(fill, layout, weights, 0, 0),
+            address_of(fill, layout, Bench.of(layout), weights, 0, 0),
             address_of(_recheck, metric, weights, weights[0], steps.cells, 0, 0),
         )
 
     def work_as(member: Member) -> None:
-        own = tiles.scratch(), np.full_like(weights[0], np.nan), np.empty(size, np.intp)
+        vector, queue = np.full_like(weights[0], np.nan), np.empty(size, np.intp)
+        own = tiles.scratch(), Bench.of(layout), vector, queue
         _learn(member, _addresses[kind], (weights, layout, float(factor)), steps, batch, own)
 
     row_work = tiles.search_work(factor) + 2 * len(steps.stencil.shifts) * weights.shape[1]
@@ -91,7 +92,7 @@ def _learn(
     member: Member, addresses: Any, map: Any, steps: Steps, batch: OnlineBatch, own: Any
 ) -> None:
     (to_search, to_fill, recheck), (weights, layout, factor) = addresses, map
-    (probes, _, size, rows, turns, found), (scratch, vector, queue) = batch, own
+    (probes, _, size, rows, turns, found), (scratch, bench, vector, queue) = batch, own
     kinds, bands = min(len(steps.bands) - 1, 2), len(steps.bands) // 2
     for first in range(0, len(rows), size):
         count = min(size, len(rows) - first)
@@ -104,7 +105,7 @@ def _learn(
                     call(to_search, (layout, scratch, probes, rows, factor, found, at))
                 elif step == FILL:
                     start, stop = share(piece, pieces, 0, len(layout.groups))
-                    call(to_fill, (layout, weights, start, stop))
+                    call(to_fill, (layout, bench, weights, start, stop))
                 else:  # neither kind of band always has the last word
                     band = 2 * piece + (step - FIRST_BANDS + first // size) % kinds
                     block = turns[first : first + count]

@@ -1,5 +1,7 @@
 """Exact questions about rows and a map's neurons. Only rows may have missing values."""
 
+from typing import Any
+
 import numpy as np
 
 from esom.core.grid import Grid
@@ -82,11 +84,12 @@ def pair_distances(a: Array, b: Array, first: Array, second: Array, distance: st
     probes, b = (contiguous(array) for array in (probes, b))
     pairs = np.column_stack([np.ravel(first), np.ravel(second)]).astype(np.intp, copy=False)
     costs, width = np.empty(len(pairs)), whole_vectors(a.shape[1])
-    in_parallel(
-        lambda at: _pair_costs(metric, probes, b, pairs[at], width, costs[at]),
-        len(pairs),
-        len(pairs) * width * (8 + metric.effort),
-    )
+
+    def measure(at: slice) -> None:
+        vectors = np.full(width, np.nan), np.zeros(width)
+        _pair_costs(metric, probes, b, pairs[at], vectors, costs[at])
+
+    in_parallel(measure, len(pairs), len(pairs) * width * (8 + metric.effort))
     return metric.distances(costs).reshape(np.shape(first))
 
 
@@ -109,8 +112,8 @@ def cross_distances(a: Array, b: Array, distance: str) -> Array:
 
 
 @kernel
-def _pair_costs(metric: Metric, a: Array, b: Array, pairs: Array, width: int, costs: Array) -> None:
-    probe, other = np.full(width, np.nan), np.zeros(width)
+def _pair_costs(metric: Metric, a: Array, b: Array, pairs: Array, room: Any, costs: Array) -> None:
+    probe, other = room
     for pair in range(len(pairs)):
         copy_row(a, pairs[pair, 0], probe)
         copy_row(b, pairs[pair, 1], other)

@@ -28,7 +28,7 @@ from esom.kernels.lanes import (
     with_lane,
     zeros_for,
 )
-from esom.kernels.layout import Layout, fill, raised
+from esom.kernels.layout import Bench, Layout, fill, raised
 from esom.kernels.metric import Metric, all_costs, measure
 from esom.parallel import in_blocks, in_parallel
 
@@ -113,7 +113,7 @@ class Tiles:
 
     def fill(self, vectors: Array) -> None:
         in_parallel(
-            lambda at: fill(self.layout, vectors, at.start, at.stop),
+            lambda at: fill(self.layout, Bench.of(self.layout), vectors, at.start, at.stop),
             len(self.layout.groups),
             self.fill_work,
         )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
+from esom.parallel import Task
 from esom.pictures.marks import antialiased
 from esom.pictures.overlay import Entry, Overlay
 from esom.pictures.style import Style
@@ -164,16 +165,18 @@ def compose(view: Viewport, planes: Planes, overlay: Overlay, style: Style) -> I
         picture = sheet(panels, font)
     else:
         ((caption, plane),) = planes.items()
-        ground, scale = paint(view, plane, style)
         if style.per_class:
+            ground, scale = paint(view, plane, style)
             panels = [
                 (name, framed(ground.copy(), overlay.layer(view, small, kind)))
                 for kind, name in enumerate(overlay.rows.names)
             ]
             picture = sheet(panels, font)
         else:
-            heading = font if style.legend else None
-            picture = framed(ground, overlay.layer(view, small, heading=heading))
+            painting = Task(paint, view, plane, style)
+            layer = overlay.layer(view, small, heading=font if style.legend else None)
+            ground, scale = painting.result()
+            picture = framed(ground, layer)
 
     parts = [picture]
     if style.title:

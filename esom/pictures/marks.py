@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -19,18 +19,21 @@ log = logging.getLogger(__name__)
 FINE_PIXELS = 24_000_000  # of the enlarged layer that smooths the edges of shapes
 MOST_INK = 0.7  # of a path, for the picture's area; with more it would hide the map and itself
 HALO = 2
+BAND = 100  # pixel rows of dots drawn at a time; enlarged, they still fit the cache
 
 
 @contextmanager
-def antialiased(image: Image.Image) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
+def antialiased(
+    image: Image.Image, top: int = 0, height: int = 0
+) -> Iterator[tuple[ImageDraw.ImageDraw, int]]:
     """A pen for anti-aliased shapes, and the factor by which it wants coordinates enlarged.
 
-    A translucent colour is given premultiplied by its alpha.
+    It draws on a band of the image, or on all. A translucent colour is premultiplied by its alpha.
     """
     factor = int(np.clip(np.sqrt(FINE_PIXELS / (image.width * image.height)), 1, 4))
-    layer = Image.new("RGBa", (image.width * factor, image.height * factor))
+    layer = Image.new("RGBa", (image.width * factor, (height or image.height) * factor))
     yield ImageDraw.Draw(layer), factor
-    image.alpha_composite(layer.reduce(factor).convert("RGBA"))
+    image.alpha_composite(layer.reduce(factor).convert("RGBA"), (0, top))
 
 
 def dot_size(view: Viewport, rows: int) -> float:
@@ -46,25 +49,28 @@ def draw_dots(
     """A dot on each bestmatch; a pie where classes share one."""
     which, centres = view.places(counts.neurons)
     rim = min(size / 11, 1.5) if size >= 6 else 0
-    with antialiased(image) as (pen, factor):
-
-        def boxes(radius: float) -> list[list[float]]:
-            corner = np.rint((centres - radius) * factor)
-            return np.hstack([corner, corner + max(round(2 * radius * factor) - 1, 1)]).tolist()
-
-        # A light halo and a dark rim, so that one of them stands out on any ground. Specks have
-        # no room for the rim, and their halos join to keep the ground from muddying their colour.
-        for box in boxes(size / 2 + (rim or min(size / 4, 1))):
-            pen.ellipse(box, (200,) * 4 if rim else (165,) * 4)
-        if rim:
-            for box in boxes(size / 2):
+    # A light halo and a dark rim, so that one of them stands out on any ground. Specks have no room
+    # for the rim, and their halos join to keep the ground from muddying their colour.
+    halo, tint = size / 2 + (rim or min(size / 4, 1)), 200 if rim else 165
+    for top in range(0, image.height, BAND):
+        near = abs(centres[:, 1] - top - BAND / 2) < BAND / 2 + halo + 2
+        with antialiased(image, top, BAND) as (pen, factor):
+            boxes = partial(_boxes, centres[near], top, factor)
+            for box in boxes(halo):
+                pen.ellipse(box, (tint,) * 4)
+            for box in boxes(size / 2) if rim else ():
                 pen.ellipse(box, INK)
-        for index, box in zip(which.tolist(), boxes(size / 2 - rim), strict=True):
-            shares = counts.shares[index]
-            pen.ellipse(box, colours[shares[0][0]])
-            if len(shares) > 1 and size >= 4:
-                for kind, start, end in counts.slices(index):
-                    pen.pieslice(box, 360 * start - 90, 360 * end - 90, colours[kind])
+            for index, box in zip(which[near].tolist(), boxes(size / 2 - rim), strict=True):
+                shares = counts.shares[index]
+                pen.ellipse(box, colours[shares[0][0]])
+                if len(shares) > 1 and size >= 4:
+                    for kind, start, end in counts.slices(index):
+                        pen.pieslice(box, 360 * start - 90, 360 * end - 90, colours[kind])
+
+
+def _boxes(centres: np.ndarray, top: int, factor: int, radius: float) -> list[list[float]]:
+    corner = np.rint((centres - radius) * factor) - (0, top * factor)
+    return np.hstack([corner, corner + max(round(2 * radius * factor) - 1, 1)]).tolist()
 
 
 def draw_hits(

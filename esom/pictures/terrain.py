@@ -9,6 +9,7 @@ from PIL import Image
 
 from esom.core.columns import distinct_names
 from esom.core.map import Heights
+from esom.core.statistics import quantiles
 from esom.pictures.palettes import STEPS, gradient
 from esom.pictures.style import Style
 from esom.pictures.viewport import Viewport
@@ -82,7 +83,7 @@ def paint(
 
 def span(values: np.ndarray, clip: float) -> tuple[float, float]:
     """The values at the palette's ends, with `clip` percent beyond each if that leaves a range."""
-    low, high = np.percentile(values, [clip, 100 - clip]) if clip else (0, 0)
+    low, high = quantiles(np.sort(values, None), [clip / 100, 1 - clip / 100]) if clip else (0, 0)
     return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
 
 

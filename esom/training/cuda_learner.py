@@ -39,8 +39,8 @@ class CudaLearner:
         if stage == self.stage:
             return self.weights
         arange = cp.arange if stage.grid.size > FEW_NEURONS else np.arange
-        tables = stage.blend_from(self.stage, arange)
-        return learning.mix(self.weights, *(cp.asarray(table.transpose().copy()) for table in tables))
+        tables = (table.transpose().copy() for table in stage.blend_from(self.stage, arange))
+        return learning.mix(self.weights, *map(cp.asarray, tables))
 
     def search(self, rows: np.ndarray, recall: float) -> tuple[cp.ndarray, cp.ndarray]:
         """Also adds up each winner's rows for the update, so that a chunk travels only once."""
