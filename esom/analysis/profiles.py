@@ -21,6 +21,7 @@ from esom.errors import InputError, SettingsError
 from esom.storage.arrays import as_levels, each_distinct, natural_order, rows_by_group
 from esom.storage.limits import check_memory
 
+LONG_RUN = 16  # rows
 MARKED = 2  # the test value from which a variable counts as contributing to a class
 SAMPLE = 100_000  # rows that tell the percentiles of a column
 CONFINED, OTHERS = 0.95, 0.25  # a class's share in some samples, and the others' share of all rows
@@ -40,17 +41,23 @@ class Contrast:
         size = groups.max() + 1
         check_memory(100 * int(size) * values.shape[1], f"a profile of {size:,} classes")
         means, tests, explained = [], [], []
+        # A series stays in a group for many rows, and numpy adds such runs much faster.
+        runs = np.flatnonzero(np.append(True, groups[1:] != groups[:-1]))
+        sizes, long_runs = np.bincount(groups, minlength=size), LONG_RUN * len(runs) < len(groups)
         for column in values.T:
-            known = ~np.isnan(column) if np.isnan(column).any() else slice(None)
-            z, own = column[known].astype(float), groups[known]
-            centre, spread = Moments.of(z[:, None]).scaling("z")[0]
-            z, total, counts = (z - centre) / spread, len(z), np.bincount(own, minlength=size)
+            centre, spread = Moments.of(column[:, None]).scaling("z")[0]
+            z = np.subtract(column, centre, dtype=float)
+            z /= spread
+            z[gaps := np.flatnonzero(np.isnan(z))] = 0
+            counts, total = sizes - np.bincount(groups[gaps], minlength=size), len(z) - len(gaps)
+            parts = (groups[runs], np.add.reduceat(z, runs)) if long_runs else (groups, z)
+            varies = z.any()
             with np.errstate(invalid="ignore", divide="ignore"):
-                shifts = np.bincount(own, z, size) / counts
+                shifts = np.bincount(*parts, size) / counts
                 errors = np.sqrt((total - counts) / (total - 1) / counts)
-                tests.append(np.where((counts < total) & z.any(), shifts / errors, np.nan))
+                tests.append(np.where((counts < total) & varies, shifts / errors, np.nan))
             means.append(centre + spread * shifts)
-            explained.append(min(np.nansum(counts * shifts**2) / total, 1) if z.any() else np.nan)
+            explained.append(min(np.nansum(counts * shifts**2) / total, 1) if varies else np.nan)
         return cls(np.transpose(means), np.transpose(tests), np.array(explained))
 
     @property

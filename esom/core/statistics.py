@@ -24,14 +24,14 @@ class Moments(NamedTuple):
     def of(cls, block: np.ndarray) -> "Moments":
         columns = np.array(block.T, np.float64, order="C")  # numpy sums along rows most exactly
         low, high = (each.reduce(columns, axis=1, initial=np.nan) for each in (np.fmin, np.fmax))
-        gaps, unit = np.isnan(columns), unit_of(low, high)
-        known = len(block) - np.count_nonzero(gaps, axis=1)
+        gaps, unit = np.flatnonzero(np.isnan(columns)), unit_of(low, high)
+        known = len(block) - np.bincount(gaps // max(len(block), 1), minlength=len(columns))
         columns /= unit[:, None]
-        columns[gaps] = 0
+        columns.ravel()[gaps] = 0
         # A sum would round the mean of a constant column.
         mean = np.where(low == high, low / unit, columns.sum(axis=1) / np.maximum(known, 1))
         columns -= mean[:, None]
-        columns[gaps] = 0
+        columns.ravel()[gaps] = 0
         sd = np.sqrt(np.square(columns, out=columns).sum(axis=1) / np.maximum(known, 1))
         return cls(known, low, high, mean * unit, sd * unit)
 

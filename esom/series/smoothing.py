@@ -57,21 +57,25 @@ def smoothed(
     result = values.T.astype(float, order="C")
     for rows in series.subjects.values() if window else ():
         alike = defaultdict(list)  # columns with the same gaps share their weights
-        for place, gaps in enumerate(np.isnan(result[:, rows])):
-            alike[gaps.tobytes()].append(place)
-        for places in alike.values():
-            result[places, rows] = _loess(series.times[rows], result[places, rows], window, fits)
+        for column in result[:, rows]:
+            alike[np.isnan(column).tobytes()].append(column)
+        for columns in alike.values():
+            _loess(series.times[rows], columns, window, fits)
     return result.T
 
 
-def _loess(times: np.ndarray, columns: np.ndarray, window: float, fits: int | None) -> np.ndarray:
+def _loess(times: np.ndarray, columns: list[np.ndarray], window: float, fits: int | None) -> None:
+    """In place."""
     known = ~np.isnan(columns[0])
     if not known.any():
-        return columns
+        return
     # In steps and from a value of its own: any unit works, and a constant stays exactly constant.
     times = (times - times[0]) / (np.ptp(times) or 1) * len(times)
-    bases = columns[:, [known.argmax()]]
-    x, ys = times[known], columns.compress(known, axis=1) - bases
+    bases = [column[known.argmax()] for column in columns]
+    listed = slice(None) if known.all() else known
+    x, ys = times[listed], np.empty((len(columns), np.count_nonzero(known)))
+    for y, column, base in zip(ys, columns, bases, strict=True):
+        np.subtract(column[listed], base, out=y)
     span = int(window * len(x) + 1e-10 if window <= 1 else window)
     span = min(max(span, FEWEST_ROWS), len(x))
     fits = fits or (span if len(times) * span <= EXACT_WORK else FITS_PER_WINDOW)
@@ -88,7 +92,9 @@ def _loess(times: np.ndarray, columns: np.ndarray, window: float, fits: int | No
         instants, which, counts = np.unique(x, return_inverse=True, return_counts=True)
         means = (np.bincount(which, y) / counts for y in ys)
         fitted[:, failed] = [np.interp(at[failed], instants, each) for each in means]
-    return np.where(near, bases + [np.interp(times, at, each) for each in fitted], np.nan)
+    for column, base, curve in zip(columns, bases, fitted, strict=True):
+        np.add(np.interp(times, at, curve), base, out=column)
+        column[~near] = np.nan
 
 
 def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray:
@@ -98,8 +104,11 @@ def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray
     x_windows, y_windows = (sliding_window_view(each, span, axis=-1) for each in (x, ys))
     fitted, step = np.empty((len(ys), len(at))), BLOCK // span + 1
     for some in (slice(first, first + step) for first in range(0, len(at), step)):
+        # A slice copies nothing, which counts where one window fills the cache.
+        windows = starts[some] if step > 1 else slice(starts[some.start], starts[some.start] + 1)
         with np.errstate(invalid="ignore", divide="ignore"):
-            away = (x_windows[starts[some]] - at[some, None]) / reach[some, None]
+            away = x_windows[windows] - at[some, None]
+            away /= reach[some, None]
             weights = 1 - abs(away * away * away)
             weights *= weights * weights
             weights /= weights.sum(axis=1, keepdims=True)
@@ -107,7 +116,7 @@ def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray
         away -= mean
         variance = np.einsum("ij,ij,ij->i", weights, away, away)[:, None]
         weights *= 1 - away * (mean / np.where(variance > 1e-12, variance, np.nan))
-        fitted[:, some] = [np.einsum("ij,ij->i", weights, y[starts[some]]) for y in y_windows]
+        fitted[:, some] = [np.einsum("ij,ij->i", weights, y[windows]) for y in y_windows]
     return fitted
 
 

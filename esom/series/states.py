@@ -82,8 +82,10 @@ class Study:
             own, centres = tiny_map(self.scores[rows], count, self.seed)
             _, match = linear_sum_assignment(np.square(centres[:, None] - pooled).sum(axis=2))
             found[rows] = np.where(own == GAP, GAP, match[own])
-        found[found != GAP] = by_first_appearance(found[found != GAP])[1]
-        return found
+        starts = found[np.append(True, found[1:] != found[:-1])]
+        starts, numbers = starts[starts != GAP], np.full(count + 1, GAP)  # the last is GAP's own
+        numbers[starts] = by_first_appearance(starts)[1]
+        return numbers[found]
 
     def figures(self, count: int) -> dict[str, Any]:
         """How well this many states describe the series."""
