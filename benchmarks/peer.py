@@ -1,6 +1,7 @@
 """Train with another library, in the peers' own environment.
 
 python -m benchmarks.peer NAME DATA.npy WEIGHTS.npy ROWS COLUMNS EPOCHS RADIUS prints the seconds.
+The weights are those of one seed, or of many where fastersom is quick.
 """
 
 import sys
@@ -10,14 +11,16 @@ import numpy as np
 
 from benchmarks.timing import timed
 
+SEEDS = 20
+
 
 def fastersom(
-    data: np.ndarray, rows: int, columns: int, epochs: int, radius: int, batch_size: int = 256
+    data: np.ndarray, rows: int, columns: int, epochs: int, radius: int, **given: int
 ) -> np.ndarray:
     from fastersom import SOM
 
     sigmas = {"sigma_initial": (radius + 1) / 2, "sigma_final": 1}
-    options = {"init": "sample", "random_state": 0, "device": "cpu", "batch_size": batch_size}
+    options = {"init": "sample", "random_state": 0, "device": "cpu", "batch_size": 256} | given
     return SOM(rows, columns, epochs, **sigmas, **options).fit(data).weights_
 
 
@@ -45,8 +48,12 @@ if __name__ == "__main__":
     train(data[:300], 8, 8, 1, 3)
     if train is fastersom:  # with the batch size that suits this job
         trial = partial(fastersom, data[:50_000], rows, columns, 2, radius)
-        best = min((256, 4096), key=lambda size: timed(partial(trial, size), budget=1)[0])
+        best = min(
+            (256, 4096), key=lambda size: timed(partial(trial, batch_size=size), budget=1)[0]
+        )
         train = partial(fastersom, batch_size=best)
     seconds, weights = timed(lambda: train(data, rows, columns, epochs, radius))
-    np.save(target, weights)
+    seeds = range(1, SEEDS if name == "fastersom" and seconds < 1.5 else 1)
+    more = (train(data, rows, columns, epochs, radius, random_state=seed) for seed in seeds)
+    np.save(target, [weights, *more])
     print(seconds)

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 import esom
 from benchmarks.timing import print_row, process, timed
-from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, other_kinds
+from benchmarks.workloads import WORKLOADS, Workload, like_fastersom, noise, other_kinds
 from esom.core.distances import DISTANCES
 from esom.training.choices import ALGORITHMS
 
@@ -31,25 +31,27 @@ SCGID = (
 )
 
 
-def peer(python: str, name: str, work: Workload, data: np.ndarray) -> tuple[float, esom.Map]:
+def peer(python: str, name: str, work: Workload, data: np.ndarray) -> tuple[float, list[esom.Map]]:
+    """Its time, and a map for each seed."""
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "data.npy"), Path(folder, "weights.npy")
         np.save(source, data)
         line = [python, "-m", "benchmarks.peer", name, source, target, *work.settings.values()]
         seconds = float(subprocess.check_output(list(map(str, line))))
         grid = esom.Grid(work.rows, work.columns, "planar" if name == "fastersom" else "toroid")
-        return seconds, esom.Map(grid, np.load(target).reshape(*grid.shape, -1))
+        return seconds, [esom.Map(grid, each.reshape(*grid.shape, -1)) for each in np.load(target)]
 
 
-def ours(data: np.ndarray, **options: Any) -> tuple[float, esom.Map]:
+def ours(data: np.ndarray, **options: Any) -> tuple[float, list[esom.Map]]:
     esom.train(data[:2000], **options | {"rows": 20, "columns": 20})  # compiles
-    return timed(lambda: esom.train(data, **options))
+    return timed(lambda: [esom.train(data, **options)])
 
 
-def errors(model: esom.Map, data: np.ndarray) -> list[str]:
+def errors(maps: list[esom.Map], data: np.ndarray) -> list[str]:
     with esom.as_is():  # a peer's map does not know its rows' ranges
-        report = esom.quality(model, data, sample=40)
-    return [f"{report['quantization_error']:.4g}", f"{report['topographic_error']:.3f}"]
+        reports = [esom.quality(each, data, sample=40) for each in maps]
+    qe, te = np.mean([[r["quantization_error"], r["topographic_error"]] for r in reports], axis=0)
+    return [f"{qe:.4g}", f"{te:.3f}"]
 
 
 def beside_peers(python: str, jobs: dict[str, tuple[Workload, np.ndarray]]) -> Times:
@@ -63,30 +65,33 @@ def beside_peers(python: str, jobs: dict[str, tuple[Workload, np.ndarray]]) -> T
             results["esom, as fastersom"] = ours(data, **options)
         if name in ("T", "L"):
             results["esom, kbatch"] = ours(data, **work.settings, algorithm="kbatch")
-        for trainer, (seconds, model) in results.items():
+        for trainer, (seconds, maps) in results.items():
             ratio = results["fastersom"][0] / seconds
-            print_row(name, trainer, f"{seconds:.3g}", f"{ratio:.3g}x", *errors(model, data))
+            print_row(name, trainer, f"{seconds:.3g}", f"{ratio:.3g}x", *errors(maps, data))
         times[name] = {trainer: seconds for trainer, (seconds, _) in results.items()}
     return times
 
 
-def like_for_like(python: str) -> None:
+def like_for_like(python: str, corpus: Path | None) -> None:
     """Errors are of the first 20,000 rows. The last three columns are of the default algorithm."""
-    titles = "fastersom, s", "esom, s", "Speed", "QE", "fastersom's", "TE", "fastersom's"
+    titles = "fastersom, s", "esom, s", "Speed", "Seeds", "QE", "fastersom's", "TE", "fastersom's"
     print_row("Data", *titles, "Default, s", "Its QE, TE", "kbatch against it", header=True)
-    for name in "S", "M", "T", "wide", "omics", "small-map":
-        work, data = WORKLOADS[name], WORKLOADS[name].data()
-        theirs, their_map = peer(python, "fastersom", work, data)
+    names = "S", "M", "T", "wide", "omics", "small-map", "tiny", "survey", "places", "embeddings"
+    jobs = {name: (WORKLOADS[name], WORKLOADS[name].data()) for name in names}
+    jobs["wide noise"] = Workload(3000, 500, 30, 40, 20, 14), noise(3000, 500)
+    for name, (work, data) in (jobs | other_kinds(corpus)).items():
+        theirs, their_maps = peer(python, "fastersom", work, data)
         with like_fastersom(work) as options:
-            seconds, model = ours(data, **options)
+            seconds, maps = ours(data, **options)
+            maps += [esom.train(data, seed=seed, **options) for seed in range(1, len(their_maps))]
         default, default_map = ours(data, **work.settings)
         kbatch, _ = ours(data, **work.settings, algorithm="kbatch")
         (qe, te), (its_qe, its_te), usual = (
-            errors(each, data[:20_000]) for each in (model, their_map, default_map)
+            errors(each, data[:20_000]) for each in (maps, their_maps, default_map)
         )
         times = f"{theirs:.3g}", f"{seconds:.3g}", f"{theirs / seconds:.3g}x"
         others = f"{default:.3g}", ", ".join(usual), f"{kbatch / default:.1f}x"
-        print_row(name, *times, qe, its_qe, te, its_te, *others)
+        print_row(name, *times, len(maps), qe, its_qe, te, its_te, *others)
 
 
 def draw(times: Times, path: Path) -> None:
@@ -183,7 +188,7 @@ def main() -> None:
         if given.chart:
             draw(times, given.chart)
     tables = (
-        ("like", partial(like_for_like, given.peers)),
+        ("like", partial(like_for_like, given.peers, given.corpus)),
         ("threads", threads),
         ("choices", choices),
         ("files", file_to_file),

@@ -131,8 +131,14 @@ class Tiles:
 
     def factors_needed(self, probes: Array, rows: Array) -> Array:
         """For one chunk of rows: with less, a search would miss the tile or group of their best."""
+        needed = np.zeros(len(rows))
+        work = len(rows) * self.search_work(1)
+        in_parallel(lambda at: self._audit(probes, rows[at], needed[at]), len(rows), work)
+        return needed
+
+    def _audit(self, probes: Array, rows: Array, needed: Array) -> None:
         layout, count = self.layout, len(rows)
-        found, needed, each = self.found(count), np.zeros(count), np.arange(count, dtype=np.intc)
+        found, each = self.found(count), np.arange(count, dtype=np.intc)
         work = self._search(probes, rows, self.metric.exact_factor, found, slice(0, count))
         places, costs = self._places[found.neurons[:, 0]] // WIDTH, work.to_neurons.costs
         levels = [(layout.tops, layout.group_radii), (layout.groups, layout.tile_radii)]
@@ -142,7 +148,6 @@ class Tiles:
             beyond = costs[each, own % WIDTH] ** (1 / layout.order) - work.spans[level, :count]
             missed = (beyond > 0) & (own != work.nearest[level, :count]) & (radii[own] > 0)
             needed[missed] = np.maximum(needed[missed], beyond[missed] / radii[own[missed]])
-        return needed
 
     def count_within(self, probes: Array, cost: float) -> Array:
         """For each neuron, the number of probes at no more than this cost."""
