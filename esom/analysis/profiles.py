@@ -50,10 +50,10 @@ class Contrast:
             z /= spread
             z[gaps := np.flatnonzero(np.isnan(z))] = 0
             counts, total = sizes - np.bincount(groups[gaps], minlength=size), len(z) - len(gaps)
-            parts = (groups[runs], np.add.reduceat(z, runs)) if long_runs else (groups, z)
+            own, sums = (groups[runs], np.add.reduceat(z, runs)) if long_runs else (groups, z)
             varies = z.any()
             with np.errstate(invalid="ignore", divide="ignore"):
-                shifts = np.bincount(*parts, size) / counts
+                shifts = np.bincount(own, sums, size) / counts
                 errors = np.sqrt((total - counts) / (total - 1) / counts)
                 tests.append(np.where((counts < total) & varies, shifts / errors, np.nan))
             means.append(centre + spread * shifts)

@@ -93,21 +93,18 @@ def spread(
 
 
 @kernel
-def spread_across(totals: Array, across: Line, sums: Array, winners: Array, own: Any) -> None:
+def spread_across(
+    totals: Array, across: Line, sums: Array, rows: Array, winners: Array, own: Any
+) -> None:
     """Like `spread`, along each winner's row of the map, if that row is in the range `own`."""
     cells, strengths = across
     columns = len(cells) - len(strengths) + 1
     for i in range(len(winners)):
         row, column = divmod(winners[i], columns)
         for entry in range(len(strengths) if own[0] <= row < own[1] else 0):
-            if cells[unsigned(column + entry)] != OUTSIDE:
-                _add(
-                    totals,
-                    row * columns + cells[unsigned(column + entry)],
-                    sums,
-                    i,
-                    strengths[entry],
-                )
+            reached = cells[unsigned(column + entry)]
+            if reached != OUTSIDE:
+                _add(totals, row * columns + reached, sums, rows[i], strengths[entry])
 
 
 @allocating_kernel
@@ -128,16 +125,14 @@ def move_to_averages(weights: Array, totals: Array, down: Line, step: Any, own: 
         _gather(totals, starts, shares, count, gathered)
         for column in range(columns):
             for k in range(0, width, WIDTH):
-                at, sums = (
-                    (row * columns + column) * weights.shape[1] + k,
-                    load(gathered, column * length + k),
-                )
+                sums = load(gathered, column * length + k)
                 if gaps:
                     reach = load(gathered, column * length + length // 2 + k)
                 else:
                     reach = like(sums, gathered[column, width])
+                at = (row * columns + column) * weights.shape[1] + k
                 w = load(weights, at)
-                mean = known_or(with_lane(sums / if_above(reach, faintest), width - k, 0), w)
+                mean = known_or(sums / if_above(reach, faintest), w)
                 store(weights, at, mean if rate == 1 else w + (mean - w) * rate)
 
 

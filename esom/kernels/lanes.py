@@ -213,7 +213,8 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, index, lanes), generate
 
 
-def _prefetch(to_write: bool) -> Any:
+@intrinsic
+def will_read(_: Any, array: Any, index: Any) -> Any:
     """Ask for the cache line at a flat index, without waiting. No index is out of bounds."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -221,12 +222,9 @@ def _prefetch(to_write: bool) -> Any:
         address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(int(to_write)), _INT(3), _INT(1)])
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # read, keep, of data
 
-    return intrinsic(lambda _, array, index: (types.void(array, types.intp), generate))
-
-
-will_read, will_write = _prefetch(False), _prefetch(True)
+    return types.void(array, types.intp), generate
 
 
 @intrinsic

@@ -1,4 +1,4 @@
-"""Moving neurons toward rows. Weights are padded to whole vectors."""
+"""Moving neurons toward rows. Weights are padded to whole vectors; the padding means nothing."""
 
 from typing import Any, NamedTuple
 

@@ -15,7 +15,7 @@ from esom.kernels.layout import Bench, fill
 from esom.kernels.learning import Stencil, pull_around, search_square
 from esom.kernels.metric import Metric, get_metric
 from esom.kernels.team import MOST_PIECES, NONE, Member, as_team, claim, meet, share, stopped
-from esom.kernels.tiles import Found, Tiles, search
+from esom.kernels.tiles import Found, Scratch, Tiles, search
 
 MOST_BANDS = 64
 LONGEST_BLOCK = 32 * MOST_PIECES
@@ -67,15 +67,16 @@ def learn(
     metric = get_metric(tiles.metric.distance, True)
     if (kind := (metric, weights.dtype)) not in _addresses:
         _addresses[kind] = (
-            address_of(search, layout, tiles.scratch(), data[0], batch.rows, 0.0, found, (0, 0)),
+            address_of(search, layout, Scratch.of(layout), data[0], batch.rows, 0.0, found, (0, 0)),
             address_of(fill, layout, Bench.of(layout), weights, 0, 0),
             address_of(_recheck, metric, weights, weights[0], steps.cells, 0, 0),
         )
 
     def work_as(member: Member) -> None:
         vector, queue = np.full_like(weights[0], np.nan), np.empty(size, np.intp)
-        own = tiles.scratch(), Bench.of(layout), vector, queue
-        _learn(member, _addresses[kind], (weights, layout, float(factor)), steps, batch, own)
+        with tiles.scratch() as scratch:
+            own = scratch, Bench.of(layout), vector, queue
+            _learn(member, _addresses[kind], (weights, layout, float(factor)), steps, batch, own)
 
     row_work = tiles.search_work(factor) + 2 * len(steps.stencil.shifts) * weights.shape[1]
     as_team(work_as, len(rows) * row_work + blocks * tiles.fill_work, blocks)

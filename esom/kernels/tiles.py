@@ -9,6 +9,8 @@ faster. On a large map, the same test first rules out whole groups of 16 tiles.
 
 import functools
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +38,7 @@ SHORTEST_CHUNK, LONGEST_CHUNK = 128, 320  # rows
 VISITS = 1 << 18  # to groups, that a chunk may come to
 FEW_GROUPS = 32  # to rule some of them out costs more than it saves
 HOMES_AT_ONCE = 512
-AHEAD = 32
+AHEAD = 32  # rows, that are asked for before they are needed
 GROUPS, TILES = 0, 1
 
 
@@ -96,7 +98,7 @@ class Tiles:
         self.metric = metric
         self.layout = Layout.empty(grid, width, np.dtype(dtype), metric)
         self._size = grid.size
-        self._scratches: dict[int, Scratch] = {}
+        self._idle: list[Scratch] = []
 
     @functools.cached_property
     def _places(self) -> Array:
@@ -105,11 +107,15 @@ class Tiles:
         places[members] = np.arange(len(members))
         return places[:-1]
 
-    def scratch(self) -> Scratch:
-        """The calling thread's own."""
-        if (thread := threading.get_ident()) not in self._scratches:
-            self._scratches[thread] = Scratch.of(self.layout)
-        return self._scratches[thread]
+    @contextmanager
+    def scratch(self) -> Iterator[Scratch]:
+        """For one thread. It is used again, as making one takes as long as a small search."""
+        try:
+            work = self._idle.pop()
+        except IndexError:
+            work = Scratch.of(self.layout)
+        yield work
+        self._idle.append(work)
 
     def fill(self, vectors: Array) -> None:
         in_parallel(
@@ -132,14 +138,18 @@ class Tiles:
     def factors_needed(self, probes: Array, rows: Array) -> Array:
         """For one chunk of rows: with less, a search would miss the tile or group of their best."""
         needed = np.zeros(len(rows))
-        work = len(rows) * self.search_work(1)
-        in_parallel(lambda at: self._audit(probes, rows[at], needed[at]), len(rows), work)
+
+        def audit(at: slice) -> None:
+            with self.scratch() as work:
+                self._audit(work, probes, rows[at], needed[at])
+
+        in_parallel(audit, len(rows), len(rows) * self.search_work(1))
         return needed
 
-    def _audit(self, probes: Array, rows: Array, needed: Array) -> None:
+    def _audit(self, work: Scratch, probes: Array, rows: Array, needed: Array) -> None:
         layout, count = self.layout, len(rows)
         found, each = self.found(count), np.arange(count, dtype=np.intc)
-        work = self._search(probes, rows, self.metric.exact_factor, found, slice(0, count))
+        search(layout, work, probes, rows, self.metric.exact_factor, found, (0, count))
         places, costs = self._places[found.neurons[:, 0]] // WIDTH, work.to_neurons.costs
         levels = [(layout.tops, layout.group_radii), (layout.groups, layout.tile_radii)]
         for level in (TILES, GROUPS)[: 1 + (len(layout.groups) > FEW_GROUPS)]:
@@ -164,12 +174,9 @@ class Tiles:
         in_parallel(count_part, len(rows), len(rows) * self.search_work(factor))
         return counts.ravel()[self._places]
 
-    def _search(
-        self, probes: Array, rows: Array, factor: float, found: Found, at: slice
-    ) -> Scratch:
-        work = self.scratch()
-        search(self.layout, work, probes, rows, float(factor), found, (at.start, at.stop))
-        return work
+    def _search(self, probes: Array, rows: Array, factor: float, found: Found, at: slice) -> None:
+        with self.scratch() as work:
+            search(self.layout, work, probes, rows, float(factor), found, (at.start, at.stop))
 
     def found(self, rows: int, count: int = 1) -> Found:
         neurons, costs = (np.empty((rows, count), t) for t in (np.int32, self.layout.tiles.dtype))

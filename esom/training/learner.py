@@ -164,25 +164,22 @@ class Learner:
     ) -> None:
         """Move each neuron toward the mean of the rows that reach it, weighted by strength."""
         winners, sums = self._add_up(rows, winners)
-        sums, height = sums.astype(self.data.dtype), self.stage.grid.rows
-        totals = aligned((len(self.weights), sums.shape[1]), sums.dtype)
+        # As streamed rows come, so that both round alike; and neighbours then share the cache.
+        order, height = np.argsort(winners), self.stage.grid.rows
+        totals = aligned((len(self.weights), sums.shape[1]), self.data.dtype)
+        steps = sums.astype(totals.dtype), order, winners[order]
         if around.separates:
             across, down = around.line(ACROSS, around.reach), around.line(DOWN, around.reach)
-            spread = partial(averaging.spread_across, totals, across, sums, winners)
-            in_parallel(
-                lambda at: spread((at.start, at.stop)),
-                height,
-                2 * sums.size * len(across.strengths),
-            )
+            spread = partial(averaging.spread_across, totals, across, *steps)
+            work = 2 * sums.size * len(across.strengths)
+            in_parallel(lambda at: spread((at.start, at.stop)), height, work)
         else:
-            order = np.argsort(winners)  # neighbourhoods that follow each other share the cache
-            self._update(averaging.spread, totals, sums, order, winners[order], around.stencil)
+            self._update(averaging.spread, totals, *steps, around.stencil)
             down = around.line(DOWN, 0)
         step = self.width, self.metric.gaps, around.faintest, float(rate)
         move = partial(averaging.move_to_averages, self.weights, totals, down, step)
-        in_parallel(
-            lambda at: move((at.start, at.stop)), height, totals.size * (4 + len(down.strengths))
-        )
+        work = totals.size * (4 + len(down.strengths))
+        in_parallel(lambda at: move((at.start, at.stop)), height, work)
         self._tiles_are_current = False
 
     def _add_up(self, rows: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -59,7 +59,8 @@ class Run:
 
         metric = get_metric(settings.distance, has_gaps(data))
         dtype = precision(metric, data)
-        if needs_float64(settings, grid, self.count) or getattr(start, "dtype", None) == "f8":
+        precise_start = start is not None and start.dtype == np.float64
+        if precise_start or needs_float64(settings, grid, self.count):
             dtype = np.float64
         self._streams, stage = learner is StreamedLearner, self._plan(0).stage
         data = data if self._streams else contiguous(data, dtype)
@@ -116,6 +117,10 @@ class Run:
         """All that `restore` needs to go on from here to the same end."""
         state = {"done": np.array(self.done), "vectors": self.learner.vectors(self.learner.stage)}
         return state if self._trail is None else state | {"trail": self._trail.copy()}
+
+    def fits(self, state: dict[str, np.ndarray]) -> bool:
+        """Another release may have run the same epoch on another working map."""
+        return len(state["vectors"]) == self._plan(int(state["done"]) - 1).stage.grid.size
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self.done = int(state["done"])

@@ -142,7 +142,7 @@ def train(
         run = (JavaRun if java else Run)(rows, grid, settings, start, learner)
         if isinstance(run, JavaRun) and bestmatches is not None:
             run.place_rows(table, bestmatches)
-        if resume and resume.get("identity") == identity():
+        if resume and resume.get("identity") == identity() and run.fits(resume):
             run.restore(resume)
             log.info("Resuming after epoch %d.", run.done)
         elif resume:

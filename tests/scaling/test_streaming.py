@@ -55,6 +55,15 @@ def test_training_agrees_with_memory(frame, tmp_path, request, options):
     np.testing.assert_allclose(*errors, rtol=1e-4)
 
 
+@pytest.mark.parametrize("kernel", ["normal", "gauss"])
+def test_streamed_sums_are_spread_in_the_order_of_held_ones(tmp_path, kernel):
+    """In float32 another order would round otherwise, and training makes much of that."""
+    rows = np.random.default_rng(0).normal(size=(3000, 15)).astype(np.float32)
+    options = {"algorithm": "kohonen", "kernel": kernel, "rows": 20, "columns": 30}
+    held, streamed = (esom.train(each, **options) for each in (rows, mapped(rows, tmp_path)))
+    np.testing.assert_array_equal(streamed.weights, held.weights)
+
+
 def test_rows_shuffled_in_runs_agree_too(frame, tmp_path, tiny_blocks, monkeypatch):
     monkeypatch.setattr(streamed_learner, "MOST_SINGLE_ROWS", 100)
     monkeypatch.setattr(streamed_learner, "RUNS", 230)

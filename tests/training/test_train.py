@@ -68,6 +68,13 @@ def test_a_checkpoint_of_other_data_is_passed_over():
         assert np.array_equal(resumed.weights, esom.train(data, **SMALL, **more).weights)
 
 
+def test_a_checkpoint_of_another_working_map_is_passed_over():
+    data, saved = np.random.default_rng(0).normal(size=(200, 3)), []
+    whole = esom.train(data, on_epoch=lambda epoch: saved.append(epoch.checkpoint()), **SMALL)
+    resumed = esom.train(data, resume=saved[2] | {"vectors": saved[2]["vectors"][:4]}, **SMALL)
+    assert np.array_equal(resumed.weights, whole.weights)
+
+
 def test_a_continued_map_keeps_its_grid_scaler_and_untouched_parts():
     data = blobs() * [1, 10, 100, 1000]
     first = esom.train(
