@@ -1,6 +1,5 @@
 """The small results: bestmatches, names, the labels of neurons, and the explorer's page."""
 
-import html
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -132,5 +131,7 @@ class Page:
 
     def _repr_html_(self) -> str:
         """In a frame of its own, as the page's styles and keys would take over the notebook."""
+        import html
+
         style = "width: 100%; height: 720px; border: 0"
         return f'<iframe srcdoc="{html.escape(self.html)}" style="{style}"></iframe>'

@@ -6,7 +6,6 @@ import io
 import logging
 import re
 import tempfile
-import zipfile
 from functools import cache, partial, reduce
 from itertools import chain
 from typing import Any, BinaryIO
@@ -27,6 +26,8 @@ FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 def read_sheet(file: BinaryIO, origin: Origin, sheet: str | int | None) -> Text:
     """A sheet as tab-separated text, so that titles and headers are found as in any other table."""
+    import zipfile
+
     from python_calamine import CalamineWorkbook
 
     with refusing("workbook", origin):
@@ -61,6 +62,8 @@ def _holds_a_table(sheet: Any) -> bool:
 
 def _check_workbook(file: BinaryIO, origin: Origin) -> None:
     """The library holds each sheet as a full rectangle, however few of its cells are filled."""
+    import zipfile
+
     with zipfile.ZipFile(file) as archive:
         check_memory(sum(part.file_size for part in archive.infolist()), "unpacking it", origin)
         for name in archive.namelist():

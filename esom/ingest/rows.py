@@ -32,7 +32,7 @@ from esom.storage.arrays import as_text, each_distinct, is_text
 from esom.storage.limits import check_memory, check_size, largest_in_memory
 from esom.storage.piles import NEVER, piled, side_by_side, spill_limit
 
-SMALL = 1 << 18  # bytes that Python parses in less time than importing pyarrow takes
+SMALL = 1 << 19  # bytes that Python parses in less time than importing pyarrow takes
 
 
 def read_rows(

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 FEWEST_ROWS = 4  # in a window, whose furthest rows have no weight
 EXACT_WORK = 5_000_000  # rows x window, up to which every row gets a fit of its own
 FITS_PER_WINDOW = 100  # beyond that; the rows between the fits are interpolated
+POOLED_SPAN = 2000  # means that stand for the rows of a longer window, where few fits will do
 BLOCK = 1 << 15  # weights at a time, which stay in the cache
 
 
@@ -78,6 +79,7 @@ def _loess(times: np.ndarray, columns: list[np.ndarray], window: float, fits: in
         np.subtract(column[listed], base, out=y)
     span = int(window * len(x) + 1e-10 if window <= 1 else window)
     span = min(max(span, FEWEST_ROWS), len(x))
+    pool = max(span // POOLED_SPAN, 1) if fits else 1
     fits = fits or (span if len(times) * span <= EXACT_WORK else FITS_PER_WINDOW)
     # Also at both ends of each gap, so that no row is interpolated from a far extrapolation.
     step = max(span // fits, 1)
@@ -87,7 +89,7 @@ def _loess(times: np.ndarray, columns: list[np.ndarray], window: float, fits: in
     edges = np.flatnonzero(np.diff(near, prepend=False, append=False))
     edges[1::2] -= 1
     at = np.union1d(times[near][::step], times[edges])
-    fitted = _fit(x, ys, at, span)
+    fitted = _fit(_pooled(x, pool), _pooled(ys, pool), at, span // pool)
     if (failed := np.isnan(fitted[0])).any():
         instants, which, counts = np.unique(x, return_inverse=True, return_counts=True)
         means = (np.bincount(which, y) / counts for y in ys)
@@ -97,6 +99,14 @@ def _loess(times: np.ndarray, columns: list[np.ndarray], window: float, fits: in
         column[~near] = np.nan
 
 
+def _pooled(values: np.ndarray, count: int) -> np.ndarray:
+    """The means of so many neighbouring rows, whose weights in a long window hardly differ."""
+    if count == 1:
+        return values
+    starts = np.arange(0, values.shape[-1], count)
+    return np.add.reduceat(values, starts, -1) / np.diff(starts, append=values.shape[-1])
+
+
 def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray:
     """Lines through the `span` nearest rows, by tricube weights; NaN if those lie at one time."""
     starts = ((x[:-span] + x[span:]) / 2).searchsorted(at)
@@ -104,10 +114,8 @@ def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray
     x_windows, y_windows = (sliding_window_view(each, span, axis=-1) for each in (x, ys))
     fitted, step = np.empty((len(ys), len(at))), BLOCK // span + 1
     for some in (slice(first, first + step) for first in range(0, len(at), step)):
-        # A slice copies nothing, which counts where one window fills the cache.
-        windows = starts[some] if step > 1 else slice(starts[some.start], starts[some.start] + 1)
         with np.errstate(invalid="ignore", divide="ignore"):
-            away = x_windows[windows] - at[some, None]
+            away = x_windows[starts[some]] - at[some, None]
             away /= reach[some, None]
             weights = 1 - abs(away * away * away)
             weights *= weights * weights
@@ -116,7 +124,7 @@ def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray
         away -= mean
         variance = np.einsum("ij,ij,ij->i", weights, away, away)[:, None]
         weights *= 1 - away * (mean / np.where(variance > 1e-12, variance, np.nan))
-        fitted[:, some] = [np.einsum("ij,ij->i", weights, y[windows]) for y in y_windows]
+        fitted[:, some] = [np.einsum("ij,ij->i", weights, y[starts[some]]) for y in y_windows]
     return fitted
 
 

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import esom
+from esom.series.order import Series
+from esom.series.smoothing import smoothed
 
 
 def loess(times, values, span, at):
@@ -81,3 +83,13 @@ def test_subjects_dates_and_other_columns(run):
         "must hold numbers" in run("smooth", "d.csv", "--time", "note", "-o", "-", status=1).stderr
     )
     run("smooth", "d.csv", "--subject", "who", "--window", -1, "-o", "-", status=2)
+
+
+def test_the_rough_fit_of_a_long_series_stays_near_the_definition():
+    random, count = np.random.default_rng(0), 40_001
+    times = random.exponential(size=count).cumsum()
+    values = np.sin(9 * times / count) + random.normal(size=count)
+    values[random.random(count) < 0.1] = np.nan
+    series, span = Series.of({"time": times, "y": values}), int(0.2 * np.isfinite(values).sum())
+    found = smoothed(series, values[:, None], 0.2, fits=25)[::4000, 0]
+    np.testing.assert_allclose(found, loess(times, values, span, times[::4000]), atol=0.005)
