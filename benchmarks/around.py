@@ -7,7 +7,6 @@ import compileall
 import os
 import shutil
 import tempfile
-from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -17,7 +16,6 @@ import esom
 from benchmarks.timing import print_row, process, timed
 from benchmarks.workloads import WORKLOADS, noise
 
-UNIT = 'python -c "import numba"'
 DEMO = """normalize data.lrn -o z.lrn --method robust
 train z.lrn -o map
 umatrix map.wts --bm map.bm --cls data.cls --tiled -o map.png
@@ -36,35 +34,22 @@ def start_up(folder: str) -> None:
     seven = [f"esom {line} -q" for line in DEMO.splitlines()]
     places = dict.fromkeys(["NUMBA_CACHE_DIR", "HOME", "XDG_CACHE_HOME", "PYTHONPATH"], folder)
 
-    def in_turn() -> list[float]:
-        """The unit is timed beside each command, as the machine's speed drifts."""
-        units, times = zip(*map(beside_unit, seven), strict=True)
-        return [sum(units) / len(units), sum(times)]
+    def seconds(*lines: str, runs: int = 5) -> float:
+        return sum(min(process(line, folder)[0] for _ in range(runs)) for line in lines)
 
-    def from_nothing() -> list[float]:
-        for cache in Path(folder).glob("esom-*"):
-            shutil.rmtree(cache)
-        return in_turn()
-
-    def beside_unit(line: str) -> list[float]:
-        return [seconds(UNIT), seconds(line)]
-
-    def seconds(line: str) -> float:
-        return process(line, folder)[0]
-
-    jobs = {
-        "`esom --help`": (partial(beside_unit, "esom --help"), 7),
-        "The seven commands of `make demo`, the first time": (from_nothing, 5),
-        "The same, later": (in_turn, 7),
-        "`esom train`, of those": (partial(beside_unit, seven[1]), 7),
-        "That with a new distance": (partial(beside_unit, f"{seven[1]} --distance manhattan"), 1),
-        "`esom compile`, after those": (partial(beside_unit, "esom compile -q"), 1),
-    }
-    print_row("Process", "Seconds", "Against importing numba", header=True)
     with mock.patch.dict(os.environ, places):
-        for name, (job, runs) in jobs.items():
-            units, times = np.transpose([job() for _ in range(runs)])
-            print_row(name, f"{np.median(times):.2f}", f"{np.median(times / units):.1f}")
+        times = {
+            '`python -c "import numba"`': (unit := seconds('python -c "import numba"')),
+            "`esom --help`": seconds("esom --help"),
+            "The seven commands of `make demo`, the first time": seconds(*seven, runs=1),
+            "The same, later": seconds(*seven),
+            "`esom train`, of those": seconds(seven[1]),
+            "That with a new distance": seconds(f"{seven[1]} --distance manhattan", runs=1),
+            "`esom compile`, after those": seconds("esom compile -q", runs=1),
+        }
+    print_row("Process", "Seconds", "Against importing numba", header=True)
+    for name, taken in times.items():
+        print_row(name, f"{taken:.2f}", f"{taken / unit:.1f}")
 
 
 def by_matrix_product(rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
