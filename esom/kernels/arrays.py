@@ -108,5 +108,6 @@ def load_row(rows: Array, row: int, first: int) -> Any:
     if start + WIDTH <= rows.size:
         return load(rows, start)
     for at in range(start, rows.size):
+        keep_rolled()
         values = with_lane(values, at - start, rows.flat[at])
     return values

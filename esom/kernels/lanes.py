@@ -178,7 +178,10 @@ _define_operator(operator.truediv, "fdiv")
 
 @intrinsic
 def keep_rolled(_: Any) -> Any:
-    """For a loop that fills the registers: LLVM unrolls none that holds assembly, even if empty."""
+    """For a loop that fills the registers, or gains too little to be compiled eight times over.
+
+    LLVM unrolls no loop that holds assembly, even if that is empty.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)

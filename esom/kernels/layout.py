@@ -17,6 +17,7 @@ from esom.kernels.lanes import (
     WIDTH,
     any_power,
     greatest,
+    keep_rolled,
     load,
     sqrt,
     store,
@@ -114,6 +115,7 @@ def fill(layout: Layout, bench: Bench, vectors: Array, first: int, end: int) -> 
         _gather(centres, rows, groups[group], centres[WIDTH], square)
         for place in range(group % WIDTH, WIDTH if group == len(groups) - 1 else group % WIDTH + 1):
             for k in range(width):
+                keep_rolled()
                 tops[group // WIDTH, k, place] = centres[WIDTH, k]
         for j in range(len(centres) * layout.angular):
             _make_probe(centres[j], width, layout.centred)
@@ -134,6 +136,7 @@ def _gather(vectors: Any, chosen: Any, panel: Any, mean: Array, square: Array) -
     for first in range(0, len(panel), WIDTH):
         total, row = zeros_for(square), 0
         for place in range(WIDTH):
+            keep_rolled()
             row = row if chosen[place] == OUTSIDE else chosen[place]
             values = load_row(vectors, row, first)
             store(square, place * WIDTH, values)
@@ -149,9 +152,12 @@ def _make_probe(vector: Array, width: int, centred: bool) -> None:
     """What `Distance.probes` does, in place, for a vector without gaps."""
     base, mean, squares = vector[0], 0.0, 0.0
     for k in range(width * centred):
+        keep_rolled()
         vector[k] -= base  # a flat vector is exactly 0
         mean += vector[k] / width
     for k in range(width):
+        keep_rolled()
         squares += (vector[k] - mean) * (vector[k] - mean)
     for k in range(width):
+        keep_rolled()
         vector[k] = (vector[k] - mean) / math.sqrt(squares) if squares else 0

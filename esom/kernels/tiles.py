@@ -22,6 +22,7 @@ from esom.kernels.jit import Array, call, kernel, part, unsigned
 from esom.kernels.lanes import (
     WIDTH,
     at_most,
+    keep_rolled,
     least,
     like,
     load,
@@ -236,6 +237,7 @@ def search(
             _find_nearest(to_tiles, visits, count, work, TILES, np.nan if seeded == 1 else 0.0)
             _forget(found, first, count)
             for row in range(count):
+                keep_rolled()
                 limits[row] = found.limit
             for step in range(seeded):
                 pairs = _pair_each(to_neurons, count, seeds, step)
@@ -267,6 +269,7 @@ def _pair_all(pairs: Pairs, count: int) -> int:
 def _pair_each(pairs: Pairs, count: int, places: Array, step: int) -> int:
     """Each row with the panel so many steps after its own."""
     for row in range(count):
+        keep_rolled()
         place = places[row] + step
         pairs.rows[row] = row
         pairs.places[row] = place if place < len(pairs.panels) else place - len(pairs.panels)
@@ -306,15 +309,18 @@ def _find_nearest(
         work.nearest[level],
     )
     for row in range(count):
+        keep_rolled()
         store(lows, row * WIDTH, like(zeros_for(lows), np.inf))
     for i in range(length):
         at = np.intp(pairs.rows[i]) * WIDTH
         store(lows, at, minimum(load(pairs.costs, i * WIDTH), load(lows, at)))
     for row in range(count):
+        keep_rolled()
         lowest[row], out[row] = least(load(lows, row * WIDTH)), 0
     for number in range(_within(pairs, length, lowest, hit) - 1, -1, -1):  # the first stays
         out[unsigned(pairs.rows[unsigned(hit[number])])] = hit[number]
     for row in range(count):
+        keep_rolled()
         i = out[row]
         place = _first_lane(load(pairs.costs, i * WIDTH), lowest[row])
         out[row], pairs.costs[i, place] = pairs.places[i] * WIDTH + place, mark
@@ -345,6 +351,7 @@ def _descend(
 def _forget(found: Found, first: int, count: int) -> None:
     for row in range(first, min(first + count, len(found.costs))):
         for rank in range(found.costs.shape[1]):
+            keep_rolled()
             found.costs[row, rank], found.neurons[row, rank] = np.inf, 0
 
 
@@ -361,6 +368,7 @@ def _keep(
         costs, at = load(pairs.costs, np.intp(i) * WIDTH), unsigned(first) + row
         if len(counts):
             for place in range(WIDTH):
+                keep_rolled()
                 counts[tile, place] += pairs.costs[i, place] <= limits[row]
             continue
         for _ in range(WIDTH if ranks > 1 else 1):
