@@ -121,15 +121,11 @@ class Grid:
         From row or column i, step number j leads to the one at i + j in the second array.
         """
         steps, side = self._steps(axis, reach), self.shape[axis]
-        return steps, self._along(axis, int(steps[0]), side + int(steps[-1]))
-
-    def _along(self, axis: int, first: int, end: int) -> np.ndarray:
-        """The rows or columns in a range that covers the map: wrapped, or OUTSIDE beyond it."""
-        cells, side = np.arange(first, end, dtype=np.int32), self.shape[axis]
+        cells = np.arange(steps[0], side + steps[-1], dtype=np.int32)
         if self.wraps:
-            return cells % side
-        cells[:-first] = cells[side - first :] = OUTSIDE
-        return cells
+            return steps, cells % side
+        cells[: -steps[0]] = cells[side - steps[0] :] = OUTSIDE
+        return steps, cells
 
     def _shortest(self, dx: np.ndarray, dy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if not self.wraps:
@@ -162,14 +158,9 @@ class Grid:
 
     def padded(self, rows: int, columns: int) -> np.ndarray:
         """The neuron in each cell of the map and of a margin around it, as `index` gives it."""
-        row = self._along(DOWN, -rows, self.rows + rows)
-        cells = (row * self.columns)[:, None] + self._along(
-            ACROSS, -columns, self.columns + columns
-        )
-        if not self.wraps:
-            cells[:rows] = cells[rows + self.rows :] = OUTSIDE
-            cells[:, :columns] = cells[:, columns + self.columns :] = OUTSIDE
-        return cells
+        row = np.arange(-rows, self.rows + rows, dtype=np.int32)
+        column = np.arange(-columns, self.columns + columns, dtype=np.int32)
+        return self.index(row[:, None], column)
 
     @cached_property
     def neighbours(self) -> np.ndarray:

@@ -114,12 +114,10 @@ def write_classes(classes: Classes, file: BinaryIO) -> None:
         styles[NO_CLASS] = ClassStyle(f"{name}({':'.join(made_on)})", colour)
         numbers = classes.as_mask(classes.shape).ravel()
         keys = np.arange(len(numbers))
+    # Plain `np.unique` would import numpy.ma.
+    found = (np.unique_counts(numbers[at]).values.tolist() for at in blocks(numbers))
+    used = sorted({NO_CLASS, *styles}.union(*found))
     # changeClasses.pl takes the lines for the classes 0, 1, 2 and so on, so none may be skipped.
-    used = sorted(
-        {NO_CLASS, *styles}.union(
-            *(np.unique_counts(numbers[at]).values.tolist() for at in blocks(numbers))
-        )
-    )
     series = range(used[-1] + 1) if used[-1] < len(used) + MOST_UNUSED else ()
     named = replace(classes, styles=styles)
     lines = (

@@ -98,13 +98,13 @@ class Tiles:
     def __init__(self, grid: Grid, width: int, dtype: np.dtype, metric: Metric) -> None:
         self.metric = metric
         self.layout = Layout.empty(grid, width, np.dtype(dtype), metric)
-        self._size = grid.size
         self._idle: list[Scratch] = []
 
     @functools.cached_property
     def _places(self) -> Array:
         """Of each neuron among the members."""
-        members, places = self.layout.members.ravel(), np.empty(self._size + 1, np.intp)
+        members = self.layout.members.ravel()
+        places = np.empty(members.max() + 2, np.intp)  # the last takes what is OUTSIDE
         places[members] = np.arange(len(members))
         return places[:-1]
 

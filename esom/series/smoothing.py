@@ -115,8 +115,7 @@ def _fit(x: np.ndarray, ys: np.ndarray, at: np.ndarray, span: int) -> np.ndarray
     fitted, step = np.empty((len(ys), len(at))), BLOCK // span + 1
     for some in (slice(first, first + step) for first in range(0, len(at), step)):
         with np.errstate(invalid="ignore", divide="ignore"):
-            away = x_windows[starts[some]] - at[some, None]
-            away /= reach[some, None]
+            away = (x_windows[starts[some]] - at[some, None]) / reach[some, None]
             weights = 1 - abs(away * away * away)
             weights *= weights * weights
             weights /= weights.sum(axis=1, keepdims=True)

@@ -17,7 +17,7 @@ from esom.kernels.search import cross_distances
 from esom.parallel import in_order
 from esom.series.order import Series
 from esom.series.smoothing import smoothed
-from esom.series.transitions import GAP, mean_run
+from esom.series.transitions import GAP, mean_run, runs
 from esom.storage.arrays import by_first_appearance
 from esom.training.run import Run
 from esom.training.settings import Settings
@@ -82,9 +82,9 @@ class Study:
             own, centres = tiny_map(self.scores[rows], count, self.seed)
             _, match = linear_sum_assignment(np.square(centres[:, None] - pooled).sum(axis=2))
             found[rows] = np.where(own == GAP, GAP, match[own])
-        starts = found[np.append(True, found[1:] != found[:-1])]
-        starts, numbers = starts[starts != GAP], np.full(count + 1, GAP)  # the last is GAP's own
-        numbers[starts] = by_first_appearance(starts)[1]
+        stays = found[runs(found, self.series.who)[0]]
+        numbers = np.full(count + 1, GAP)  # the last is GAP's own
+        numbers[stays] = by_first_appearance(stays)[1]
         return numbers[found]
 
     def figures(self, count: int) -> dict[str, Any]:

@@ -52,7 +52,7 @@ KERNELS = {
     "cone": Kernel(lambda u: 1 - u),
     "epanechnikov": Kernel(lambda u: 1 - u**2),
     "mexican-hat": Kernel(lambda u: (1 - 9 * u**2) * math.e ** (-9 * u**2), detail=8, repels=True),
-    "normal": Kernel(lambda u: math.e ** (u * u * -0.5), bounded=False, detail=2, separates=True),
+    "normal": Kernel(lambda u: math.e ** (-(u**2) / 2), bounded=False, detail=2, separates=True),
 }
 
 

@@ -35,12 +35,13 @@ class Batch:
 
     @property
     def rows(self) -> np.ndarray:
-        if len(self.starts) == 1:
-            return np.arange(self.starts[0], min(self.starts[0] + self.length, self.end))
         return self.starts if self.length == 1 else self.within(0, self.end)
 
     def within(self, first: int, stop: int) -> np.ndarray:
         """Its rows in a range, counted from the range's start."""
+        if len(self.starts) == 1:  # as in every epoch that takes all rows
+            start, end = self.starts[0], min(self.starts[0] + self.length, stop, self.end)
+            return np.arange(max(start - first, 0), end - first)
         low = np.maximum(self.starts, first)
         sizes = np.minimum(self.starts + self.length, min(stop, self.end)) - low
         low, sizes = low[sizes > 0], sizes[sizes > 0]

@@ -71,17 +71,16 @@ class Span(NamedTuple):
         exact = len(rows) <= min(data.width / 3, grid.size / 4, LONGEST_SPAN)
         if not exact and min(data.width, len(rows), grid.size) < 6 * LEADING:
             return None
-        some = data.some[:: 1 if exact else len(data.some) // LONGEST_SPAN + 1]
-        middle = data.mean if exact else Moments.of(some).mean
-        mean = middle.astype(dtype)
         with one_blas_thread():
             if exact:  # one coordinate for each row
-                products = (centred := rows - middle) @ centred.T
+                products = (centred := rows - data.mean) @ centred.T
                 # A trace on the diagonal lets rows repeat, or depend on each other.
                 products[np.diag_indices(len(rows))] += 1e-12 * products.trace() or 1
                 reduced = np.linalg.cholesky(products)
-                axes = np.linalg.inv(reduced) @ centred
+                axes, mean = np.linalg.inv(reduced) @ centred, data.mean.astype(dtype)
                 return cls(reduced.astype(dtype), axes.astype(dtype), mean, exact)
+            some = data.some[:: len(data.some) // LONGEST_SPAN + 1]
+            mean = Moments.of(some).mean.astype(dtype)
             axes = principal_axes(some - mean, LEADING, rough=True)
         sd = np.linalg.norm(axes, axis=1, keepdims=True)
         if not 0 < sd[-1] < sd[1] / STEEP:
